@@ -1,0 +1,5 @@
+"""`python -m hunkwise`."""
+
+from hunkwise.cli.main import main
+
+raise SystemExit(main())
