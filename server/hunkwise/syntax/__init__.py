@@ -1,0 +1,1 @@
+"""Text to structure. Parsing never fails and reads no files."""

@@ -1,0 +1,85 @@
+"""Tells by content what a text is, when it is not a diff that the scanner reads."""
+
+import re
+from typing import NamedTuple
+
+from hunkwise.syntax.model import Hunk
+from hunkwise.text import Text
+
+_SAMPLE_LINES = 2000
+_SAMPLE_WIDTH = 2000
+_ROW = re.compile(r",\"?(?:sha|md5|blake2)\w{0,8}=|\.dist-info[/\\]RECORD\"?,,\s*$", re.IGNORECASE)
+_WORD_CHANGE = re.compile(r"\[-.{1,200}?-\]|\{\+.{1,200}?\+\}|^~$")
+_FORMS = (
+    (
+        re.compile(r"(?:\x1b\[[0-9;]*+m)++(?:@@+ -\d|diff --)"),
+        "This diff has terminal colour escapes in it",
+        "Make it again with --no-color",
+    ),
+    (
+        re.compile(r">[> ]*+(?:@@+ -\d|diff --git )"),
+        "This diff is quoted, as in a mail reply",
+        'Remove the "> " from the start of each line',
+    ),
+    (
+        re.compile(r"[|* \t]++(?:@@+ -\d|diff --git )"),
+        "This diff is indented, or drawn beside a commit graph",
+        "Remove the indentation",
+    ),
+)
+_SCRIPTS = (
+    (re.compile(r"\d++(?:,\d++)?[acd]$"), "This is an ed script (diff -e)"),
+    (re.compile(r"[ad]\d++ \d++$"), "This is an RCS diff (diff -n)"),
+    (re.compile(r"[acd]\d++$|c\d++ \d++$"), "This is a forward ed script (diff -f)"),
+)
+_SCRIPT_PREAMBLE = ("Index: ", "=====", "diff ", "RCS file: ", "retrieving ")
+
+
+class UnreadForm(NamedTuple):
+    """A diff in a form that Hunkwise recognises and does not read."""
+
+    line: int
+    cause: str
+    advice: str
+
+
+def looks_like_row(content: str) -> bool:
+    return bool(_ROW.search(content[:_SAMPLE_WIDTH]))
+
+
+def looks_like_record(text: Text) -> bool:
+    """Whether most of the first lines are rows, and some have a hash or name RECORD itself."""
+    lines = [line for line in text.lines[:_SAMPLE_LINES] if line.strip()]
+    with_fields = sum("," in line for line in lines)
+    return 2 * with_fields >= len(lines) and any(map(looks_like_row, lines))
+
+
+def unread_form(text: Text) -> UnreadForm | None:
+    """Name the form of a text in which the scanner found no hunk."""
+    in_preamble = True
+    for line in range(min(len(text), _SAMPLE_LINES)):
+        content = text.content(line)[:_SAMPLE_WIDTH]
+        for pattern, cause, advice in _FORMS:
+            if pattern.match(content):
+                return UnreadForm(line, cause, advice)
+        if in_preamble and content and not content.startswith(_SCRIPT_PREAMBLE):
+            in_preamble = False
+            for pattern, cause in _SCRIPTS:
+                if pattern.match(content):
+                    return UnreadForm(line, cause, "Make it again with diff -u")
+    return None
+
+
+def word_diff(text: Text, hunk: Hunk) -> UnreadForm | None:
+    """Recognise `git diff --word-diff` from a hunk whose counts do not fit."""
+    marked = False
+    for line in range(hunk.body, min(len(text), hunk.body + _SAMPLE_LINES)):
+        content = text.content(line)[:_SAMPLE_WIDTH]
+        if content.startswith(("@@ ", "diff ")):
+            break
+        if _WORD_CHANGE.search(content):
+            prefixed_change = content[0] in " +-" and hunk.added + hunk.removed and not hunk.strays
+            marked = marked or not prefixed_change
+    if not marked:
+        return None
+    return UnreadForm(hunk.line, "This is a word diff", "Make it again without --word-diff")

@@ -1,0 +1,140 @@
+"""A parsed document, and the one way to ask what is at a position."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from enum import Enum, auto
+from operator import attrgetter
+from typing import NamedTuple
+
+from hunkwise.lazy import lazy
+from hunkwise.syntax import detect, scanner
+from hunkwise.syntax.model import Commit, Dialect, Hunk, Item, Part, Section, Title
+from hunkwise.syntax.record import Row, parse_record
+from hunkwise.text import Edit, Span, Text
+
+_START = attrgetter("start")
+_LINE = attrgetter("line")
+
+
+class Kind(Enum):
+    DIFF = auto()
+    RECORD = auto()
+    UNREAD = auto()
+    """A diff in a form that is recognised and not read."""
+    UNKNOWN = auto()
+
+
+class Place(NamedTuple):
+    """What a line belongs to. Fields that do not apply are None."""
+
+    part: Part | None = None
+    section: Section | None = None
+    hunk: Hunk | None = None
+    heading: Commit | Title | None = None
+
+
+class Document:
+    """Immutable. `named_record` settles the kind only where the content does not."""
+
+    def __init__(
+        self, text: Text, *, named_record: bool = False, items: tuple[Item, ...] | None = None
+    ) -> None:
+        self.text = text
+        self.named_record = named_record
+        if items is None:
+            items = () if _is_plainly_record(text) else tuple(scanner.scan(text))
+        self._items = items
+
+    @classmethod
+    def of(cls, string: str) -> Document:
+        return cls(Text.of(string))
+
+    def edited(self, edit: Edit) -> Document:
+        """The document after an edit, scanning only the sections near it."""
+        text = self.text.edited([edit])
+        items = None
+        if self._items and not _is_plainly_record(text):
+            growth = len(text) - len(self.text)
+            items = scanner.rescan(self._items, text, edit.span.line, edit.span.end_line, growth)
+        return Document(text, named_record=self.named_record, items=items)
+
+    @lazy
+    def unread(self) -> detect.UnreadForm | None:
+        sections = (item for item in self._items if isinstance(item, Section) and item.hunks)
+        first = next(sections, None)
+        if first is None:
+            has_git_section = any(
+                isinstance(item, Section) and item.dialect is Dialect.GIT for item in self._items
+            )
+            return None if has_git_section else detect.unread_form(self.text)
+        hunk = first.hunks[0]
+        suspect = hunk.fault or hunk.strays or not (hunk.added or hunk.removed)
+        return detect.word_diff(self.text, hunk) if suspect else None
+
+    @lazy
+    def kind(self) -> Kind:
+        if self.unread:
+            return Kind.UNREAD
+        if self._items:
+            return Kind.DIFF
+        if self.named_record or detect.looks_like_record(self.text):
+            return Kind.RECORD
+        return Kind.DIFF if self.text.content(0).startswith("Only in ") else Kind.UNKNOWN
+
+    @lazy
+    def parts(self) -> tuple[Part, ...]:
+        groups: list[tuple[Commit | Title | None, list[Section]]] = []
+        for item in self._items if self.kind is Kind.DIFF else ():
+            if not isinstance(item, Section):
+                groups.append((item, []))
+            elif groups:
+                groups[-1][1].append(item)
+            else:
+                groups.append((None, [item]))
+        return tuple(Part(heading, tuple(sections)) for heading, sections in groups)
+
+    @lazy
+    def sections(self) -> list[Section]:
+        return [section for part in self.parts for section in part.sections]
+
+    @lazy
+    def title(self) -> Title | None:
+        return next((part.title for part in self.parts if part.title), None)
+
+    @lazy
+    def rows(self) -> list[Row]:
+        """The rows of a RECORD file."""
+        return parse_record(self.text) if self.kind is Kind.RECORD else []
+
+    @property
+    def is_hunk_edit(self) -> bool:
+        """Whether this is a `git add -p` buffer, in which git recounts and drops `#` lines."""
+        return self.text.content(0).startswith("# Manual hunk edit mode")
+
+    def locate(self, line: int) -> Place:
+        part_index = bisect_right(self.parts, line, key=_START) - 1
+        if part_index < 0:
+            return Place()
+        part = self.parts[part_index]
+        if part.heading and line < part.heading.end:
+            return Place(part, heading=part.heading)
+        index = bisect_right(part.sections, line, key=_START) - 1
+        if index < 0 or line >= part.sections[index].end:
+            return Place(part)
+        section = part.sections[index]
+        index = bisect_right(section.hunks, line, key=_LINE) - 1
+        inside = index >= 0 and line < section.hunks[index].end
+        return Place(part, section, section.hunks[index] if inside else None)
+
+    def row_at(self, line: int) -> Row | None:
+        index = bisect_right(self.rows, line, key=_LINE) - 1
+        return self.rows[index] if index >= 0 and self.rows[index].line == line else None
+
+    def header_span(self, section: Section) -> Span:
+        return self.text.line_span(section.start)
+
+
+def _is_plainly_record(text: Text) -> bool:
+    """A shortcut past the scanner, which would try every row as the start of a section."""
+    return "@" not in text.marks and "-" not in text.marks and detect.looks_like_row(text.lines[0])

@@ -1,0 +1,210 @@
+"""The pieces of a diff. Line ranges include their start and exclude their end."""
+
+from __future__ import annotations
+
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from hunkwise.text import Span
+
+
+class Status(StrEnum):
+    ADDED = auto()
+    REMOVED = auto()
+    MODIFIED = auto()
+    RENAMED = auto()
+    COPIED = auto()
+
+
+class Side(StrEnum):
+    OLD = auto()
+    NEW = auto()
+
+
+class Dialect(Enum):
+    """How a section names its file."""
+
+    PACKAGE = auto()
+    GIT = auto()
+    CLASSIC = auto()
+    BARE = auto()
+
+
+class Style(Enum):
+    """How a hunk spells its lines."""
+
+    UNIFIED = auto()
+    COMBINED = auto()
+    CONTEXT = auto()
+    NORMAL = auto()
+
+
+class Fault(Enum):
+    COUNT = auto()
+    BROKEN_HEADER = auto()
+    NO_HEADER = auto()
+
+
+class Hunk(NamedTuple):
+    """Starts and counts are what the header claims; the other numbers are what the body has.
+
+    For a combined hunk, the old side is the first parent.
+    """
+
+    line: int
+    end: int
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+    added: int
+    removed: int
+    context: int
+    style: Style = Style.UNIFIED
+    fault: Fault | None = None
+    strays: tuple[int, ...] = ()
+    """Body lines with no prefix, as offsets from `line`. They count as context."""
+
+    @property
+    def body(self) -> int:
+        return self.line if self.fault is Fault.NO_HEADER else self.line + 1
+
+    @property
+    def old_length(self) -> int:
+        return self.context + self.removed
+
+    @property
+    def new_length(self) -> int:
+        return self.context + self.added
+
+    @property
+    def numbered(self) -> bool:
+        return self.fault is None or self.fault is Fault.COUNT
+
+    def first(self, side: Side) -> int:
+        """How many lines of the file come before the hunk. An empty range names the line before."""
+        if side is Side.OLD:
+            return max(0, self.old_start - bool(self.old_length))
+        return max(0, self.new_start - bool(self.new_length))
+
+    def shifted(self, lines: int) -> Hunk:
+        return Hunk(self.line + lines, self.end + lines, *self[2:])
+
+
+class Section(NamedTuple):
+    """One file's header and hunks."""
+
+    start: int
+    end: int
+    hunks: tuple[Hunk, ...]
+    dialect: Dialect
+    status: Status = Status.MODIFIED
+    old_path: str | None = None
+    new_path: str | None = None
+    """Decoded and without prefix. None where the file does not exist or has no name."""
+    old_name: str | None = None
+    new_name: str | None = None
+    """Decoded, with the prefix as written, for finding the strip level."""
+    binary: bool = False
+    old_mode: str | None = None
+    new_mode: str | None = None
+    old_size: int | None = None
+    new_size: int | None = None
+
+    @property
+    def path(self) -> str | None:
+        return self.new_path or self.old_path
+
+    @property
+    def header_end(self) -> int:
+        return self.hunks[0].line if self.hunks else self.end
+
+    @property
+    def added(self) -> int:
+        return sum(hunk.added for hunk in self.hunks)
+
+    @property
+    def removed(self) -> int:
+        return sum(hunk.removed for hunk in self.hunks)
+
+    @property
+    def sound(self) -> bool:
+        """Whether the hunks can serve as evidence: none is damaged, and each has one old side."""
+        return all(hunk.fault is None and hunk.style is not Style.COMBINED for hunk in self.hunks)
+
+    @property
+    def regular(self) -> bool:
+        """Whether the hunks are a file's text, and not a link's target or a submodule's commit."""
+        return not self.binary and (self.new_mode or self.old_mode) not in ("120000", "160000")
+
+    def side_path(self, side: Side) -> str | None:
+        return self.old_path if side is Side.OLD else self.new_path
+
+    def shifted(self, lines: int) -> Section:
+        hunks = tuple([hunk.shifted(lines) for hunk in self.hunks])
+        return Section(self.start + lines, self.end + lines, hunks, *self[3:])
+
+
+class Commit(NamedTuple):
+    start: int
+    end: int
+    identifier: str
+    subject: str
+    history: bool
+    """From a log, which lists the newest commit first, and not from a series to apply."""
+
+    def shifted(self, lines: int) -> Commit:
+        return Commit(self.start + lines, self.end + lines, *self[2:])
+
+
+class Release(NamedTuple):
+    """One side of a title."""
+
+    version: str
+    tags: str | None
+    """For a wheel, what follows the version in its file name, without `.whl`."""
+    column: int
+
+
+class Title(NamedTuple):
+    start: int
+    end: int
+    project: str
+    old: Release
+    new: Release
+
+    @property
+    def names_wheels(self) -> bool:
+        return bool(self.old.tags and self.new.tags)
+
+    def release(self, side: Side) -> Release:
+        return self.old if side is Side.OLD else self.new
+
+    def version_span(self, side: Side) -> Span:
+        release = self.release(side)
+        return Span.on(self.start, release.column, release.column + len(release.version))
+
+    def shifted(self, lines: int) -> Title:
+        return Title(self.start + lines, self.end + lines, *self[2:])
+
+
+Item = Section | Commit | Title
+
+
+class Part(NamedTuple):
+    """The sections of one commit or one release. Proofs never reach across parts."""
+
+    heading: Commit | Title | None
+    sections: tuple[Section, ...]
+
+    @property
+    def start(self) -> int:
+        return (self.heading or self.sections[0]).start
+
+    @property
+    def end(self) -> int:
+        return self.sections[-1].end if self.sections else self.heading.end if self.heading else 0
+
+    @property
+    def title(self) -> Title | None:
+        return self.heading if isinstance(self.heading, Title) else None

@@ -1,0 +1,57 @@
+"""Finds the titles, commits and sections of a diff. Whatever lies between them is prose.
+
+The scanner keeps no state between items, so it can restart at any of them. That is what lets an
+edit reuse the items before and after it.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
+
+from hunkwise.syntax import classic, commits, git, package
+from hunkwise.syntax.model import Item
+from hunkwise.text import BLANK, Text
+
+_START = attrgetter("start")
+_LOOKAHEAD_LINES = 12
+"""More than any reader looks past the start of the item that follows its own."""
+
+
+def scan(text: Text, line: int = 0) -> Iterator[Item]:
+    marks = text.marks
+    while line < len(marks):
+        item = None if marks[line] == BLANK else _read_item(text, line)
+        if item:
+            yield item
+        line = item.end if item else line + 1
+
+
+def _read_item(text: Text, line: int) -> Item | None:
+    mark = text.marks[line]
+    if mark == " ":
+        return None
+    return (
+        (git.read_section(text, line) if mark == "d" else None)
+        or (classic.read_section(text, line) if mark in "dI=-*B" else None)
+        or commits.read_commit(text, line)
+        or package.read_title(text, line)
+        or classic.read_bare_hunks(text, line)
+        or package.read_section(text, line)
+    )
+
+
+def rescan(
+    items: tuple[Item, ...], text: Text, first: int, last: int, growth: int
+) -> tuple[Item, ...]:
+    """The items of `text`, given those from before lines `first` to `last` were replaced."""
+    kept = max(0, bisect_right(items, first - _LOOKAHEAD_LINES, key=_START) - 2)
+    fresh = list(items[:kept])
+    for item in scan(text, items[kept].start if kept else 0):
+        fresh.append(item)
+        old_start = item.start - growth
+        index = bisect_left(items, old_start, key=_START)
+        if old_start > last + 2 and index < len(items) and items[index].start == old_start:
+            rest = items[index + 1 :]
+            fresh += [old.shifted(growth) for old in rest] if growth else rest
+            break
+    return tuple(fresh)
