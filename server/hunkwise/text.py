@@ -160,6 +160,11 @@ def decode(data: bytes) -> tuple[Text, Encoding]:
     return Text(lines), encoding
 
 
+def is_binary(data: bytes) -> bool:
+    """git's test: a NUL near the start."""
+    return b"\0" in data[:8000]
+
+
 def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 

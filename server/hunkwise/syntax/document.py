@@ -112,6 +112,17 @@ class Document:
         """Whether this is a `git add -p` buffer, in which git recounts and drops `#` lines."""
         return self.text.content(0).startswith("# Manual hunk edit mode")
 
+    @lazy
+    def is_history(self) -> bool:
+        """Whether this is a log, which lists the newest commit first."""
+        return any(isinstance(p.heading, Commit) and p.heading.history for p in self.parts)
+
+    @lazy
+    def is_git_buffer(self) -> bool:
+        """Whether git opened this, for `add -p` or `commit -v`. Its diff is of the index."""
+        above = self.text.lines[: self.sections[0].start] if self.sections else []
+        return self.is_hunk_edit or any(" >8 ---" in line for line in above)
+
     def locate(self, line: int) -> Place:
         part_index = bisect_right(self.parts, line, key=_START) - 1
         if part_index < 0:

@@ -34,6 +34,13 @@ class Hash(NamedTuple):
     def digest(self) -> bytes:
         return base64.urlsafe_b64decode(self.encoded + "==")
 
+    @property
+    def pattern(self) -> Hash:
+        """The same for all hashes that were made the same way."""
+        return Hash(
+            self.algorithm, "" if _DIGEST_SIZES[self.algorithm] else "A" * len(self.encoded)
+        )
+
     def __str__(self) -> str:
         return f"{self.algorithm}={self.encoded}"
 

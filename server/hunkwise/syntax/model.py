@@ -20,6 +20,10 @@ class Side(StrEnum):
     OLD = auto()
     NEW = auto()
 
+    @property
+    def other(self) -> Side:
+        return Side.NEW if self is Side.OLD else Side.OLD
+
 
 class Dialect(Enum):
     """How a section names its file."""

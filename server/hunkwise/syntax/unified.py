@@ -60,6 +60,12 @@ def read_headless_hunk(text: Text, line: int) -> Hunk | None:
     return hunk if hunk.added or hunk.removed else None
 
 
+def write_range(before: int, length: int, *, spell_one: bool = False) -> str:
+    """One side of a `@@` line, for `length` lines that follow `before` others."""
+    start = before + bool(length)
+    return str(start) if length == 1 and not spell_one else f"{start},{length}"
+
+
 def _read_unnumbered(text: Text, line: int, fault: Fault) -> Hunk:
     hunk = Hunk(line, line, 0, 0, 0, 0, 0, 0, 0, fault=fault)
     return _measured(text, hunk._replace(end=_end_by_shape(text, hunk.body)))
@@ -137,14 +143,23 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
         lone_rule = text.mark(line + 1) not in _BODY_MARKS + "@" and not (
             package or boundaries.is_opener(text, line + 1) or _is_removal_before_end(text, line)
         )
-        return boundaries.is_file_header(text, line) or (
-            text.lines[line].startswith("--") and lone_rule
+        return (
+            boundaries.is_file_header(text, line)
+            or (text.lines[line].startswith("--") and lone_rule)
+            or (not package and _is_foreign_tail(text, line))
         )
     if mark != BLANK:
         return True
     # Past an empty line, prefixed lines are prose, unless they run on into the next hunk.
     shape_end = _end_by_shape(text, line)
     return shape_end == line or not (package or boundaries.is_hunk_header(text, shape_end))
+
+
+def _is_foreign_tail(text: Text, line: int) -> bool:
+    """Whether the last lines of a file start in a way that no diff tool continues a hunk."""
+    return text.marks[line - 1 : line + 1] == "+-" and not boundaries.is_hunk_header(
+        text, _end_by_shape(text, line)
+    )
 
 
 def _is_removal_before_end(text: Text, line: int) -> bool:

@@ -1,0 +1,67 @@
+"""A document with its evidence. Each answer is worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from hunkwise.changes.applying import Application, apply_document
+from hunkwise.changes.part import PartChanges
+from hunkwise.changes.placing import Outcome
+from hunkwise.changes.signals import Signal, invisible_characters, signals_of
+from hunkwise.lazy import lazy
+from hunkwise.sources.evidence import Evidence
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.model import Dialect, Part, Status
+
+
+class Analysis:
+    def __init__(self, document: Document, evidence: Evidence | None = None) -> None:
+        self.document = document
+        self.text = document.text
+        self.evidence = evidence or Evidence()
+        self._changes: dict[int, PartChanges] = {}
+
+    def changes_in(self, part: Part) -> PartChanges:
+        if part.start not in self._changes:
+            named = part.title is not None and part.title == self.document.title
+            wheels = self.evidence.wheels if named else None
+            self._changes[part.start] = PartChanges(self.text, part, wheels)
+        return self._changes[part.start]
+
+    @lazy
+    def parts(self) -> list[PartChanges]:
+        return [self.changes_in(part) for part in self.document.parts]
+
+    @lazy
+    def signals(self) -> list[Signal]:
+        of_releases = (signal for changes in self.parts for signal in signals_of(changes))
+        return [*of_releases, *invisible_characters(self.document)]
+
+    @lazy
+    def applications(self) -> dict[int, Application]:
+        """By each section's first line. Empty where there is no tree that the patch is for."""
+        tree, document = self.evidence.tree, self.document
+        if not tree:
+            return {}
+        if not tree.guessed:
+            return apply_document(document, tree)
+        is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
+        if is_release or document.is_history or document.is_git_buffer:
+            return {}
+        found = apply_document(document, tree)
+        return found if self._is_right_tree(found) else {}
+
+    def _is_right_tree(self, found: dict[int, Application]) -> bool:
+        """Whether half of the files are there, and some of them have a hunk's lines."""
+        existing = [
+            found[section.start]
+            for section in self.document.sections
+            if section.status is not Status.ADDED and section.start in found
+        ]
+        if not existing:
+            return not any(Outcome.FAILS in application.outcomes for application in found.values())
+        present = [application for application in existing if not application.missing]
+        return 2 * len(present) >= len(existing) and any(
+            placement.resembles
+            for application in present
+            if application.before is not None
+            for placement in application.placements.values()
+        )

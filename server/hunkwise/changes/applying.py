@@ -1,0 +1,181 @@
+"""Whether a patch applies to a tree, after the patches that come before it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hunkwise.changes.placing import File, Outcome, Placement
+from hunkwise.changes.stripping import strip_level, target_paths
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.files import Files, SourceError, has_file, read_if_present
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.hunks import status_from_ranges
+from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.model import Section, Side, Status, Style
+from hunkwise.text import Text, from_bytes, split_lines
+from hunkwise.wording import count, plain
+
+_Overlay = dict[str, list[str] | None]
+"""The lines of the files that patches have changed; None for one that they deleted."""
+
+
+class Application(NamedTuple):
+    """What became of one section."""
+
+    path: str
+    """Within the tree."""
+    placements: dict[int, Placement]
+    """By each hunk's line."""
+    before: list[str] | None = None
+    """The file that the hunks were placed in, unless there is none."""
+    conflict: str | None = None
+    """Why the file as a whole is unfit, though it is there."""
+    missing: bool = False
+    unchecked: str | None = None
+    on_disk: bool = True
+    """False when other patches of the series lie between this one and the file on disk."""
+
+    @property
+    def outcomes(self) -> set[Outcome]:
+        failed = {Outcome.FAILS} if self.conflict or self.missing else set()
+        return failed | {placement.outcome for placement in self.placements.values()}
+
+
+def apply_document(document: Document, tree: Tree) -> dict[int, Application]:
+    """By each section's first line. Binary files, links and merges are left out."""
+    state = _State(tree.files, Side.OLD)
+    for earlier in tree.earlier:
+        state.apply(earlier)
+    results = state.apply(document)
+    failed = {
+        found.path
+        for found in results.values()
+        if Outcome.FAILS in found.outcomes or found.unchecked
+    }
+    if failed and (tree.later or len(document.parts) > 1):
+        results |= _applied_long_ago(document, tree, failed)
+    return results
+
+
+def _applied_long_ago(document: Document, tree: Tree, paths: set[str]) -> dict[int, Application]:
+    """Where later patches have changed a file again, undo them to see whether this one is in."""
+    state = _State(tree.files, Side.NEW)
+    for later in reversed(tree.later):
+        state.apply(later)
+    undone = state.apply(document)
+    paths = paths - {found.path for found in undone.values() if found.outcomes - {Outcome.APPLIES}}
+    return {
+        start: Application(
+            found.path,
+            dict.fromkeys(found.placements, Placement(Outcome.APPLIED, 0)),
+            on_disk=False,
+        )
+        for start, found in undone.items()
+        if found.path in paths and not found.unchecked
+    }
+
+
+class _State:
+    """The tree with patches laid over it. With `source` NEW, they are undone instead."""
+
+    def __init__(self, files: Files, source: Side) -> None:
+        self._files = files
+        self._source = source
+        self._overlay: _Overlay = {}
+        self._owed: dict[str, set[str]] = {}
+        """For each file, the lines that earlier hunks would have added had they applied."""
+
+    def apply(self, document: Document) -> dict[int, Application]:
+        level = strip_level(document.sections, self._exists)
+        # Without context anywhere, this is `diff -U0`, whose hunks are tied to neither end.
+        anchored = any(hunk.context for section in document.sections for hunk in section.hunks)
+        step = 1 if self._source is Side.OLD else -1
+        results = {}
+        for part in document.parts[:: -step if document.is_history else step]:
+            replaced: _Overlay = {}
+            for section in part.sections[::step]:
+                old, new = self._paths(section, level)
+                merge = any(hunk.style is Style.COMBINED for hunk in section.hunks)
+                if not (old or new) or not section.regular or merge:
+                    continue
+                try:
+                    found = self._apply(document.text, section, old, new, anchored, replaced)
+                except SourceError as error:
+                    found = Application(old or new or "", {}, unchecked=str(error))
+                results[section.start] = found
+        return results
+
+    def _paths(self, section: Section, level: int | None) -> tuple[str | None, str | None]:
+        old, new = target_paths(section, level)
+        if section.status is Status.MODIFIED and old != new:
+            old = new = next(filter(self._exists, filter(None, (new, old))), new)
+        if self._source is Side.OLD:
+            return old, new
+        return new, new if section.status is Status.COPIED else old
+
+    def _exists(self, path: str) -> bool:
+        if path in self._overlay:
+            return self._overlay[path] is not None
+        return has_file(self._files, path)
+
+    def _read(self, path: str) -> list[str] | None:
+        if path in self._overlay:
+            return self._overlay[path]
+        data = read_if_present(self._files, path)
+        return None if data is None else split_lines(from_bytes(data))
+
+    def _apply(
+        self,
+        text: Text,
+        section: Section,
+        old: str | None,
+        new: str | None,
+        anchored: bool,
+        replaced: _Overlay,
+    ) -> Application:
+        """`replaced` keeps files as this commit found them, which is where a rename starts."""
+        path = old or new or ""
+        moves = bool(old and new and old != new)
+        before = replaced[path] if moves and path in replaced else self._read(path)
+        if moves and new and before is None and self._exists(new):
+            path, before, moves = new, self._read(new), False
+        on_disk = path not in self._overlay
+
+        creates = not old or status_from_ranges(section.hunks) is Status.ADDED
+        if before is None and not creates:
+            gone = {} if new else {h.line: Placement(Outcome.APPLIED, 0) for h in section.hunks}
+            return Application(path, gone, missing=bool(new), on_disk=on_disk)
+
+        file = File(plain(path), before or [], anchored=anchored or not old or not new)
+        placements = {h.line: file.place(text, section, h, self._source) for h in section.hunks}
+        found = Application(path, placements, before, on_disk=on_disk)
+        after = file.patched()
+        if Outcome.FAILS in found.outcomes:
+            found = self._after_failure(text, section, found)
+        elif not new and after:
+            left = count(len(after), "line")
+            return found._replace(conflict=f"This deletes {plain(path)}, which has {left} more")
+        elif not old and before and not section.hunks:
+            return found._replace(conflict=f"This creates {plain(path)}, which already exists")
+
+        if new:
+            replaced.setdefault(new, self._read(new) if moves else before)
+            self._overlay[new] = after
+        if (not new or (moves and section.status is not Status.COPIED)) and path not in replaced:
+            replaced[path], self._overlay[path] = before, None
+        return found
+
+    def _after_failure(self, text: Text, section: Section, found: Application) -> Application:
+        """A hunk that builds on an earlier failure cannot be judged."""
+        failed = [h for h in section.hunks if found.placements[h.line].outcome is Outcome.FAILS]
+        lines = [line for hunk in failed for line in hunk_lines(text, hunk)]
+        owed = self._owed.setdefault(found.path, set())
+        needed = {line.text for line in lines if line.index_in(self._source) is not None}
+        if not owed.isdisjoint(needed):
+            found = Application(
+                found.path, {}, unchecked="it builds on a patch that does not apply"
+            )
+        owed.update(
+            line.text for line in lines if line.index_in(self._source) is None and line.text.strip()
+        )
+        return found

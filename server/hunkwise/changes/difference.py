@@ -1,0 +1,48 @@
+"""A line of a diff that a real file contradicts, put into words."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+from hunkwise.syntax.lines import HunkLine
+from hunkwise.text import Span
+from hunkwise.wording import quoted
+
+
+class Difference(NamedTuple):
+    span: Span
+    message: str
+
+
+def line_difference(line: HunkLine, index: int, actual: str | None, where: str) -> Difference:
+    """`actual` is line `index` of the file that `where` names, or None past its end."""
+    span = Span.on(line.line, line.column if line.content else 0, line.column + len(line.content))
+    if actual is None:
+        return Difference(span, f"The diff has {quoted(line.content)} past the end of {where}")
+    content = actual.rstrip("\r\n")
+    place = f"Line {index + 1:,} of {where}"
+    if content == line.content:
+        return Difference(
+            span,
+            f"{place} is {quoted(content)} with {_line_end(actual)}, but the diff has "
+            f"{_line_end(line.text)}; only the line ends differ",
+        )
+    focus = len(os.path.commonprefix([content, line.content]))  # noqa: RUF071 - not paths.
+    message = f"{place} is {quoted(content, focus)}, not {quoted(line.content, focus)}"
+    if "".join(content.split()) == "".join(line.content.split()):
+        message += "; only whitespace differs"
+    return Difference(span, message)
+
+
+def _line_end(text: str) -> str:
+    return "CRLF" if text.endswith("\r\n") else "LF" if text.endswith("\n") else "no final newline"
+
+
+def is_same_line(shown: str, actual: str) -> bool:
+    """Equal, allowing for an editor that has put U+FFFD for bytes that are not UTF-8."""
+    if shown == actual:
+        return True
+    return "\ufffd" in shown and shown == actual.encode("utf-8", "surrogateescape").decode(
+        "utf-8", "replace"
+    )

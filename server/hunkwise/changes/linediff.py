@@ -1,0 +1,114 @@
+"""Which lines differ between two files.
+
+rapidfuzz finds a longest common subsequence in compiled code, several times as fast as the other
+libraries measured in docs/performance.md. Where it is not installed, difflib stands in.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+_LARGEST_TABLE = 400_000_000
+"""rapidfuzz takes one bit for each pair of lines, so larger inputs are split first."""
+
+
+class Block(NamedTuple):
+    """Old lines that new lines replace. Either range may be empty."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
+    # Numbers, because rapidfuzz takes items with equal hashes for equal.
+    numbers: dict[Hashable, int] = {}
+    before = [numbers.setdefault(item, len(numbers)) for item in old]
+    after = [numbers.setdefault(item, len(numbers)) for item in new]
+    removed, added = bytearray(b"\1" * len(old) + b"\0"), bytearray(b"\1" * len(new) + b"\0")
+    for old_at, new_at, size in _matches(before, after, 0, 0):
+        removed[old_at : old_at + size] = added[new_at : new_at + size] = bytes(size)
+    _compact(before, removed)
+    _compact(after, added)
+    return list(_blocks(removed, added))
+
+
+def _matches(
+    old: list[int], new: list[int], old_at: int, new_at: int, *, anchor: bool = True
+) -> Iterator[tuple[int, int, int]]:
+    """Where runs of equal lines start in each file, and how long they are."""
+    if not old or not new:
+        return
+    if old == new:
+        yield old_at, new_at, len(old)
+    elif len(old) * len(new) <= _LARGEST_TABLE:
+        yield from ((old_at + a, new_at + b, size) for a, b, size in _library_matches(old, new))
+    else:
+        cuts = (_anchors(old, new) if anchor else []) or [(len(old) // 2, len(new) // 2)]
+        for (a, b), (a_end, b_end) in pairwise([(0, 0), *cuts, (len(old), len(new))]):
+            yield from _matches(old[a:a_end], new[b:b_end], old_at + a, new_at + b, anchor=False)
+
+
+def _library_matches(old: list[int], new: list[int]) -> list[tuple[int, int, int]]:
+    try:
+        from rapidfuzz.distance import Indel
+    except ImportError:
+        from difflib import SequenceMatcher
+
+        matcher = SequenceMatcher(None, old, new)
+        return [(found.a, found.b, found.size) for found in matcher.get_matching_blocks()]
+    return [
+        (found.a, found.b, found.size) for found in Indel.editops(old, new).as_matching_blocks()
+    ]
+
+
+def _anchors(old: list[int], new: list[int]) -> list[tuple[int, int]]:
+    """The longest run, in order, of lines that each file has exactly once (patience diff)."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {item: at for at, item in enumerate(new) if new_counts[item] == old_counts[item] == 1}
+    pairs = [(at, places[item]) for at, item in enumerate(old) if item in places]
+    tops: list[int] = []
+    previous = []
+    for index, (_, new_at) in enumerate(pairs):
+        pile = bisect_left(tops, new_at, key=lambda top: pairs[top][1])
+        previous.append(tops[pile - 1] if pile else -1)
+        tops[pile : pile + 1] = [index]
+    anchors = []
+    index = tops[-1] if tops else -1
+    while index >= 0:
+        anchors.append(pairs[index])
+        index = previous[index]
+    return anchors[::-1]
+
+
+def _compact(items: list[int], changed: bytearray) -> None:
+    """Slide runs of changed lines over equal lines, up and then down, so that they join.
+
+    The unchanged lines still read the same, and a new function no longer borrows its empty lines.
+    """
+    end = 0
+    while (start := changed.find(1, end)) >= 0:
+        end = changed.index(0, start)
+        while start and items[start - 1] == items[end - 1]:
+            changed[start - 1], changed[end - 1] = 1, 0
+            start, end = changed.rfind(0, 0, start) + 1, end - 1
+        while end < len(items) and items[start] == items[end]:
+            changed[start], changed[end] = 0, 1
+            start, end = start + 1, changed.index(0, end)
+
+
+def _blocks(removed: bytearray, added: bytearray) -> Iterator[Block]:
+    old = new = 0
+    next_old, next_new = removed.find(1), added.find(1)
+    while next_old >= 0 or next_new >= 0:
+        equal = min(found - at for found, at in ((next_old, old), (next_new, new)) if found >= 0)
+        old_start, new_start = old + equal, new + equal
+        old, new = removed.index(0, old_start), added.index(0, new_start)
+        yield Block(old_start, old, new_start, new)
+        next_old = removed.find(1, old) if old > old_start else next_old
+        next_new = added.find(1, new) if new > new_start else next_new

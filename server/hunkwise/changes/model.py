@@ -1,0 +1,118 @@
+"""A changed file, and the outcome of a check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from hunkwise.syntax.hashes import Hash
+from hunkwise.syntax.model import Section, Side, Status
+from hunkwise.syntax.record import Field, Row
+from hunkwise.text import Span
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    CONTRADICTED = "contradicted"
+    UNCHECKED = "not checked"
+
+    @classmethod
+    def of(cls, holds: bool) -> Verdict:
+        return cls.VERIFIED if holds else cls.CONTRADICTED
+
+    @classmethod
+    def weakest(cls, verdicts: Iterable[Verdict]) -> Verdict:
+        """Verified only if there was something to check, and all of it was."""
+        found = set(verdicts)
+        if cls.CONTRADICTED in found:
+            return cls.CONTRADICTED
+        return cls.VERIFIED if found == {cls.VERIFIED} else cls.UNCHECKED
+
+
+class Related(NamedTuple):
+    """The other place in the document, where two places disagree."""
+
+    span: Span
+    message: str
+
+
+class Proof(NamedTuple):
+    """What came of checking one field of one row."""
+
+    row: Row
+    field: Field
+    verdict: Verdict
+    against: str
+    """The evidence, or why there is none."""
+    message: str = ""
+    related: tuple[Related, ...] = ()
+    actual: str | None = None
+    """What the field would say if the evidence is right."""
+
+
+class RowPair(NamedTuple):
+    """One file's rows in a diff of RECORD. A context row is both."""
+
+    old: Row | None
+    new: Row | None
+    old_path: str | None
+    new_path: str | None
+    """As the diff's sections name the file."""
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+    @property
+    def changed(self) -> bool:
+        """A row that only moved, or only followed the `.dist-info` rename, has not changed."""
+        old, new = self.old, self.new
+        if not old or not new:
+            return True
+        if not old.readable or not new.readable:
+            return old.raw != new.raw
+        if old.size != new.size:
+            return True
+        return old.hash != new.hash if old.hash and new.hash else old.hash_text != new.hash_text
+
+    def row(self, side: Side) -> Row | None:
+        return self.old if side is Side.OLD else self.new
+
+
+class FileChange(NamedTuple):
+    """What is unknown is None. For a removed file, `path` is its old path."""
+
+    path: str | None
+    old_path: str | None
+    status: Status
+    old_size: int | None = None
+    new_size: int | None = None
+    old_hash: Hash | None = None
+    new_hash: Hash | None = None
+    section: Section | None = None
+    rows: RowPair | None = None
+
+    @property
+    def shown(self) -> bool:
+        return self.section is not None
+
+    @property
+    def growth(self) -> int | None:
+        old = 0 if self.status is Status.ADDED else self.old_size
+        new = 0 if self.status is Status.REMOVED else self.new_size
+        return None if old is None or new is None else new - old
+
+    @property
+    def same_content(self) -> bool:
+        """Whether this is a move or a copy, and nothing more."""
+        if self.status not in (Status.RENAMED, Status.COPIED):
+            return False
+        if self.old_hash and self.new_hash:
+            return self.old_hash == self.new_hash
+        return bool(self.section and not self.section.hunks and not self.section.binary)
+
+    def side_path(self, side: Side) -> str | None:
+        if side is Side.OLD:
+            return self.old_path
+        return None if self.status is Status.REMOVED else self.path

@@ -1,0 +1,183 @@
+"""Facts about a release that a reviewer should learn first. They are never verdicts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hunkwise.changes import invisible
+from hunkwise.changes.metadata import entry_point_facts, metadata_facts
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.part import PartChanges
+from hunkwise.changes.versions import Versions, versions_of
+from hunkwise.syntax import layout
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.record import Field
+from hunkwise.text import Span
+from hunkwise.wording import clip, plain
+
+_HOOK = re.compile(r"[^/]+\.pth|(?:site|user)customize(?:/__init__)?\.pyc?")
+_SCRIPT = re.compile(r"[^/]+\.data/scripts/.+")
+_MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
+_DESCRIBED = ("METADATA", "entry_points.txt")
+
+
+class Signal(NamedTuple):
+    kind: str
+    subject: str
+    path: str
+    detail: str
+    span: Span
+    extra: str | None = None
+    """For a dependency, the extra that it comes with."""
+
+    @property
+    def message(self) -> str:
+        return f"{self.detail} (extra {plain(self.extra)})" if self.extra else self.detail
+
+
+def signals_of(changes: PartChanges) -> Iterator[Signal]:
+    if not is_release(changes):
+        return
+    for name in _DESCRIBED:
+        yield from _from_metadata(changes, name)
+    for change in changes.files:
+        if change.path and change.status is not Status.REMOVED:
+            yield from _from_path(changes, change, change.path)
+    yield from _new_top_levels(changes)
+
+
+def invisible_characters(document: Document) -> Iterator[Signal]:
+    for span, run in invisible.in_added_lines(document):
+        section = document.locate(span.line).section
+        path = (section and section.path) or ""
+        detail = f"{invisible.describe(run[0])} added{path and ' to '}{plain(path)}"
+        yield Signal("invisible-character", path, path, detail, span)
+
+
+def is_release(changes: PartChanges) -> bool:
+    """Whether the part is one version of a package against another."""
+    paths = (section.path or "" for section in changes.part.sections)
+    return bool(changes.part.title) or any(
+        ".dist-info/" in path and layout.is_own_file(path, "RECORD", *_DESCRIBED) for path in paths
+    )
+
+
+def unknowns(changes: PartChanges) -> Iterator[str]:
+    """What the signals cannot tell, because a file has changed and its content is not at hand."""
+    if changes.real_changes is not None:
+        return
+    for pair in changes.unshown:
+        if layout.is_own_file(pair.path, "METADATA"):
+            yield "METADATA changed and is not shown, so its dependencies are unknown"
+        elif layout.is_own_file(pair.path, "entry_points.txt"):
+            yield "entry_points.txt changed and is not shown, so its entry points are unknown"
+
+
+def _from_metadata(changes: PartChanges, name: str) -> Iterator[Signal]:
+    """A diff may show the file as changed, or as deleted and added under the new `.dist-info`."""
+    found = [
+        (change, versions)
+        for change in changes.files
+        if layout.is_own_file(change.path, name)
+        or (name == "METADATA" and _is_pkg_info(change.path))
+        if (versions := versions_of(changes, change))
+    ]
+    if not found:
+        return
+    both = Versions(
+        "".join(versions.old for _, versions in found),
+        "".join(versions.new for _, versions in found),
+        all(versions.whole for _, versions in found),
+        [line for _, versions in found for line in versions.shown],
+    )
+    change = next((c for c, _ in found if c.status is not Status.REMOVED), found[0][0])
+    if name == "METADATA":
+        facts = metadata_facts(both.old, both.new, whole=both.whole)
+    else:
+        facts = entry_point_facts(both.old, both.new)
+    for fact in facts:
+        span = both.span_of(Side.OLD if fact.removed else Side.NEW, fact.evidence)
+        detail = plain(clip(fact.detail, 300))
+        where = span or span_of(changes, change)
+        yield Signal(fact.kind, fact.subject, change.path or "", detail, where, fact.extra)
+
+
+def _is_pkg_info(path: str | None) -> bool:
+    """Whether this is the METADATA of a source distribution."""
+    folder, name = posixpath.split(path or "")
+    return name == "PKG-INFO" and "/" not in folder and not folder.endswith(".egg-info")
+
+
+def _from_path(changes: PartChanges, change: FileChange, path: str) -> Iterator[Signal]:
+    def signal(kind: str, detail: str, subject: str = path) -> Signal:
+        return Signal(kind, subject, path, plain(detail), span_of(changes, change))
+
+    is_new = change.status is not Status.MODIFIED
+    state = "New" if is_new else "Changed"
+    if change.old_hash and change.old_hash == change.new_hash and not is_new:
+        return
+    if _HOOK.fullmatch(layout.import_path(path)):
+        yield signal("startup-hook", f"{state} start-up hook, read whenever Python starts: {path}")
+    if layout.is_native(path) and not (change.status is Status.RENAMED and change.same_content):
+        yield signal("native-code", f"{state} native code, which no diff can show: {path}")
+    if is_new and _SCRIPT.fullmatch(path):
+        name = posixpath.basename(path)
+        yield signal("script-added", f"New script, installed as a command: {name}", name)
+    if not change.shown and not layout.is_generated(path) and (found := _hidden(changes, change)):
+        yield signal("invisible-character", f"{invisible.describe(found)} added to {path}")
+
+
+def _hidden(changes: PartChanges, change: FileChange) -> str | None:
+    """The first invisible character in the new lines of a file that only the wheels show."""
+    versions = versions_of(changes, change) if not change.same_content else None
+    if not versions or "\0" in versions.new or not invisible.has_suspects(versions.new):
+        return None
+    old = set(versions.old.split("\n"))
+    runs = (
+        run
+        for index, line in enumerate(versions.new.split("\n"))
+        if line not in old
+        for run in invisible.invisible_runs(line, starts_file=index == 0)
+    )
+    return next((run[0][0] for run in runs), None)
+
+
+def _new_top_levels(changes: PartChanges) -> Iterator[Signal]:
+    """Without the wheels, a name is known to be new only by its `__init__` or its one module."""
+    if changes.part.title and not changes.part.title.names_wheels:
+        return
+    old_paths = changes.wheels.old.paths() if changes.wheels else _known_old_paths(changes)
+    known = set(map(_top_level, old_paths))
+    for change in changes.files:
+        path = change.side_path(Side.NEW) or ""
+        name = _top_level(path)
+        rest = layout.import_path(path).partition("/")[2]
+        certain = changes.wheels or not rest or rest.startswith("__init__.")
+        if name and name not in known and certain and change.status is not Status.MODIFIED:
+            known.add(name)
+            detail = f"New top-level import name: {plain(name)}"
+            yield Signal("top-level-added", name, path, detail, span_of(changes, change))
+
+
+def _known_old_paths(changes: PartChanges) -> Iterator[str]:
+    yield from (pair.old_path for pair in changes.pairs if pair.old_path)
+    yield from (change.old_path for change in changes.files if change.old_path)
+
+
+def _top_level(path: str) -> str | None:
+    path = layout.import_path(path)
+    top, slash, _ = path.partition("/")
+    name = top if slash else top.partition(".")[0]
+    return name if path.endswith(_MODULE_SUFFIXES) and name.isidentifier() else None
+
+
+def span_of(changes: PartChanges, change: FileChange) -> Span:
+    """Where the document speaks of a file: its header, else its row, else the title."""
+    if change.section:
+        return changes.text.line_span(change.section.start)
+    row = change.rows and (change.rows.new or change.rows.old)
+    return row.field_span(Field.PATH) if row else changes.text.line_span(changes.part.start)

@@ -1,0 +1,45 @@
+"""Both versions of a changed file: whole where the wheels are at hand, else as the hunks show."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.part import PartChanges
+from hunkwise.sources.files import SourceError, read_if_present
+from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
+from hunkwise.syntax.model import Side, Status
+from hunkwise.text import Span, from_bytes
+
+
+class Versions(NamedTuple):
+    old: str
+    new: str
+    whole: bool
+    shown: list[HunkLine]
+
+    def span_of(self, side: Side, needle: str) -> Span | None:
+        """The first changed line on one side that has `needle`, in any case."""
+        for line in self.shown:
+            if line.index_in(side.other) is None and needle.lower() in line.text.lower():
+                return Span.on(line.line, line.column, line.column + len(line.content))
+        return None
+
+
+def versions_of(changes: PartChanges, change: FileChange) -> Versions | None:
+    """None when nothing is known of the content."""
+    hunks = change.section.hunks if change.section else ()
+    shown = [line for hunk in hunks for line in hunk_lines(changes.text, hunk)]
+    if changes.wheels:
+        try:
+            old, new = (
+                from_bytes(read_if_present(changes.wheels.side(s), change.side_path(s)) or b"")
+                for s in Side
+            )
+            return Versions(old, new, True, shown)
+        except SourceError:
+            pass
+    if not shown:
+        return None
+    old, new = ("".join(line.text for line in side_lines(shown, side)) for side in Side)
+    return Versions(old, new, change.status in (Status.ADDED, Status.REMOVED), shown)

@@ -1,0 +1,1 @@
+"""Findings and their fixes, one module a family."""

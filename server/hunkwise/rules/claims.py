@@ -1,0 +1,90 @@
+"""The hashes and sizes that rows claim, against whatever evidence there is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hunkwise.changes import contents
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.model import Proof, Verdict
+from hunkwise.rules.inputs import NOT_CHECKED
+from hunkwise.rules.model import Finding, Rule, Severity, replacing
+from hunkwise.rules.rows import in_old_release
+from hunkwise.sources.evidence import Home
+from hunkwise.syntax.record import Field, Row
+from hunkwise.wording import count, plain
+
+SIZE_MISMATCH = Rule(
+    "size-mismatch",
+    Severity.ERROR,
+    "A size that the file, the hunks or the hash contradict.",
+    "The bytes that a file's hunks add, less those they remove, must equal the change in its "
+    "size. One hash has one size. A package diff may hide CRLF line ends and a missing final "
+    "newline, so this is reported only when no such reading fits.",
+    "a.py\n\n@@ -1 +1 @@\n-n = 6\n+n = 6000\n\ndemo-1.dist-info/RECORD\n\n"
+    "@@ -1 +1 @@\n-a.py,,6\n+a.py,,6",
+    "Unsafe, since it can hide tampering: rewrite the size from the evidence.",
+)
+HASH_MISMATCH = Rule(
+    "hash-mismatch",
+    Severity.ERROR,
+    "A hash that the content contradicts.",
+    "The content is the file on disk or in the wheel, or a new or deleted file that a diff shows "
+    "whole. A file whose hunks change it cannot keep its hash.",
+    fix="Unsafe, since it can hide tampering: rewrite the hash from the content.",
+)
+MISSING_FILE = Rule(
+    "missing-file",
+    Severity.ERROR,
+    "A row with no file.",
+    "The file was deleted after RECORD was written. Byte code in `__pycache__` is exempt.",
+)
+DAMAGED_MEMBER = Rule(
+    "damaged-member",
+    Severity.ERROR,
+    "A member of a wheel that cannot be unpacked.",
+    "Its data is cut short or fails the archive's own checksum, so no hash can vouch for it.",
+)
+RULES = (SIZE_MISMATCH, HASH_MISMATCH, MISSING_FILE, DAMAGED_MEMBER)
+
+_BY_FIELD = {Field.PATH: MISSING_FILE, Field.HASH: HASH_MISMATCH, Field.SIZE: SIZE_MISMATCH}
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    if home := analysis.evidence.home:
+        yield from _check_at_home(analysis.document.rows, home)
+    for changes in analysis.parts:
+        for pair in changes.pairs:
+            for proof in changes.proofs_for(pair):
+                if proof.verdict is not Verdict.CONTRADICTED:
+                    continue
+                finding = _finding(proof)
+                if proof.row != pair.new:
+                    yield in_old_release(finding)
+                else:
+                    yield finding._replace(fix=None) if pair.old == pair.new else finding
+
+
+def _check_at_home(rows: Iterable[Row], home: Home) -> Iterator[Finding]:
+    unreadable: dict[str, list[Row]] = {}
+    for row in rows:
+        for proof in contents.prove_at_home(row, home):
+            if proof.verdict is Verdict.CONTRADICTED:
+                yield _finding(proof)
+            elif proof.field is Field.PATH and home.in_wheel:
+                yield DAMAGED_MEMBER.at(row.field_span(Field.PATH), f"The wheel's {proof.against}")
+            elif proof.field is Field.PATH:
+                unreadable.setdefault(proof.against, []).append(row)
+    for cause, (first, *others) in unreadable.items():
+        more = f" (and {count(len(others), 'other file')})" if others else ""
+        message = f"{plain(first.path)}{more} was not checked: {plain(cause)}"
+        yield NOT_CHECKED.at(first.field_span(Field.PATH), message)
+
+
+def _finding(proof: Proof) -> Finding:
+    span = proof.row.field_span(proof.field)
+    fix = None
+    if proof.actual is not None:
+        title = f"Rewrite the {proof.field.name.lower()} from {proof.against}"
+        fix = replacing(title, span, proof.actual, safe=False)
+    return _BY_FIELD[proof.field].at(span, proof.message, related=proof.related, fix=fix)

@@ -1,0 +1,90 @@
+"""Runs every rule, and applies the user's choice of rules and severities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.rules import (
+    claims,
+    context,
+    coverage,
+    hunks,
+    inputs,
+    originals,
+    releases,
+    rows,
+    signals,
+    versions,
+)
+from hunkwise.rules.model import Finding, Rule, Severity
+from hunkwise.settings import Settings, SettingsError
+
+RULES: dict[str, Rule] = {
+    rule.name: rule
+    for family in (rows, hunks, claims, coverage, context, versions, releases, signals, inputs)
+    for rule in family.RULES
+}
+
+_CHECKS: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
+    *(inputs.check, hunks.check, rows.check, claims.check, coverage.check, originals.check),
+    *(versions.check, releases.check, context.check, signals.check),
+)
+_ONCE_A_LINE = (claims.HASH_MISMATCH.name, claims.SIZE_MISMATCH.name)
+_EXPLAINS_A_LINE = {rule.name for rule in (*rows.RULES, *claims.RULES, *versions.RULES)}
+
+
+def find_all(
+    analysis: Analysis, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+) -> list[Finding]:
+    """In document order. `checkpoint` is called often, and may raise to abandon the work."""
+    found = []
+    for check in _CHECKS:
+        checkpoint()
+        for finding in check(analysis):
+            checkpoint()
+            found.append(finding)
+    chosen = configured(found, settings)
+    return sorted(_one_for_a_fault(chosen), key=lambda finding: finding.span)
+
+
+def configured(findings: Iterable[Finding], settings: Settings) -> list[Finding]:
+    chosen = []
+    for finding in findings:
+        level = settings.rules.get(finding.code)
+        selected = not settings.select or finding.code in settings.select
+        if selected and level != "off" and finding.code not in settings.ignore:
+            chosen.append(finding._replace(severity=Severity(level)) if level else finding)
+    return chosen
+
+
+def _one_for_a_fault(findings: list[Finding]) -> Iterator[Finding]:
+    """A false row also differs from the real RECORD. The finding that says more is kept."""
+    explained = {
+        finding.span.line
+        for finding in findings
+        if finding.code in _EXPLAINS_A_LINE and finding.severity is Severity.ERROR
+    }
+    seen = set()
+    for finding in findings:
+        if finding.code == context.CONTEXT_MISMATCH.name and finding.span.line in explained:
+            continue
+        on_a_field = finding.code in _ONCE_A_LINE and finding.span.column
+        key = finding.span, finding.code, "" if on_a_field else finding.message
+        if key not in seen:
+            seen.add(key)
+            yield finding
+
+
+def check_names(settings: Settings) -> None:
+    """Raise `SettingsError` for a rule that does not exist, which is likely a misspelling."""
+    for name in (*settings.rules, *sorted(settings.select | settings.ignore)):
+        if name not in RULES:
+            raise SettingsError(unknown_rule(name))
+
+
+def unknown_rule(name: str) -> str:
+    from difflib import get_close_matches
+
+    guess = "".join(f"; did you mean {close}?" for close in get_close_matches(name, RULES, 1))
+    return f"unknown rule {name!r}{guess or '; `hunkwise rule` lists them'}"

@@ -1,0 +1,56 @@
+"""Applies fixes until none is left."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.rules.engine import find_all
+from hunkwise.rules.model import Finding
+from hunkwise.settings import Settings
+from hunkwise.syntax.document import Document
+from hunkwise.text import Edit
+
+_MOST_PASSES = 10
+
+
+def fix_all(
+    analysis: Analysis, settings: Settings, *, unsafe: bool = False
+) -> tuple[Analysis, int]:
+    """The fixed document, and how many findings were fixed. One fix may uncover another."""
+    total = 0
+    for _ in range(_MOST_PASSES):
+        edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe)
+        text = analysis.text.edited(edits) if edits else analysis.text
+        if text.lines == analysis.text.lines:
+            break
+        total += fixed
+        document = Document(text, named_record=analysis.document.named_record)
+        analysis = Analysis(document, analysis.evidence)
+    return analysis, total
+
+
+def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list[Edit], int]:
+    """The edits of fixes that touch different lines, safe ones first, and how many they fix."""
+    fixes = [finding.fix for finding in findings if finding.fix and (finding.fix.safe or unsafe)]
+    edits: list[Edit] = []
+    touched: set[int] = set()
+    taken: set[int] = set()
+    fixed = 0
+    for fix in sorted(fixes, key=lambda fix: not fix.safe):
+        if id(fix) not in taken:  # The hunks of one file share their recount.
+            fresh = fix.edits()
+            lines = {
+                line
+                for span, _ in fresh
+                for line in range(
+                    span.line, max(span.line + 1, span.end_line + bool(span.end_column))
+                )
+            }
+            if not fresh or not touched.isdisjoint(lines):
+                continue
+            edits += fresh
+            touched |= lines
+            taken.add(id(fix))
+        fixed += 1
+    return edits, fixed

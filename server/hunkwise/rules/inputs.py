@@ -1,0 +1,48 @@
+"""What was not read or not checked, so that silence never passes for proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.rules.model import Finding, Rule, Severity
+from hunkwise.sources.files import TooLarge
+from hunkwise.text import Span
+from hunkwise.wording import plain
+
+TOO_LARGE = Rule(
+    "too-large",
+    Severity.ERROR,
+    "Input past a stated limit.",
+    "Nothing else is checked. The `limits` setting holds the limits.",
+)
+UNSUPPORTED_FORMAT = Rule(
+    "unsupported-format",
+    Severity.INFO,
+    "A diff in a form that Hunkwise recognises and does not read.",
+    "These are ed scripts, RCS diffs, word diffs, and diffs that are coloured, quoted or indented.",
+    "3d\n1a\nfirst\n.",
+)
+NOT_CHECKED = Rule(
+    "not-checked",
+    Severity.INFO,
+    "Evidence that exists or was asked for could not be used.",
+    "For example, a file lies outside its environment or cannot be read, or a wheel is missing "
+    "from the stated folder.",
+)
+RULES = (TOO_LARGE, UNSUPPORTED_FORMAT, NOT_CHECKED)
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    document, evidence = analysis.document, analysis.evidence
+    if form := document.unread:
+        message = f"{form.cause}, so it was not checked. {form.advice}"
+        yield UNSUPPORTED_FORMAT.at(document.text.line_span(form.line), message)
+    if evidence.problem:
+        span = document.text.line_span(document.title.start if document.title else 0)
+        what = "its wheel" if evidence.home else "the wheels"
+        yield NOT_CHECKED.at(span, f"Not checked against {what}: {plain(evidence.problem)}")
+
+
+def too_large(error: TooLarge) -> Finding:
+    return TOO_LARGE.at(Span.at(0), str(error))

@@ -1,0 +1,114 @@
+"""Whether a release's diff and its RECORD tell of the same changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes import contents, signals
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.model import Related, Verdict
+from hunkwise.changes.part import PartChanges
+from hunkwise.rules.claims import HASH_MISMATCH
+from hunkwise.rules.coverage import UNRECORDED_FILE
+from hunkwise.rules.model import Finding, Rule, Severity
+from hunkwise.sources.files import Files, SourceError
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.record import Field, Row, parse_record
+from hunkwise.text import decode
+from hunkwise.wording import count, plain
+
+CHANGE_NOT_SHOWN = Rule(
+    "change-not-shown",
+    Severity.INFO,
+    "RECORD shows changes that the diff has no section for.",
+    "Registry viewers often show an excerpt. Reading it is then not reading the release. "
+    "`hunkwise diff` writes the complete diff from the wheels.",
+)
+UNRECORDED_CHANGE = Rule(
+    "unrecorded-change",
+    Severity.WARNING,
+    "A changed file that the diff of RECORD ought to reflect, and does not.",
+    "This is reported only if the diff of RECORD looks complete: it reaches RECORD's end, and its "
+    "line numbers add up. A lost hunk that keeps the number of rows cannot be seen, so this is a "
+    "warning.",
+)
+RULES = (CHANGE_NOT_SHOWN, UNRECORDED_CHANGE)
+
+
+def check(analysis: Analysis) -> Iterator[Finding]:
+    for changes in analysis.parts:
+        if changes.records or changes.wheels:
+            yield from _not_shown(changes)
+            if changes.wheels and changes.real_changes is not None:
+                yield from _not_vouched_for(changes, changes.wheels.new)
+            else:
+                yield from _unrecorded(changes)
+
+
+def _not_shown(changes: PartChanges) -> Iterator[Finding]:
+    part = changes.part
+    if changes.real_changes is None:
+        # Other diffs may leave out what is ignored, such as the byte code of an environment.
+        number = sum(not pair.path.endswith(".pyc") for pair in changes.unshown)
+        source, advice = "RECORD shows", "Get the wheels to read them"
+    else:
+        # A move counts twice, as it does among RECORD's rows.
+        hidden = (change for change in changes.files if not change.shown)
+        number = sum(1 + (change.status is Status.RENAMED) for change in hidden)
+        source, advice = "The wheels have", "Open the complete diff to read them"
+    if number:
+        opening = f"{source} {count(number, 'changed file')} that this diff does not show"
+        message = ". ".join([opening, *signals.unknowns(changes), advice])
+        line = part.title.start if part.title else changes.records[0].section.start
+        yield CHANGE_NOT_SHOWN.at(changes.text.line_span(line), message)
+
+
+def _unrecorded(changes: PartChanges) -> Iterator[Finding]:
+    if not all(record.complete for record in changes.records):
+        return
+    for change in changes.files:
+        section, path = change.section, change.path
+        if not section or not path or change.rows or changes.record_of(section):
+            continue
+        record = next((record for record in changes.records if record.covers(path)), None)
+        changes_content = section.added or section.removed or section.binary
+        exempt = layout.is_own_file(path, "RECORD", *layout.SIGNATURES) or path.endswith(".pyc")
+        if record and changes_content and not exempt:
+            yield UNRECORDED_CHANGE.at(
+                changes.text.line_span(section.start),
+                f"{plain(path)} is {change.status} here, but no row in the diff of RECORD changes "
+                "with it; one of the two is false or incomplete",
+                related=(Related(changes.text.line_span(record.section.start), "RECORD's diff"),),
+            )
+
+
+def _not_vouched_for(changes: PartChanges, wheel: Files) -> Iterator[Finding]:
+    """A file that changed behind RECORD's back leaves no trace in the diff of RECORD."""
+    try:
+        rows = _rows_in(wheel)
+    except SourceError:
+        return
+    for change in changes.files:
+        path = change.side_path(Side.NEW)
+        if not path or (change.rows and change.rows.new) or not change.new_hash:
+            continue
+        if layout.is_own_file(path, "RECORD", *layout.SIGNATURES):
+            continue
+        span = signals.span_of(changes, change)
+        if path not in rows:
+            message = f"{plain(path)} is in the new wheel, but its RECORD does not list it"
+            yield UNRECORDED_FILE.at(span, message)
+            continue
+        for proof in contents.prove_by_file(rows[path], wheel, "the new wheel"):
+            if proof.field is Field.HASH and proof.verdict is Verdict.CONTRADICTED:
+                yield HASH_MISMATCH.at(span, f"In a row that this diff leaves out: {proof.message}")
+
+
+def _rows_in(wheel: Files) -> dict[str, Row]:
+    return {
+        row.path.replace("\\", "/"): row
+        for path in wheel.paths()
+        if path.endswith("/RECORD") and layout.is_own_file(path, "RECORD")
+        for row in parse_record(decode(wheel.read(path))[0])
+    }

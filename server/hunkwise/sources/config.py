@@ -1,0 +1,36 @@
+"""`[tool.hunkwise]` in the nearest pyproject.toml that has it."""
+
+from pathlib import Path
+
+from hunkwise.settings import Limits, Settings, SettingsError
+from hunkwise.sources import disk
+from hunkwise.sources.files import SourceError
+
+
+def project_settings(start: Path) -> Settings:
+    """The settings for files in the folder `start`. Raises `SettingsError`."""
+    for folder in (start, *start.parents):
+        path = folder / "pyproject.toml"
+        if (table := _read_table(path)) is not None:
+            try:
+                return Settings().updated(table, folder)
+            except SettingsError as error:
+                raise SettingsError(f"{path}: {error}") from error
+    return Settings()
+
+
+def _read_table(path: Path) -> dict[str, object] | None:
+    try:
+        data = disk.read_file(path, Limits())
+    except SourceError:
+        return None
+    if b"hunkwise" not in data:
+        return None
+    import tomllib
+
+    try:
+        tool = tomllib.loads(data.decode("utf-8-sig")).get("tool")
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{path}: {error}") from error
+    table = tool.get("hunkwise") if isinstance(tool, dict) else None
+    return table if isinstance(table, dict) else None

@@ -1,0 +1,89 @@
+"""Reading and replacing single files, safely."""
+
+from __future__ import annotations
+
+import os
+import stat
+from pathlib import Path
+from typing import BinaryIO
+
+from hunkwise.settings import Limits
+from hunkwise.sources.files import CHUNK, SourceError, TooLarge, reason
+from hunkwise.text import Text
+
+Stamp = tuple[int, int, int, int]
+"""Changes when a file does, even if its size and modification time are put back."""
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def stamp(path: Path) -> Stamp | None:
+    try:
+        return stamp_of(path.stat())
+    except (OSError, ValueError):
+        return None
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a file, and never a device or pipe, which could block or have effects."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise SourceError("it is not a regular file")
+        return path.open("rb")
+    except OSError as error:
+        raise SourceError(reason(error)) from error
+
+
+def read_file(path: Path, limits: Limits) -> bytes:
+    with open_regular(path) as stream:
+        size = os.fstat(stream.fileno()).st_size
+        check_size(size, limits)
+        try:
+            return stream.read()
+        except OSError as error:
+            raise SourceError(reason(error)) from error
+
+
+def read_stream(stream: BinaryIO, limits: Limits) -> bytes:
+    chunks, size = [], 0
+    while chunk := stream.read(CHUNK):
+        chunks.append(chunk)
+        size += len(chunk)
+        if size > limits.document_size:
+            raise TooLarge("The size in bytes is over", size, limits.document_size, "document-size")
+    return b"".join(chunks)
+
+
+def check_size(size: int, limits: Limits) -> None:
+    if size > limits.document_size:
+        raise TooLarge("The size in bytes is", size, limits.document_size, "document-size")
+
+
+def check_lines(text: Text, limits: Limits) -> None:
+    longest = max(map(len, text.lines))
+    if longest > limits.line_length:
+        raise TooLarge("The longest line's length is", longest, limits.line_length, "line-length")
+
+
+def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Write a whole file or nothing. An existing file keeps its mode, and a link stays a link."""
+    path = path.resolve()
+    temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if mode is None and path.exists():
+            mode = stat.S_IMODE(path.stat().st_mode)
+        try:
+            with temporary.open("xb") as stream:
+                if mode is not None:
+                    temporary.chmod(mode)
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise SourceError(f"cannot write {path}: {reason(error)}") from error

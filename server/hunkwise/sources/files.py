@@ -1,0 +1,74 @@
+"""The protocol through which rules and features see real files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from hunkwise.syntax.hashes import SHA256, Hash
+
+CHUNK = 1 << 20
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is (0 if unknown)."""
+
+
+def no_progress(_task: str, _done: int, _total: int) -> None:
+    """The `Progress` for callers that show none."""
+
+
+class SourceError(Exception):
+    """Something could not be read. The message is the whole reason, on one line."""
+
+
+class TooLarge(SourceError):
+    def __init__(self, what: str, actual: int, limit: int, setting: str) -> None:
+        super().__init__(
+            f"{what} {actual:,}, past the limit of {limit:,}; raise limits.{setting} to read it"
+        )
+
+
+class FileRef(NamedTuple):
+    """A file on disk, or a member of the archive at `path`."""
+
+    path: Path
+    member: str | None = None
+
+
+class Files(Protocol):
+    """Files by the paths that a document uses. Any method may raise `SourceError`."""
+
+    @property
+    def location(self) -> Path: ...
+
+    def paths(self, folder: str = "") -> Iterable[str]:
+        """Every file below a folder."""
+
+    def size(self, path: str) -> int | None:
+        """None only when the file is known to be absent."""
+
+    def hash(self, path: str, like: Hash = SHA256) -> Hash: ...
+
+    def read(self, path: str) -> bytes: ...
+
+    def is_executable(self, path: str) -> bool: ...
+
+    def ref(self, path: str) -> FileRef: ...
+
+
+def read_if_present(files: Files, path: str | None) -> bytes | None:
+    return None if path is None or files.size(path) is None else files.read(path)
+
+
+def has_file(files: Files, path: str) -> bool:
+    """Whether the file is there and may be read."""
+    try:
+        return files.size(path) is not None
+    except SourceError:
+        return False
+
+
+def reason(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return cause[:1].lower() + cause[1:]

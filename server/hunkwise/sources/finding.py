@@ -1,0 +1,69 @@
+"""Finds a named wheel on disk and, only when asked to, has it downloaded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hunkwise.settings import Limits
+from hunkwise.sources import places
+from hunkwise.sources.evidence import WheelPair
+from hunkwise.sources.files import Files, Progress, SourceError
+from hunkwise.sources.wanted import Wanted, best_for_this_machine
+from hunkwise.syntax.model import Title
+
+
+class Finder(NamedTuple):
+    folders: tuple[Path, ...]
+    limits: Limits
+    fetch: Progress | None = None
+    """Given only when the user has asked for downloads."""
+
+    def find(self, wanted: Wanted) -> Path | None:
+        for folder in self._folders():
+            if names := [name for name in _names_in(folder) if wanted.matches(name)]:
+                return folder / (names[0] if wanted.tags else best_for_this_machine(names))
+        if self.fetch is None:
+            return None
+        from hunkwise.sources import index
+
+        return index.download(wanted, self.limits, self.fetch)
+
+    def pair(self, title: Title) -> WheelPair | None:
+        """Both wheels that a title names, or None unless both are at hand."""
+        if not title.names_wheels:
+            return None
+        old = self.find(Wanted(title.project, title.old.version, title.old.tags))
+        new = old and self.find(Wanted(title.project, title.new.version, title.new.tags))
+        return WheelPair(self.open(old), self.open(new)) if old and new else None
+
+    def named(self, argument: str) -> Path:
+        """The wheel that a user means by a path or by `name==version`."""
+        name, pinned, version = argument.partition("==")
+        if not pinned or Path(argument).exists():
+            return Path(argument)
+        if found := self.find(Wanted(name.strip(), version.strip())):
+            return found
+        raise SourceError(f"no wheel found for {argument}")
+
+    def open(self, path: Path) -> Files:
+        from hunkwise.sources.wheel import open_wheel
+
+        try:
+            wheel = open_wheel(path, self.limits)
+            wheel.home()  # Refuses an archive that is no wheel.
+            return wheel
+        except SourceError as error:
+            raise SourceError(f"{path.name}: {error}") from error
+
+    def _folders(self) -> Iterator[Path]:
+        yield from self.folders
+        yield places.wheel_cache()
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(path.name for path in folder.iterdir() if path.suffix == ".whl")
+    except OSError:
+        return []

@@ -1,0 +1,112 @@
+"""The files in a folder. No path from a document leads outside its boundary."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from hunkwise.settings import Limits
+from hunkwise.sources import disk
+from hunkwise.sources.files import CHUNK, FileRef, SourceError, reason
+from hunkwise.syntax.hashes import SHA256, Hash, Hasher
+
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+_LONGEST_PATH = 32_767
+
+
+class Folder:
+    """Paths start at `location`, and may lead anywhere within `boundary`."""
+
+    def __init__(self, location: Path, limits: Limits, boundary: Path | None = None) -> None:
+        self.location = location
+        self._limits = limits
+        self._boundary = os.path.realpath(boundary or location).rstrip(os.sep) + os.sep
+        self._real_folders: dict[str, str] = {}
+        self.seen: dict[str, disk.Stamp | None] = {}
+        """Every file that was asked for, as it was then."""
+
+    def paths(self, folder: str = "") -> Iterator[str]:
+        start = self.location / folder
+        try:
+            self._confined(os.path.realpath(start))
+        except (SourceError, ValueError):
+            return
+        for parent, folders, names in os.walk(start):
+            folders.sort()
+            self.seen[parent] = disk.stamp(Path(parent))
+            prefix = Path(parent).relative_to(self.location).as_posix() + "/"
+            yield from (prefix.removeprefix("./") + name for name in sorted(names))
+
+    def size(self, path: str) -> int | None:
+        _, status = self._look(path)
+        return status.st_size if status else None
+
+    def hash(self, path: str, like: Hash = SHA256) -> Hash:
+        real, status = self._look(path)
+        if not status:
+            raise SourceError("it has vanished")
+        return _hash_file(real, disk.stamp_of(status), like.pattern)
+
+    def read(self, path: str) -> bytes:
+        return disk.read_file(Path(self._look(path)[0]), self._limits)
+
+    def is_executable(self, path: str) -> bool:
+        _, status = self._look(path)
+        return bool(status and status.st_mode & stat.S_IXUSR)
+
+    def ref(self, path: str) -> FileRef:
+        return FileRef(Path(os.path.normpath(self.location / path)))
+
+    def has_changed(self) -> bool:
+        """Whether any file that was asked for is now different."""
+        return any(disk.stamp(Path(path)) != was for path, was in list(self.seen.items()))
+
+    def _look(self, path: str) -> tuple[str, os.stat_result | None]:
+        """The real path, and its status if it is a regular file."""
+        if "\0" in path or len(path) > _LONGEST_PATH:
+            return "", None
+        if os.name == "nt" and path.replace("/", "\\").startswith("\\\\"):
+            raise SourceError("it is a network or device path")
+        real = ""
+        try:
+            real = self._real(path)
+            status = os.stat(real)  # noqa: PTH116 - pathlib triples the time for an environment.
+        except UnicodeError:
+            return real, None
+        except OSError as error:
+            if error.errno not in _ABSENT:
+                raise SourceError(reason(error)) from error
+            self.seen[real] = None
+            return real, None
+        self.seen[real] = disk.stamp_of(status)
+        return real, status if stat.S_ISREG(status.st_mode) else None
+
+    def _real(self, path: str) -> str:
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(self.location / folder)
+        real = self._real_folders[folder].rstrip(os.sep) + os.sep + name
+        if name == ".." or os.path.islink(real):  # noqa: PTH114
+            real = os.path.realpath(real)
+        return self._confined(real)
+
+    def _confined(self, real: str) -> str:
+        if not (real + os.sep).startswith(self._boundary):
+            raise SourceError(f"it leads outside {self._boundary}")
+        return real
+
+
+@lru_cache(maxsize=50_000)
+def _hash_file(real: str, _stamp: disk.Stamp, like: Hash) -> Hash:
+    hasher = Hasher(like)
+    with disk.open_regular(Path(real)) as stream:
+        try:
+            while chunk := stream.read(CHUNK):
+                hasher.update(chunk)
+        except OSError as error:
+            raise SourceError(reason(error)) from error
+    return hasher.result()

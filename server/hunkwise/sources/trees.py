@@ -1,0 +1,82 @@
+"""The tree that a patch is for, and the other patches of its series."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from hunkwise.settings import Limits
+from hunkwise.sources import disk
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.folder import Folder
+from hunkwise.syntax import layout
+from hunkwise.syntax.document import Document
+from hunkwise.text import decode, from_bytes
+
+_NUMBERED = re.compile(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
+_MOST_FOLDERS_UP = 4
+
+
+def stated_tree(root: Path, patch: Path | None, limits: Limits) -> Tree:
+    return Tree(Folder(root, limits), False, *_series_around(patch, limits))
+
+
+def guessed_tree(patch: Path | None, workspace: Path | None, limits: Limits) -> Tree | None:
+    """The nearest repository or quilt tree around the patch, or else the workspace."""
+    root = workspace
+    for folder in patch.parents if patch else ():
+        markers = (".git", ".hg", ".svn", ".pc", "debian/patches/series", "patches/series")
+        if any((folder / marker).exists() for marker in markers):
+            root = folder if not workspace or folder.is_relative_to(workspace) else workspace
+            break
+        if folder == workspace:
+            break
+    root = root or (patch and patch.parent)
+    return Tree(Folder(root, limits), True, *_series_around(patch, limits)) if root else None
+
+
+def _series_around(
+    patch: Path | None, limits: Limits
+) -> tuple[tuple[Document, ...], tuple[Document, ...]]:
+    series = (_listed_series(patch, limits) or _numbered_series(patch)) if patch else []
+    if not patch or not series:
+        return (), ()
+    documents = [_read(path, disk.stamp(path), limits) for path in series]
+    index = series.index(patch)
+    return tuple(documents[:index]), tuple(documents[index + 1 :])
+
+
+def _listed_series(patch: Path, limits: Limits) -> list[Path]:
+    """The patches in the quilt `series` file that lists this one."""
+    for folder in patch.parents[:_MOST_FOLDERS_UP]:
+        try:
+            lines = from_bytes(disk.read_file(folder / "series", limits)).splitlines()
+        except SourceError:
+            continue
+        names = [words[0] for line in lines if (words := line.partition("#")[0].split())]
+        series = [folder / name for name in names if not layout.escapes(name) and "\0" not in name]
+        if patch in series:
+            return series
+    return []
+
+
+def _numbered_series(patch: Path) -> list[Path]:
+    """`0001-….patch` and its siblings, as `git format-patch` names them."""
+    if not (own := _NUMBERED.fullmatch(patch.name)):
+        return []
+    try:
+        matches = [_NUMBERED.fullmatch(path.name) for path in patch.parent.iterdir()]
+    except OSError:
+        return []
+    names = {match[0] for match in matches if match and match[1] == own[1]}
+    return [patch.with_name(name) for name in sorted(names | {patch.name})]
+
+
+@lru_cache(maxsize=512)
+def _read(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Document:
+    try:
+        return Document(decode(disk.read_file(path, limits))[0])
+    except SourceError:
+        return Document.of("")

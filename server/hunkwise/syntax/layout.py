@@ -1,0 +1,99 @@
+"""What the names of wheels and of the files inside them mean."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+SIGNATURES = ("RECORD.jws", "RECORD.p7s")
+
+_VERSIONED_FOLDER = re.compile(r"([^/]+?)-([^/-]+)\.(dist-info|data)(?=/|$)")
+_INSTALLED_AT_TOP = re.compile(r"[^/]+\.data/(?:purelib|platlib)/")
+_NATIVE = re.compile(r"\.(?:so(?:\.\d+){0,4}|pyd|dll|dylib|exe|wasm|node)$", re.IGNORECASE)
+_WEB_ASSET = re.compile(r"\.(?:[cm]?js|css|map|html)$")
+_BUILD_OUTPUT = re.compile(
+    r"/(?:_next|_nuxt|node_modules|dist|out|build)/|\.(?:min|bundle|chunk)\.\w+$|\.(?:js|css)\.map$"
+    r"|[/.-](?=[a-f]{0,63}\d)[0-9a-f]{8,64}\.\w+$"
+)
+
+
+class Distribution(NamedTuple):
+    name: str
+    version: str
+
+
+class WheelName(NamedTuple):
+    name: str
+    version: str
+    tags: str
+    """The build tag, if there is one, and the three compatibility tags."""
+
+    @classmethod
+    def parse(cls, file_name: str) -> WheelName | None:
+        parts = file_name.removesuffix(".whl").split("-", 2)
+        valid = file_name.endswith(".whl") and len(parts) == 3 and parts[2].count("-") in (2, 3)
+        return cls(*parts) if valid else None
+
+
+def distribution_of(path: str) -> Distribution | None:
+    """What the `.dist-info` or `.data` folder at the start of a path is named for."""
+    match = _VERSIONED_FOLDER.match(path)
+    return Distribution(match[1], match[2]) if match else None
+
+
+def without_version(path: str) -> str:
+    """A key that is the same for one file before and after the `.dist-info` rename."""
+    match = _VERSIONED_FOLDER.match(path) if ".d" in path else None
+    return f"\0.{match[3]}{path[match.end() :]}" if match else path
+
+
+def is_dist_info_file(path: str | None, name: str) -> bool:
+    """Whether the path is `X.dist-info/NAME`, at any depth."""
+    return path is not None and path.replace("\\", "/").endswith(f".dist-info/{name}")
+
+
+def is_own_file(path: str | None, *names: str) -> bool:
+    """Whether the path is one of `X.dist-info/NAME` at the top of a wheel."""
+    folder, _, name = (path or "").replace("\\", "/").partition("/")
+    return folder.endswith(".dist-info") and name in names
+
+
+def import_path(path: str) -> str:
+    """Where a member of a wheel lands, from site-packages, if it lands there."""
+    match = _INSTALLED_AT_TOP.match(path)
+    return path[match.end() :] if match else path
+
+
+def is_native(path: str) -> bool:
+    return bool(_NATIVE.search(path[-40:]))
+
+
+def is_generated(path: str) -> bool:
+    """Whether the name marks a web bundler's output. Code that Python runs never counts."""
+    return bool(_WEB_ASSET.search(path[-6:]) and _BUILD_OUTPUT.search(f"/{path}"))
+
+
+def escapes(path: str) -> bool:
+    """Whether unpacking this path could write outside the target folder."""
+    path = path.replace("\\", "/")
+    return path.startswith("/") or bool(re.match("[A-Za-z]:/", path)) or "/../" in f"/{path}/"
+
+
+def same_name(first: str, second: str) -> bool:
+    if first == second:
+        return True
+    from packaging.utils import canonicalize_name
+
+    return canonicalize_name(first) == canonicalize_name(second)
+
+
+def same_version(first: str, second: str) -> bool:
+    """Equal as versions. File names have written `_` for any punctuation in a version."""
+    if re.sub(r"[-+!]", "_", first) == re.sub(r"[-+!]", "_", second):
+        return True
+    from packaging.version import Version
+
+    try:
+        return Version(first.replace("_", "-")) == Version(second.replace("_", "-"))
+    except ValueError:
+        return False
