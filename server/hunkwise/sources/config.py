@@ -7,9 +7,9 @@ from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
 
 
-def project_settings(start: Path) -> Settings:
-    """The settings for files in the folder `start`. Raises `SettingsError`."""
-    for folder in (start, *start.parents):
+def project_settings(*starts: Path) -> Settings:
+    """Look upwards from each folder in turn. Raises `SettingsError`."""
+    for folder in dict.fromkeys(folder for start in starts for folder in (start, *start.parents)):
         path = folder / "pyproject.toml"
         if (table := _read_table(path)) is not None:
             try:

@@ -69,6 +69,8 @@ def check_lines(text: Text, limits: Limits) -> None:
 
 def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
     """Write a whole file or nothing. An existing file keeps its mode, and a link stays a link."""
+    if path.exists() and not path.is_file():
+        raise SourceError(f"cannot write {path}: it is not a regular file")
     path = path.resolve()
     temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:

@@ -1,0 +1,34 @@
+"""`hunkwise diff`."""
+
+import sys
+from argparse import Namespace
+
+from hunkwise.changes import writer
+from hunkwise.cli import inputs
+from hunkwise.cli.terminal import Painter, progress
+from hunkwise.sources import disk
+from hunkwise.text import to_bytes
+from hunkwise.wording import plain
+
+_COLOURS = {"+": "green", "-": "red", "@": "blue"}
+
+
+def run(options: Namespace) -> int:
+    write = writer.git_diff if options.style == "git" else writer.package_diff
+    text = "".join(write(inputs.wheel_pair(options), progress))
+    progress.clear()
+    if options.output and str(options.output) not in ("-", "/dev/stdout"):
+        disk.replace_file(options.output, to_bytes(text))
+    elif sys.stdout.isatty():
+        _show(text)
+    else:
+        sys.stdout.buffer.write(to_bytes(text))
+    return 0
+
+
+def _show(text: str) -> None:
+    """For people, so a file's escape sequences are spelt out. Pipes get the exact bytes."""
+    paint = Painter(sys.stdout)
+    for line in text.removesuffix("\n").split("\n"):
+        shown = "\t".join(map(plain, line.split("\t")))
+        print(paint(shown, _COLOURS[line[0]]) if line[:1] in _COLOURS else shown)

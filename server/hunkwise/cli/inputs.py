@@ -1,0 +1,73 @@
+"""Turns what the user typed into settings, documents and wheels."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from hunkwise.cli.terminal import progress
+from hunkwise.settings import Limits
+from hunkwise.sources import config, disk
+from hunkwise.sources.evidence import WheelPair
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.gathering import Surroundings
+from hunkwise.syntax.document import Document, Kind
+from hunkwise.text import Encoding, decode
+
+STDIN = "-"
+
+_SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
+_DIFF_SUFFIXES = (".diff", ".patch", ".rej")
+
+
+def surroundings(options: Namespace, folder: Path | None = None) -> Surroundings:
+    """Options win over the project's settings, which are looked for from `folder`, then here."""
+    here, given = Path.cwd(), vars(options)
+    settings = config.project_settings(*filter(None, (folder, here)))
+    values = {name: given.get(name) for name in ("root", "wheels", "select")}
+    values["ignore"] = [
+        *(settings.ignore - set(values["select"] or ())),
+        *(given.get("ignore") or ()),
+    ]
+    values["limits"] = dict(options.limit or ())
+    settings = settings._replace(ignore=frozenset()).updated(values, here)
+    return Surroundings(settings, here, fetch=progress if options.fetch else None)
+
+
+def is_stream(name: str) -> bool:
+    return name == STDIN or name.startswith(_SHELL_PIPES)
+
+
+def is_archive(name: str) -> bool:
+    if is_stream(name):
+        return False
+    with disk.open_regular(Path(name)) as stream:
+        return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
+    """Raises `SourceError` unless this is a diff or a RECORD. An empty diff is a diff."""
+    path = Path(name)
+    if name == STDIN:
+        text, encoding = decode(disk.read_stream(sys.stdin.buffer, limits))
+    elif is_stream(name):
+        with path.open("rb") as stream:
+            text, encoding = decode(disk.read_stream(stream, limits))
+    else:
+        text, encoding = decode(disk.read_file(path, limits))
+    disk.check_lines(text, limits)
+    document = Document(text, named_record=path.name == "RECORD")
+    if document.kind is Kind.UNKNOWN:
+        if path.suffix == ".whl":
+            raise SourceError("not a zip archive, so not a wheel")
+        expected = is_stream(name) or path.suffix in _DIFF_SUFFIXES
+        if not expected or any(map(str.strip, text.lines)):
+            raise SourceError("neither a diff nor a RECORD")
+    return document, encoding
+
+
+def wheel_pair(options: Namespace) -> WheelPair:
+    """Naming a version is asking for it to be downloaded."""
+    finder = surroundings(options).finder(None)._replace(fetch=progress)
+    return WheelPair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))

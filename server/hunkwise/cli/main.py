@@ -1,0 +1,146 @@
+"""The command line. Each command imports what it needs, so that `check` starts quickly."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from hunkwise import __version__
+from hunkwise.cli.terminal import complain
+from hunkwise.settings import SettingsError
+from hunkwise.sources.files import SourceError, reason
+
+_COULD_NOT_RUN = 2
+_INTERRUPTED = 130
+_EXAMPLES = """\
+examples:
+  git diff | hunkwise check -                 is the diff well formed?
+  hunkwise check fix.patch --root src --fix   does it apply? mend its counts
+  hunkwise check upgrade.diff --fetch         is it true to the published wheels?
+  hunkwise check dist/ .venv                  has any wheel or installed file been altered?
+  hunkwise summary idna==3.6 idna==3.7 --fetch
+
+check exits 0 with no errors, 1 with errors, and 2 when it could not run."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
+    try:
+        status: int = import_module(f"hunkwise.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except (SourceError, SettingsError) as error:
+        complain(str(error))
+    except MemoryError:
+        complain("out of memory")
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            complain(reason(error))
+        # Python flushes again on exit, and would report the same failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    else:
+        return status
+    return _COULD_NOT_RUN
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="hunkwise",
+        description="Check diffs, patches, wheels and RECORD files, and prove them true.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"hunkwise {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+
+    _add_check(command("check", "report what is wrong in diffs, RECORDs, wheels and environments"))
+    _add_summary(command("summary", "list what changed, in the order to read it"))
+    _add_diff(command("diff", "write the complete diff of two wheels"))
+    rule = command("rule", "list the rules, or explain one")
+    rule.add_argument("name", nargs="?", metavar="NAME")
+    rule.add_argument("--markdown", action="store_true", help="print the whole rule reference")
+    serve = command("serve", "run the language server")
+    serve.add_argument(
+        "--stdio", action="store_true", help="talk on standard input and output (the default)"
+    )
+    return parser
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a diff, RECORD, wheel, .dist-info, site-packages, virtual environment, folder to "
+        "search, or - for standard input",
+    )
+    add("--root", type=_folder, metavar="DIR", help="the tree that a patch applies to")
+    _add_wheel_options(parser)
+    add("--fix", action="store_true", help="apply safe fixes; for -, print the fixed text")
+    add("--unsafe-fixes", action="store_true", help="with --fix, also rewrite hashes and context")
+    add("--select", type=_names, action="extend", metavar="RULES", help="report only these")
+    add("--ignore", type=_names, action="extend", metavar="RULES", help="do not report these")
+    add("--format", choices=("text", "json", "github", "sarif"), default="text")
+
+
+def _add_summary(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("old", metavar="DIFF|OLD", help="a diff, - for standard input, or the old wheel")
+    add("new", metavar="NEW", nargs="?", help="the new wheel: a file or name==version")
+    _add_wheel_options(parser)
+    add("--all", action="store_true", help="list every file, however many screens that takes")
+    add("--format", choices=("text", "json", "markdown"), default="text")
+
+
+def _add_diff(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("old", metavar="OLD", help="a wheel file, or name==version to download it")
+    add("new", metavar="NEW", help="the same for the new release")
+    add("--style", choices=("package", "git"), default="package", help="git suits `git apply`")
+    add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
+    _add_wheel_options(parser)
+
+
+def _add_wheel_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--wheels", type=_folder, metavar="DIR", help="a folder that holds the wheels")
+    add("--fetch", action="store_true", help="download the wheels from your package index")
+    add(
+        "--limit",
+        type=_limit,
+        action="append",
+        metavar="NAME=N",
+        help="set document-size, line-length, archive-members or expanded-size",
+    )
+
+
+def _folder(argument: str) -> str:
+    if not Path(argument).is_dir():
+        raise argparse.ArgumentTypeError(f"{argument!r} is not a folder")
+    return argument
+
+
+def _names(argument: str) -> list[str]:
+    return argument.replace(",", " ").split()
+
+
+def _limit(argument: str) -> tuple[str, int]:
+    name, _, number = argument.partition("=")
+    if not number.isdecimal():
+        raise argparse.ArgumentTypeError(f"{argument!r} is not NAME=NUMBER")
+    return name, int(number)

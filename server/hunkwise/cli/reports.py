@@ -1,0 +1,225 @@
+"""Findings as text, JSON, GitHub annotations or SARIF."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from hunkwise import __version__
+from hunkwise.changes.analysis import Analysis
+from hunkwise.cli.terminal import Painter
+from hunkwise.rules.engine import RULES
+from hunkwise.rules.model import Finding, Severity
+from hunkwise.text import Span, Text
+from hunkwise.wording import count, plain
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
+_EXCERPT_WIDTH = 120
+
+
+class Report(NamedTuple):
+    file: str
+    text: Text
+    findings: list[Finding]
+    member: str | None = None
+    """Where in the archive `file` the text is."""
+    scope: str = ""
+    """What the text was checked against."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.file}/{self.member}" if self.member else self.file
+
+
+def scope_of(analysis: Analysis) -> str:
+    evidence = analysis.evidence
+    if evidence.home:
+        return "files and wheels" if evidence.home.original else "files"
+    if evidence.wheels:
+        return "wheels"
+    return "the tree" if analysis.applications else ""
+
+
+def tally(reports: list[Report], fixed: int) -> str:
+    """The last line of text output. It says what was consulted, so that silence is not overread."""
+    findings = [finding for report in reports for finding in report.findings]
+    levels = Counter(finding.severity for finding in findings)
+    nouns = {Severity.INFO: "note"}
+    found = ", ".join(count(levels[s], nouns.get(s, s.value)) for s in Severity if levels[s])
+    scopes = {report.scope for report in reports}
+    scope = f", against {scopes.pop()}" if len(scopes) == 1 and "" not in scopes else ""
+    sentences = [
+        f"Checked {count(len(reports), 'document')}{scope}: {found or 'nothing to report'}."
+    ]
+    if fixed:
+        sentences.append(f"Fixed {fixed:,}.")
+    if fixable := sum(bool(finding.fix and finding.fix.safe) for finding in findings):
+        sentences.append(f"--fix mends {fixable:,}.")
+    return " ".join(sentences)
+
+
+def write_text(reports: list[Report], stream: TextIO) -> None:
+    paint = Painter(stream)
+    for report in reports:
+        for finding in report.findings:
+            stream.write("\n".join(_text_lines(report, finding, paint)) + "\n\n")
+
+
+def _text_lines(report: Report, finding: Finding, paint: Painter) -> Iterator[str]:
+    span, colour = finding.span, _COLOURS.get(finding.severity, "blue")
+    place = _inert(plain(f"{report.path}:{span.line + 1}:{span.column + 1}:"))
+    label = paint(f"{finding.severity}[{finding.code}]", "bold", colour)
+    yield f"{paint(place, 'bold')} {label} {_inert(plain(finding.message))}"
+    number = str(span.line + 1)
+    gutter = " " * len(number)
+    if content := report.text.content(span.line):
+        before, marked, after = _excerpt(content, span)
+        yield f" {paint(f'{number} |', 'dim')} {_inert(before + marked + after)}"
+        marks = paint("^" * max(1, _width(marked)), "bold", colour)
+        yield f" {paint(f'{gutter} |', 'dim')} {' ' * _width(before)}{marks}"
+    for related in finding.related:
+        yield paint(f" {gutter} = line {related.span.line + 1}: {plain(related.message)}", "dim")
+    if fix := finding.fix:
+        flags = "--fix" if fix.safe else "--fix --unsafe-fixes"
+        yield paint(f" {gutter} = {flags}: {fix.title}", "dim")
+
+
+def _inert(text: str) -> str:
+    """CI runners obey `::command` at the start of a line, and `##[command]` anywhere in it."""
+    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return f"./{text}" if text.lstrip().startswith("::") else text
+
+
+def _excerpt(content: str, span: Span) -> tuple[str, str, str]:
+    """The line before, in and after the span, cut to a width that a terminal can show."""
+    end = span.end_column if span.end_line == span.line else len(content)
+    end = min(end, span.column + _EXCERPT_WIDTH)
+    start = min(span.column, max(0, end - _EXCERPT_WIDTH))
+    stop = max(end, start + _EXCERPT_WIDTH)
+    before = ("…" if start else "") + content[start : span.column]
+    after = content[end:stop] + ("…" if stop < len(content) else "")
+    first, marked, last = (
+        plain(piece.replace("\t", "    ")) for piece in (before, content[span.column : end], after)
+    )
+    return first, marked, last
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in visible)
+
+
+def write_json(reports: list[Report], stream: TextIO) -> None:
+    items = [
+        json.dumps(
+            {
+                "path": report.path,
+                "code": finding.code,
+                "severity": finding.severity,
+                "message": finding.message,
+                **_position(finding.span),
+                "related": [{"message": r.message, **_position(r.span)} for r in finding.related],
+                "fix": finding.fix and {"title": finding.fix.title, "safe": finding.fix.safe},
+            }
+        )
+        for report in reports
+        for finding in report.findings
+    ]
+    stream.write("[" + ",\n ".join(items) + "]\n")
+
+
+def _position(span: Span) -> dict[str, int]:
+    return {name: value + 1 for name, value in zip(span._fields, span, strict=True)}
+
+
+def write_github(reports: list[Report], stream: TextIO) -> None:
+    for report in reports:
+        for finding in report.findings:
+            level = finding.severity if finding.severity in _COLOURS else "notice"
+            properties: dict[str, object] = {"file": report.file, "title": finding.code}
+            if not report.member:
+                line, column, end_line, end_column = (value + 1 for value in finding.span)
+                properties |= {"line": line, "endLine": end_line}
+                properties |= {"col": column, "endColumn": end_column} if line == end_line else {}
+            listed = ",".join(
+                f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+                for key, value in properties.items()
+            )
+            stream.write(f"::{level} {listed}::{_escaped(_located_message(report, finding))}\n")
+
+
+def _escaped(text: str) -> str:
+    return plain(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def _located_message(report: Report, finding: Finding) -> str:
+    """Annotations cannot point inside an archive, so the message does."""
+    place = f"{plain(report.member)}:{finding.span.line + 1}: " if report.member else ""
+    return place + finding.message
+
+
+def write_sarif(reports: list[Report], stream: TextIO) -> None:
+    used = sorted({finding.code for report in reports for finding in report.findings})
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": RULES[name].summary},
+            "fullDescription": {"text": RULES[name].explanation},
+            "defaultConfiguration": {"level": _sarif_level(RULES[name].severity)},
+        }
+        for name in used
+    ]
+    results = [
+        {
+            "ruleId": finding.code,
+            "ruleIndex": used.index(finding.code),
+            "level": _sarif_level(finding.severity),
+            "message": _sarif_message(_located_message(report, finding)),
+            "locations": [_sarif_location(report, finding.span)],
+            "relatedLocations": [
+                {"id": index, "message": _sarif_message(message), **_sarif_location(report, span)}
+                for index, (span, message) in enumerate(finding.related)
+            ],
+        }
+        for report in reports
+        for finding in report.findings
+    ]
+    driver = {"name": "hunkwise", "version": __version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    stream.write(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n")
+
+
+def _sarif_level(severity: Severity) -> str:
+    return severity.value if severity in _COLOURS else "note"
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    """In SARIF's plain text, `[text](target)` is a link."""
+    return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+
+
+def _sarif_location(report: Report, span: Span) -> dict[str, object]:
+    from urllib.parse import quote
+
+    path = Path(report.file)
+    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+    location: dict[str, object] = {"artifactLocation": {"uri": uri}}
+    if not report.member:
+        names = ("startLine", "startColumn", "endLine", "endColumn")
+        location["region"] = {name: value + 1 for name, value in zip(names, span, strict=True)}
+    return {"physicalLocation": location}
+
+
+WRITERS: dict[str, Callable[[list[Report], TextIO], None]] = {
+    "text": write_text,
+    "json": write_json,
+    "github": write_github,
+    "sarif": write_sarif,
+}

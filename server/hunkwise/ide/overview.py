@@ -1,0 +1,145 @@
+"""A diff at a glance: signals first, then the files in reading order."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hunkwise.changes import signals
+from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.part import PartChanges
+from hunkwise.changes.reading import Entry, Group, reading_order
+from hunkwise.changes.signals import Signal
+from hunkwise.syntax.model import Status
+from hunkwise.syntax.paths import join_arrow
+from hunkwise.wording import code, count, markdown, plain, short_size, size_change
+
+_MOST_OF_A_KIND = 4
+_DEPENDENCIES = {
+    "dependency-added": "New dependencies",
+    "dependency-removed": "Dependencies removed",
+    "dependency-changed": "Dependencies changed",
+}
+
+
+class Overview(NamedTuple):
+    """Its texts are plain, and not yet Markdown."""
+
+    title: str
+    totals: str
+    evidence: str
+    signals: list[str]
+    unknowns: list[str]
+    groups: dict[Group, list[Entry]]
+
+
+def overview(parts: list[PartChanges], found: list[Signal]) -> Overview:
+    title = next((changes.part.title for changes in parts if changes.part.title), None)
+    return Overview(
+        plain(f"{title.project} {title.old.version} → {title.new.version}") if title else "",
+        _totals([change for changes in parts for change in changes.files]),
+        _evidence(parts),
+        list(_signal_lines(found)),
+        [unknown for changes in parts for unknown in signals.unknowns(changes)],
+        reading_order(parts),
+    )
+
+
+def _totals(files: list[FileChange]) -> str:
+    statuses = Counter(change.status for change in files)
+    kinds = ", ".join(f"{statuses[status]:,} {status}" for status in Status if statuses[status])
+    hidden = sum(not change.shown for change in files)
+    totals = count(len(files), "changed file") + (kinds and f": {kinds}")
+    return f"{totals}; {hidden:,} not shown" if hidden else totals
+
+
+def _evidence(parts: list[PartChanges]) -> str:
+    releases = [changes for changes in parts if changes.wheels or changes.records]
+    verdicts = Counter(
+        changes.verdict(change) for changes in releases for change in changes.files if change.shown
+    )
+    if not verdicts:
+        return ""
+    tally = ", ".join(
+        f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict]
+    )
+    if any(changes.wheels for changes in releases):
+        return f"Shown files, against both wheels: {tally}"
+    return f"Shown files, against RECORD's hashes (no wheels at hand): {tally}"
+
+
+def _signal_lines(found: list[Signal]) -> Iterator[str]:
+    """A line for each signal, or for each kind where there are many. Extras come last."""
+    kinds: dict[tuple[bool, str], list[Signal]] = {}
+    for signal in sorted(found, key=lambda signal: signal.extra is not None):
+        kinds.setdefault((signal.extra is not None, signal.kind), []).append(signal)
+    for (in_extras, kind), group in kinds.items():
+        names = ", ".join(dict.fromkeys(plain(signal.subject) for signal in group))
+        if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
+            yield from (signal.message for signal in group)
+        elif in_extras:
+            extras = list(dict.fromkeys(plain(signal.extra or "") for signal in group))
+            where = (
+                ", ".join(extras) if len(extras) <= _MOST_OF_A_KIND else f"{len(extras)} of them"
+            )
+            yield f"{_DEPENDENCIES[kind]} in extras ({where}): {names}"
+        elif kind in _DEPENDENCIES:
+            yield f"{_DEPENDENCIES[kind]}: {names}"
+        else:
+            yield from (signal.message for signal in group[: _MOST_OF_A_KIND - 1])
+            yield f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}"
+
+
+def name_of(change: FileChange) -> str:
+    if change.status in (Status.RENAMED, Status.COPIED) and change.old_path and change.path:
+        return join_arrow(change.old_path, change.path)
+    return change.path or "(unnamed file)"
+
+
+def measure(change: FileChange) -> str:
+    """The size of a change: lines where it is shown, and bytes where they are known."""
+    section, parts = change.section, []
+    if section and section.hunks:
+        parts.append(f"+{section.added:,} −{section.removed:,}")
+    elif section and section.binary:
+        parts.append("binary")
+    if change.growth is not None and not change.same_content:
+        parts.append(size_change(change.growth))
+    return ", ".join(parts)
+
+
+def collapsed_line(group: Group, entries: list[Entry]) -> str:
+    """A count. Copies can pass for new code and hide their origin, so the largest is named."""
+    line = f"{group}: {count(len(entries), 'file')}"
+    if group is not Group.COPIED:
+        return line
+    largest = max((entry.change for entry in entries), key=lambda change: change.new_size or 0)
+    size = f" ({short_size(largest.new_size)})" if largest.new_size else ""
+    return plain(f"{line}; {largest.path} is a copy of {largest.old_path}{size}")
+
+
+def as_markdown(glance: Overview, most_files: int | None = None) -> str:
+    """Without a heading. `most_files` limits each group."""
+    blocks = [markdown(glance.totals) + ".", glance.evidence and markdown(glance.evidence) + "."]
+    if glance.signals or glance.unknowns:
+        lines = (*glance.signals, *glance.unknowns)
+        blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
+    for group, entries in glance.groups.items():
+        if not group.collapsed:
+            items = [_markdown_item(entry.change) for entry in entries[:most_files]]
+            if len(items) < len(entries):
+                items.append(f"- … and {len(entries) - len(items):,} more")
+            blocks += [f"**{group}** ({len(entries):,})", "\n".join(items)]
+    collapsed = [
+        f"- {markdown(collapsed_line(group, entries))}"
+        for group, entries in glance.groups.items()
+        if group.collapsed
+    ]
+    blocks += ["**Collapsed**", "\n".join(collapsed)] if collapsed else []
+    return "\n\n".join(filter(None, blocks))
+
+
+def _markdown_item(change: FileChange) -> str:
+    notes = filter(None, [measure(change), "" if change.shown else "not shown"])
+    return f"- {code(name_of(change))} {', '.join(notes)}".rstrip()
