@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from hunkwise.changes.applying import Application, apply_document
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.placing import Outcome
 from hunkwise.changes.signals import Signal, invisible_characters, signals_of
+from hunkwise.changes.stripping import strip_level, target_paths
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence
+from hunkwise.sources.files import has_file
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.model import Dialect, Part, Status
+from hunkwise.syntax.model import Dialect, Part, Section, Status
 
 
 class Analysis:
@@ -48,6 +52,17 @@ class Analysis:
             return {}
         found = apply_document(document, tree)
         return found if self._is_right_tree(found) else {}
+
+    def path_in_tree(self, section: Section) -> str | None:
+        """The section's file in the tree, under its new name or else its old one."""
+        tree = self.evidence.tree
+        paths = filter(None, reversed(target_paths(section, self._strip_level)))
+        return next((path for path in paths if tree and has_file(tree.files, path)), None)
+
+    @lazy
+    def _strip_level(self) -> int | None:
+        tree = self.evidence.tree
+        return strip_level(self.document.sections, partial(has_file, tree.files)) if tree else None
 
     def _is_right_tree(self, found: dict[int, Application]) -> bool:
         """Whether half of the files are there, and some of them have a hunk's lines."""

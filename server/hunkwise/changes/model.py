@@ -93,6 +93,20 @@ class FileChange(NamedTuple):
     section: Section | None = None
     rows: RowPair | None = None
 
+    @classmethod
+    def revealed_by(cls, pair: RowPair) -> FileChange:
+        old, new = pair.old, pair.new
+        return cls(
+            pair.path,
+            pair.old_path if old else None,
+            Status.MODIFIED if old and new else Status.ADDED if new else Status.REMOVED,
+            old.size if old else None,
+            new.size if new else None,
+            old.hash if old else None,
+            new.hash if new else None,
+            rows=pair,
+        )
+
     @property
     def shown(self) -> bool:
         return self.section is not None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from hunkwise.changes import comparison, contents, proofs
 from hunkwise.changes.model import FileChange, Proof, RowPair, Verdict
 from hunkwise.changes.moves import with_moves
-from hunkwise.changes.records import RecordDiff, record_diffs
+from hunkwise.changes.records import RecordDiff, is_record_section, record_diffs
 from hunkwise.changes.verifying import Verification, verify
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import WheelPair
@@ -44,6 +44,11 @@ class PartChanges:
     def record_of(self, section: Section) -> RecordDiff | None:
         return self._records_by_start.get(section.start)
 
+    def pair_at(self, section: Section, line: int) -> RowPair | None:
+        """The rows of the file that a line of a RECORD section is about."""
+        record = self.record_of(section) if is_record_section(self.text, section) else None
+        return record.pairs_by_line.get(line) if record else None
+
     def section_for(self, pair: RowPair) -> Section | None:
         new, old = self._sections_by_path
         return new.get(pair.new_path) or old.get(pair.old_path) or new.get(pair.old_path)
@@ -66,7 +71,7 @@ class PartChanges:
             for pair in self.pairs
             if pair.new and pair.new.hash and not pair.changed
         }
-        return with_moves([*shown, *map(_revealed, self.unshown)], unchanged)
+        return with_moves([*shown, *map(FileChange.revealed_by, self.unshown)], unchanged)
 
     def change_of(self, section: Section) -> FileChange:
         return self._changes_by_start[section.start] if self.records else self._shown(section)
@@ -117,6 +122,11 @@ class PartChanges:
         hashed = any(proof.field is Field.HASH for proof in found)
         return verdict if verdict is Verdict.CONTRADICTED or hashed else Verdict.UNCHECKED
 
+    def size_agrees(self, change: FileChange) -> bool:
+        """Whether the hunks account for the size, though nothing proves the content."""
+        found = self.proofs_for(change.rows) if change.rows and not self.wheels else []
+        return {(p.field, p.verdict) for p in found} == {(Field.SIZE, Verdict.VERIFIED)}
+
     def _proofs_by_hunks(self, pair: RowPair) -> list[Proof]:
         new, old = self._sections_by_path
         sections = {s.start: s for s in (old.get(pair.old_path), new.get(pair.new_path)) if s}
@@ -126,11 +136,11 @@ class PartChanges:
             proof
             for section in sections.values()
             if not self.record_of(section)
-            for proof in proofs.prove_by_hunks(self.text, self._rows_of(section), section)
+            for proof in proofs.prove_by_hunks(self.text, self.rows_of(section), section)
             if proof.row in (pair.old, pair.new)
         ]
 
-    def _rows_of(self, section: Section) -> RowPair:
+    def rows_of(self, section: Section) -> RowPair:
         """The rows for a section's two paths. In a rename, they belong to different pairs."""
         new, old = self._pairs_by_path
         before = old.get(section.old_path)
@@ -145,7 +155,7 @@ class PartChanges:
         )
 
     def _shown(self, section: Section) -> FileChange:
-        rows = self._rows_of(section)
+        rows = self.rows_of(section)
         status = section.status
         same_file = layout.without_version(section.old_path or "") == layout.without_version(
             section.new_path or ""
@@ -154,7 +164,7 @@ class PartChanges:
             status in (Status.ADDED, Status.REMOVED) and rows.old and rows.new
         ):
             status = Status.MODIFIED
-        change = _revealed(rows)
+        change = FileChange.revealed_by(rows)
         return change._replace(
             path=section.path,
             old_path=section.old_path or rows.old_path,
@@ -217,17 +227,3 @@ class PartChanges:
             {c.path: c for c in self.files if c.status is not Status.REMOVED},
             {c.old_path: c for c in self.files if c.old_path and c.status is not Status.COPIED},
         )
-
-
-def _revealed(pair: RowPair) -> FileChange:
-    old, new = pair.old, pair.new
-    return FileChange(
-        pair.path,
-        pair.old_path if old else None,
-        Status.MODIFIED if old and new else Status.ADDED if new else Status.REMOVED,
-        old.size if old else None,
-        new.size if new else None,
-        old.hash if old else None,
-        new.hash if new else None,
-        rows=pair,
-    )

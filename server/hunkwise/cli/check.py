@@ -93,7 +93,7 @@ class _Checker:
         from hunkwise.sources.wheel import Wheel
 
         around = self._surroundings(Path(name).absolute().parent)
-        home = Wheel(Path(name), around.settings.limits).home()
+        home = Wheel(Path(name), around.settings.limits).home
         analysis = Analysis(gathering.read_record(home), Evidence(home=home))
         self._report(name, analysis, around, f"{home.dist_info}/RECORD")
 

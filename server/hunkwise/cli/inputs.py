@@ -56,7 +56,7 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
             text, encoding = decode(disk.read_stream(stream, limits))
     else:
         text, encoding = decode(disk.read_file(path, limits))
-    disk.check_lines(text, limits)
+    disk.check_text(text, limits)
     document = Document(text, named_record=path.name == "RECORD")
     if document.kind is Kind.UNKNOWN:
         if path.suffix == ".whl":

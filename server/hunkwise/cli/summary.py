@@ -128,7 +128,7 @@ def _text_lines(glance: Overview, everything: bool) -> list[str]:
     head += [*wrapped(glance.totals), *wrapped(glance.evidence)]
     if glance.signals or glance.unknowns:
         head += ["", paint("Signals", "bold", "yellow")]
-        head += [line for signal in glance.signals for line in wrapped(signal, "  • ")]
+        head += [line for signal in glance.signals for line in wrapped(signal.text, "  • ")]
         head += [line for unknown in glance.unknowns for line in wrapped(unknown, "  ? ")]
     listed = {group: e for group, e in glance.groups.items() if everything or not group.collapsed}
     tail = [

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.changes import signals
-from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.model import FileChange
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.reading import Entry, Group, reading_order
 from hunkwise.changes.signals import Signal
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.paths import join_arrow
+from hunkwise.text import Span
 from hunkwise.wording import code, count, markdown, plain, short_size, size_change
 
 _MOST_OF_A_KIND = 4
@@ -23,15 +24,26 @@ _DEPENDENCIES = {
 }
 
 
+class Headline(NamedTuple):
+    """One signal, or several of a kind."""
+
+    text: str
+    span: Span
+
+
 class Overview(NamedTuple):
     """Its texts are plain, and not yet Markdown."""
 
     title: str
     totals: str
     evidence: str
-    signals: list[str]
+    signals: list[Headline]
     unknowns: list[str]
     groups: dict[Group, list[Entry]]
+
+    @property
+    def headlines(self) -> list[str]:
+        return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
 def overview(parts: list[PartChanges], found: list[Signal]) -> Overview:
@@ -57,19 +69,20 @@ def _totals(files: list[FileChange]) -> str:
 def _evidence(parts: list[PartChanges]) -> str:
     releases = [changes for changes in parts if changes.wheels or changes.records]
     verdicts = Counter(
-        changes.verdict(change) for changes in releases for change in changes.files if change.shown
+        "right in size only" if changes.size_agrees(change) else changes.verdict(change)
+        for changes in releases
+        for change in changes.files
+        if change.shown
     )
     if not verdicts:
         return ""
-    tally = ", ".join(
-        f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict]
-    )
+    tally = ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts.most_common())
     if any(changes.wheels for changes in releases):
         return f"Shown files, against both wheels: {tally}"
-    return f"Shown files, against RECORD's hashes (no wheels at hand): {tally}"
+    return f"Shown files, against RECORD alone: {tally}"
 
 
-def _signal_lines(found: list[Signal]) -> Iterator[str]:
+def _signal_lines(found: list[Signal]) -> Iterator[Headline]:
     """A line for each signal, or for each kind where there are many. Extras come last."""
     kinds: dict[tuple[bool, str], list[Signal]] = {}
     for signal in sorted(found, key=lambda signal: signal.extra is not None):
@@ -77,18 +90,22 @@ def _signal_lines(found: list[Signal]) -> Iterator[str]:
     for (in_extras, kind), group in kinds.items():
         names = ", ".join(dict.fromkeys(plain(signal.subject) for signal in group))
         if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
-            yield from (signal.message for signal in group)
+            yield from (Headline(signal.message, signal.span) for signal in group)
         elif in_extras:
             extras = list(dict.fromkeys(plain(signal.extra or "") for signal in group))
             where = (
                 ", ".join(extras) if len(extras) <= _MOST_OF_A_KIND else f"{len(extras)} of them"
             )
-            yield f"{_DEPENDENCIES[kind]} in extras ({where}): {names}"
+            yield Headline(f"{_DEPENDENCIES[kind]} in extras ({where}): {names}", group[0].span)
         elif kind in _DEPENDENCIES:
-            yield f"{_DEPENDENCIES[kind]}: {names}"
+            yield Headline(f"{_DEPENDENCIES[kind]}: {names}", group[0].span)
         else:
-            yield from (signal.message for signal in group[: _MOST_OF_A_KIND - 1])
-            yield f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}"
+            yield from (
+                Headline(signal.message, signal.span) for signal in group[: _MOST_OF_A_KIND - 1]
+            )
+            yield Headline(
+                f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}", group[0].span
+            )
 
 
 def name_of(change: FileChange) -> str:
@@ -123,7 +140,7 @@ def as_markdown(glance: Overview, most_files: int | None = None) -> str:
     """Without a heading. `most_files` limits each group."""
     blocks = [markdown(glance.totals) + ".", glance.evidence and markdown(glance.evidence) + "."]
     if glance.signals or glance.unknowns:
-        lines = (*glance.signals, *glance.unknowns)
+        lines = glance.headlines
         blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
     for group, entries in glance.groups.items():
         if not group.collapsed:

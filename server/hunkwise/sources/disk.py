@@ -61,8 +61,11 @@ def check_size(size: int, limits: Limits) -> None:
         raise TooLarge("The size in bytes is", size, limits.document_size, "document-size")
 
 
-def check_lines(text: Text, limits: Limits) -> None:
-    longest = max(map(len, text.lines))
+def check_text(text: Text, limits: Limits) -> None:
+    """Counts characters, which is enough for a text that is in memory already."""
+    size = sum(map(len, text.lines)) + len(text) - 1
+    check_size(size, limits)
+    longest = max(map(len, text.lines)) if size > limits.line_length else 0
     if longest > limits.line_length:
         raise TooLarge("The longest line's length is", longest, limits.line_length, "line-length")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hunkwise.settings import Limits
 from hunkwise.sources import places
-from hunkwise.sources.evidence import WheelPair
+from hunkwise.sources.evidence import Home, WheelPair
 from hunkwise.sources.files import Files, Progress, SourceError
 from hunkwise.sources.wanted import Wanted, best_for_this_machine
 from hunkwise.syntax.model import Title
@@ -48,12 +48,13 @@ class Finder(NamedTuple):
         raise SourceError(f"no wheel found for {argument}")
 
     def open(self, path: Path) -> Files:
+        return self.home(path).files
+
+    def home(self, path: Path) -> Home:
         from hunkwise.sources.wheel import open_wheel
 
         try:
-            wheel = open_wheel(path, self.limits)
-            wheel.home()  # Refuses an archive that is no wheel.
-            return wheel
+            return open_wheel(path.absolute(), self.limits).home
         except SourceError as error:
             raise SourceError(f"{path.name}: {error}") from error
 

@@ -12,6 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
+from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.evidence import Home
@@ -48,6 +49,7 @@ class Wheel:
         self._hashes: dict[tuple[str, Hash], Hash] = {}
         self._names = Counter(member.filename.replace("\\", "/") for member in members)
 
+    @lazy
     def home(self) -> Home:
         """What the wheel's own RECORD describes."""
         folders = {top for path in self._names if (top := path.partition("/")[0])}

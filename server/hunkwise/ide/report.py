@@ -1,0 +1,61 @@
+"""The Markdown report of a review."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes.model import Verdict
+from hunkwise.ide.overview import name_of, overview
+from hunkwise.ide.review import Review
+from hunkwise.rules.model import Finding, Severity
+from hunkwise.syntax.lines import line_at
+from hunkwise.wording import code, count, markdown
+
+
+def report(review: Review, name: str, findings: list[Finding]) -> str:
+    analysis = review.analysis
+    glance = overview(analysis.parts, analysis.signals)
+    problems = [f for f in findings if f.severity in (Severity.ERROR, Severity.WARNING)]
+    viewed = sum(review.is_viewed(entry.change) for entry in review.entries)
+    sections = {
+        "Signals": [f"- {markdown(line)}" for line in glance.headlines],
+        "Problems": [
+            f"- Line {f.span.line + 1}, {f.severity} `{f.code}`: {markdown(f.message)}"
+            for f in problems
+        ],
+        "Notes": list(_notes(review)),
+        f"Files ({viewed:,} of {len(review.entries):,} viewed)": list(_files(review)),
+    }
+    blocks = [
+        f"# Review of {markdown(glance.title or name)}",
+        f"{markdown(glance.totals)}.",
+        f"{markdown(glance.evidence or 'Nothing was verified against wheels or RECORD')}.",
+    ]
+    for heading, lines in sections.items():
+        blocks += [f"## {heading}", "\n".join(lines) or "None."]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _notes(review: Review) -> Iterator[str]:
+    document = review.analysis.document
+    for note, line in review.notes:
+        place = "its line is gone" if line is None else f"line {line + 1} of the diff"
+        hunk = None if line is None else document.locate(line).hunk
+        if line is not None and hunk and (found := line_at(document.text, hunk, line)):
+            index = found.old if found.new is None else found.new
+            place = f"{'old' if found.new is None else 'new'} line {(index or 0) + 1}"
+        where = f"{code(note.path)}, {place}" if note.path else place.capitalize()
+        yield f"- {where}: {markdown(' '.join(note.text.split()))}  \n  {code(note.line_text)}"
+
+
+def _files(review: Review) -> Iterator[str]:
+    for group, change, changes in review.entries:
+        verdict = changes.verdict(change)
+        state: str = verdict
+        if not change.shown and verdict is not Verdict.CONTRADICTED:
+            state = "not shown in the diff" + (
+                ", compared in the wheels" if changes.real_changes else ""
+            )
+        lines = change.section and count(change.section.added + change.section.removed, "line")
+        facts = ", ".join(filter(None, [group.lower(), lines, state]))
+        yield f"- [{'x' if review.is_viewed(change) else ' '}] {code(name_of(change))}: {facts}"

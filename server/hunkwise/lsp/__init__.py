@@ -1,0 +1,1 @@
+"""The language server protocol. Only this layer knows pygls and lsprotocol."""

@@ -1,0 +1,47 @@
+"""What the server offers a given client."""
+
+from __future__ import annotations
+
+from hunkwise.ide import tokens
+from hunkwise.lsp import code_actions
+from hunkwise.lsp.client import Client
+from hunkwise.lsp.commands import COMMANDS
+from hunkwise.lsp.views import SCHEME
+
+_INCREMENTAL = 2
+
+
+def capabilities(client: Client) -> dict[str, object]:
+    """Plain JSON: building lsprotocol's converter for this one message would slow every start."""
+    by_range = bool(client.can("textDocument.semanticTokens.requests.range"))
+    offered: dict[str, object] = {
+        "positionEncoding": client.units.encoding,
+        "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
+        "hoverProvider": True,
+        "definitionProvider": True,
+        "referencesProvider": True,
+        "documentSymbolProvider": {"label": "Hunkwise"},
+        "workspaceSymbolProvider": True,
+        "documentLinkProvider": {},
+        "foldingRangeProvider": True,
+        "selectionRangeProvider": True,
+        "inlayHintProvider": True,
+        "codeLensProvider": {},
+        "codeActionProvider": {"codeActionKinds": code_actions.KINDS},
+        "executeCommandProvider": {"commands": list(COMMANDS)},
+        "semanticTokensProvider": {
+            "legend": {"tokenTypes": tokens.TYPES, "tokenModifiers": tokens.MODIFIERS},
+            "range": True,
+            "full": not by_range,
+        },
+        "workspace": {
+            "workspaceFolders": {"supported": True, "changeNotifications": True},
+            "textDocumentContent": {"schemes": [SCHEME]},
+        },
+    }
+    if client.pulls_diagnostics:
+        offered["diagnosticProvider"] = {
+            "interFileDependencies": False,
+            "workspaceDiagnostics": False,
+        }
+    return offered

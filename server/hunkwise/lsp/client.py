@@ -1,0 +1,118 @@
+"""What the client can do, and the things that we ask of it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from hunkwise.lsp.positions import Units
+from hunkwise.lsp.protocol import Connection
+from hunkwise.sources.files import Progress
+from hunkwise.wording import plain
+
+_ENCODINGS = ("utf-8", "utf-16", "utf-32")
+_PATIENCE_SECONDS = 5
+_REFRESHES = {
+    "diagnostics": types.WORKSPACE_DIAGNOSTIC_REFRESH,
+    "codeLens": types.WORKSPACE_CODE_LENS_REFRESH,
+    "inlayHint": types.WORKSPACE_INLAY_HINT_REFRESH,
+}
+
+
+class Client:
+    def __init__(self, connection: Connection, initialize: dict[str, Any]) -> None:
+        self._connection = connection
+        self._initialize = initialize
+        self._told: set[str] = set()
+        offered = self.can("general.positionEncodings") or ()
+        self.units = Units(
+            next((name for name in offered if name in _ENCODINGS), "utf-16"),
+            breaks_at_cr=self.said("clientInfo.name") != "Neovim",
+        )
+        self.pulls_diagnostics = self.can("textDocument.diagnostic") is not None
+
+    def said(self, path: str) -> Any:
+        """A value from `initialize`, by its dotted path; None if it is not there."""
+        value: Any = self._initialize
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def can(self, path: str) -> Any:
+        return self.said(f"capabilities.{path}")
+
+    def notify(self, method: str, params: object) -> None:
+        self._connection.notify(method, params)
+
+    async def ask(self, method: str, params: object = None) -> Any:
+        """None if the client refuses or does not answer, so that nothing waits on it for ever."""
+        try:
+            answer = self._connection.send_request_async(method, params)
+            return await asyncio.wait_for(answer, _PATIENCE_SECONDS)
+        except (JsonRpcException, TimeoutError):
+            return None
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(kind, as_notice(message)))
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self.tell(f"Hunkwise: {message}", types.MessageType.Warning)
+
+    async def refresh(self) -> None:
+        """Have it ask again for whatever depends on more than the text."""
+        able = [
+            method
+            for name, method in _REFRESHES.items()
+            if self.can(f"workspace.{name}.refreshSupport")
+        ]
+        await asyncio.gather(*map(self.ask, able))
+
+    async def show(self, location: types.Location) -> None:
+        if self.can("window.showDocument.support"):
+            params = types.ShowDocumentParams(
+                location.uri, take_focus=True, selection=location.range
+            )
+            await self.ask(types.WINDOW_SHOW_DOCUMENT, params)
+
+    @contextlib.asynccontextmanager
+    async def progress(self, title: str) -> AsyncIterator[Progress]:
+        """The `Progress` may be called from any thread."""
+        token, loop, due = os.urandom(8).hex(), asyncio.get_running_loop(), 0.0
+        shown = bool(self.can("window.workDoneProgress"))
+
+        def send(value: object) -> None:
+            if shown:
+                self.notify(types.PROGRESS, types.ProgressParams(token, value))
+
+        def report(task: str, done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + 0.1
+                percentage = min(100, 100 * done // total) if total else None
+                value = types.WorkDoneProgressReport(message=as_notice(task), percentage=percentage)
+                loop.call_soon_threadsafe(send, value)
+
+        if shown:
+            await self.ask(
+                types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
+            )
+        send(types.WorkDoneProgressBegin(title=title, percentage=0))
+        try:
+            yield report
+        finally:
+            send(types.WorkDoneProgressEnd())
+            shown = False
+
+
+def as_notice(message: str) -> str:
+    """VS Code makes `[text](command:…)` in a notification a link."""
+    return plain(message).replace("](", "] (")

@@ -1,0 +1,102 @@
+"""Code actions in the protocol's terms."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+from pathlib import Path
+
+from lsprotocol import types
+
+from hunkwise.ide import actions
+from hunkwise.ide.actions import Action, ActionKind
+from hunkwise.lsp.diagnostics import diagnostic
+from hunkwise.lsp.documents import Snapshot, Stale
+from hunkwise.lsp.positions import Mapper
+from hunkwise.lsp.protocol import Refusal
+from hunkwise.lsp.session import Session
+from hunkwise.text import Text
+
+KINDS = [kind.value for kind in ActionKind]
+
+
+async def code_actions(
+    session: Session, snapshot: Snapshot, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    loop = asyncio.get_running_loop()
+
+    def unsaved(path: Path) -> str | None:
+        uri = path.as_uri()
+        if own := session.documents.get(uri):
+            return str(own.document.text)
+        if not session.client.can("experimental.hunkwise.unsavedText"):
+            return None
+        question = session.client.ask("hunkwise/unsavedText", {"uri": uri})
+        text = asyncio.run_coroutine_threadsafe(question, loop).result()
+        return text if isinstance(text, str) else None
+
+    def work() -> list[types.CodeAction]:
+        return list(_offers(session, snapshot, params, unsaved))
+
+    try:
+        return await session.run(work, slow=True)
+    except Stale:
+        raise Refusal("The document has changed", types.LSPErrorCodes.ContentModified) from None
+
+
+def _offers(
+    session: Session, snapshot: Snapshot, params: types.CodeActionParams, unsaved: actions.Unsaved
+) -> Iterator[types.CodeAction]:
+    only = [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
+
+    def wanted(kind: ActionKind) -> bool:
+        return not only or any(f"{kind}.".startswith(f"{asked}.") for asked in only)
+
+    span = snapshot.mapper.span(params.range)
+    found: list[Action] = []
+    if not session.views.get(snapshot.source.uri):  # A view is read-only.
+        if wanted(ActionKind.FIX):
+            found += actions.fixes(snapshot.findings(), span)
+        if wanted(ActionKind.FIX_ALL):
+            found += actions.fix_all(snapshot.findings())
+        if wanted(ActionKind.REWRITE):
+            found += actions.rewrites(snapshot.document, span.line)
+    if wanted(ActionKind.WORKSPACE):
+        found += actions.workspace_edits(snapshot.analysis, span.line, unsaved)
+    for action in found:
+        if edit := _edit(session, snapshot, action):
+            yield types.CodeAction(
+                title=action.title,
+                kind=action.kind.value,
+                diagnostics=[diagnostic(snapshot, action.finding)] if action.finding else None,
+                is_preferred=action.preferred or None,
+                edit=edit,
+            )
+    title = snapshot.document.title
+    if title and title.names_wheels and span.line == title.start and not only:
+        # For clients that show no code lenses.
+        has_wheels = snapshot.analysis.evidence.wheels
+        name = "Open the complete diff" if has_wheels else "Download the wheels and verify"
+        command = "hunkwise.completeDiff" if has_wheels else "hunkwise.fetchWheels"
+        arguments = [{"uri": snapshot.source.uri, "show": True}]
+        yield types.CodeAction(
+            name, command=types.Command(title=name, command=command, arguments=arguments)
+        )
+
+
+def _edit(session: Session, snapshot: Snapshot, action: Action) -> types.WorkspaceEdit | None:
+    uri, mapper = snapshot.source.uri, snapshot.mapper
+    if action.file:
+        uri, mapper = (
+            action.file.as_uri(),
+            Mapper(action.file_text or Text.of(""), session.client.units),
+        )
+    edits = [mapper.text_edit(edit) for edit in sorted(action.edits)]
+    if not action.file or action.file_text:
+        return types.WorkspaceEdit(changes={uri: edits})
+    if "create" not in (session.client.can("workspace.workspaceEdit.resourceOperations") or ()):
+        return None
+    document = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=None)
+    return types.WorkspaceEdit(
+        document_changes=[types.CreateFile(uri), types.TextDocumentEdit(document, edits)]
+    )

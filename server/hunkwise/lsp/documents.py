@@ -1,0 +1,154 @@
+"""An open document at one version. Snapshots never change, so any thread may read them."""
+
+from __future__ import annotations
+
+import re
+import threading
+from pathlib import Path
+
+from lsprotocol import types
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.lsp.positions import BOM, Mapper, Units, has_lone_cr
+from hunkwise.lsp.workspace import Context, Source
+from hunkwise.rules.engine import configured, find_all
+from hunkwise.rules.inputs import too_large
+from hunkwise.rules.model import Finding
+from hunkwise.settings import Limits
+from hunkwise.sources import disk
+from hunkwise.sources.files import SourceError, TooLarge
+from hunkwise.syntax.document import Document
+from hunkwise.text import Edit, Text, decode
+
+_LINE_END = re.compile(r"\r\n?")
+
+
+class Stale(Exception):
+    """The document has changed, so work on this snapshot is no longer wanted."""
+
+
+class Snapshot:
+    def __init__(
+        self,
+        source: Source,
+        version: int,
+        document: Document,
+        units: Units,
+        lone_cr: bool | None = None,
+    ) -> None:
+        self.source = source
+        self.version = version
+        self.document = document
+        self.units = units
+        self.mapper = Mapper(document.text, units, lone_cr=lone_cr)
+        self.stale = False
+        self.loaded: Context | None = None
+        self._findings: list[Finding] | None = None
+        self._loading, self._checking = threading.Lock(), threading.Lock()
+
+    @classmethod
+    def opened(cls, source: Source, version: int, content: str, units: Units) -> Snapshot:
+        units = units._replace(has_bom=content.startswith(BOM), latin_1=False)
+        content = content.removeprefix(BOM)
+        if source.path:
+            content, units = _as_stored(source.path, content, units)
+        return cls(
+            source, version, Document(Text.of(content), named_record=source.named_record), units
+        )
+
+    def changed(self, version: int, change: types.TextDocumentContentChangeEvent) -> Snapshot:
+        if isinstance(change, types.TextDocumentContentChangeWholeDocument):
+            return Snapshot.opened(self.source, version, change.text, self.units)
+        edit = Edit(self.mapper.span(change.range), change.text)
+        if edit.span.start == (0, 0) and (self.units.has_bom or BOM in change.text):
+            return self._changed_at_start(version, change)
+        document = self.document.edited(edit)
+        end = edit.span.line + change.text.count("\n") + 1
+        touched = document.text.lines[edit.span.line : end]
+        lone_cr = self.mapper.lone_cr or has_lone_cr(touched, ends_text=end == len(document.text))
+        return Snapshot(self.source, version, document, self.units, lone_cr)
+
+    def _changed_at_start(
+        self, version: int, change: types.TextDocumentContentChangePartial
+    ) -> Snapshot:
+        """Such an edit may add, move or remove the byte order mark."""
+        whole = Text.of(BOM * self.units.has_bom + str(self.document.text))
+        span = Mapper(whole, self.units._replace(has_bom=False)).span(change.range)
+        content = str(whole.edited([Edit(span, change.text)]))
+        return Snapshot.opened(self.source, version, content, self.units)
+
+    def saved(self) -> Snapshot:
+        """The editor may have made the line ends on disk like its own."""
+        if not self.source.path:
+            return self.renewed()
+        try:
+            text = decode(disk.read_file(self.source.path, Limits()))[0]
+        except SourceError:
+            return self.renewed()
+        if text.lines == self.document.text.lines or _lines(str(text)) != _lines(
+            str(self.document.text)
+        ):
+            return self.renewed()
+        document = Document(text, named_record=self.source.named_record)
+        return Snapshot(self.source, self.version, document, self.units)
+
+    def renewed(self) -> Snapshot:
+        """The same text, to be looked at afresh because settings or files have changed."""
+        return Snapshot(self.source, self.version, self.document, self.units, self.mapper.lone_cr)
+
+    @property
+    def context(self) -> Context:
+        """Reads files, so only for worker threads."""
+        with self._loading:
+            self.loaded = self.loaded or self.source.load(self.document)
+            return self.loaded
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.context.analysis
+
+    def findings(self) -> list[Finding]:
+        """Raises `Stale` as soon as the snapshot is."""
+
+        def checkpoint() -> None:
+            if self.stale:
+                raise Stale
+
+        with self._checking:
+            if self._findings is None:
+                checkpoint()
+                settings, text = self.context.settings, self.document.text
+                try:
+                    disk.check_text(text, settings.limits)
+                    self._findings = find_all(self.analysis, settings, checkpoint)
+                except TooLarge as error:
+                    self._findings = configured([too_large(error)], settings)
+            return self._findings
+
+
+def _as_stored(path: Path, content: str, units: Units) -> tuple[str, Units]:
+    """The file's own text, where the editor could not hold it exactly.
+
+    Editors even out mixed line ends and replace bytes that are not UTF-8. A patch needs both as
+    they are, or its sizes and context would seem false.
+    """
+    try:
+        if path.stat().st_size > 4 * len(content):
+            return content, units
+        text, _ = decode(disk.read_file(path, Limits()))
+    except (OSError, ValueError, SourceError):
+        return content, units
+    stored = str(text)
+    mixed = (
+        stored.count("\r") > 0 and not stored.count("\r") == stored.count("\r\n") == len(text) - 1
+    )
+    if stored != content and (mixed or units.shown(stored) != stored):
+        for reading in (units, units._replace(latin_1=True)):
+            shown = reading.shown(stored)
+            if shown == content or (units.breaks_at_cr and _lines(shown) == _lines(content)):
+                return stored, reading
+    return content, units
+
+
+def _lines(content: str) -> str:
+    return _LINE_END.sub("\n", content)

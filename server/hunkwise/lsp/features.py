@@ -1,0 +1,206 @@
+"""Requests about one document: each puts an `ide` result in protocol types, in a worker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from lsprotocol import types
+
+from hunkwise.ide import annotations as marks
+from hunkwise.ide import navigation, outline, structure, tokens
+from hunkwise.ide.hover import hover as hover_at
+from hunkwise.ide.outline import Shape, Symbol
+from hunkwise.ide.places import Location, View
+from hunkwise.lsp.documents import Snapshot
+from hunkwise.lsp.positions import Mapper
+from hunkwise.lsp.session import Session
+from hunkwise.text import Text
+
+_MOST_LINKS = 2000
+_MOST_FOUND_FILES = 500
+_MARKUP = re.compile(r"\\(.)|(`+) ?(.*?) ?\2(?!`)|\*\*|  (?=\n)")
+_KINDS = {
+    Shape.COMMIT: types.SymbolKind.Event,
+    Shape.FILE: types.SymbolKind.File,
+    Shape.HUNK: types.SymbolKind.Function,
+    Shape.GROUP: types.SymbolKind.Namespace,
+    Shape.NOTE: types.SymbolKind.Null,
+}
+
+
+def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> types.Hover | None:
+    found = hover_at(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    if not found:
+        return None
+    content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+    if "markdown" not in (session.client.can("textDocument.hover.contentFormat") or ["markdown"]):
+        text = _MARKUP.sub(lambda match: match[1] or match[3] or "", found.markdown)
+        content = types.MarkupContent(types.MarkupKind.PlainText, text)
+    return types.Hover(content, snapshot.mapper.range(found.span))
+
+
+def to_location(session: Session, snapshot: Snapshot, location: Location) -> types.Location:
+    if location.target is None:
+        return types.Location(snapshot.source.uri, snapshot.mapper.range(location.span))
+    mapper = Mapper(location.text or Text.of(""), session.client.units)
+    return types.Location(session.views.uri(location.target), mapper.range(location.span))
+
+
+def definition(
+    session: Session, snapshot: Snapshot, params: types.DefinitionParams
+) -> list[types.Location] | None:
+    found = navigation.definition(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    return [to_location(session, snapshot, found)] if found else None
+
+
+def references(
+    _: Session, snapshot: Snapshot, params: types.ReferenceParams
+) -> list[types.Location]:
+    spans = navigation.references(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    return [types.Location(snapshot.source.uri, snapshot.mapper.range(span)) for span in spans]
+
+
+def links(session: Session, snapshot: Snapshot, _: object) -> list[types.DocumentLink]:
+    """A view is linked only where that costs no file in the cache."""
+    return [
+        types.DocumentLink(snapshot.mapper.range(span), session.views.uri(target))
+        for span, (target, _, _) in islice(navigation.links(snapshot.analysis), _MOST_LINKS)
+        if target and (session.views.by_scheme or not isinstance(target, View))
+    ]
+
+
+def symbols(
+    session: Session, snapshot: Snapshot, _: object
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    found = outline.outline(snapshot.analysis)
+    if session.client.can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
+        return [_nested(snapshot.mapper, symbol) for symbol in found]
+    return list(_flat(snapshot, found, None))
+
+
+def _nested(mapper: Mapper, symbol: Symbol) -> types.DocumentSymbol:
+    return types.DocumentSymbol(
+        name=symbol.name,
+        detail=symbol.detail,
+        kind=_KINDS[symbol.shape],
+        range=mapper.range(symbol.span),
+        selection_range=mapper.range(symbol.selection),
+        children=[_nested(mapper, child) for child in symbol.children] or None,
+    )
+
+
+def _flat(
+    snapshot: Snapshot, found: Sequence[Symbol], parent: str | None
+) -> Iterator[types.SymbolInformation]:
+    for symbol in found:
+        location = types.Location(snapshot.source.uri, snapshot.mapper.range(symbol.span))
+        yield types.SymbolInformation(
+            location, symbol.name, _KINDS[symbol.shape], container_name=parent
+        )
+        yield from _flat(snapshot, symbol.children, symbol.name)
+
+
+def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.SymbolInformation]:
+    found = [
+        (snapshot, symbol)
+        for snapshot in snapshots
+        for symbol in outline.find_files(snapshot.analysis, query)
+    ]
+    found.sort(key=lambda pair: query.lower() not in pair[1].name.lower())
+    if len(found) > _MOST_FOUND_FILES:
+        snapshot, symbol = found[_MOST_FOUND_FILES]
+        name = f"… {len(found) - _MOST_FOUND_FILES:,} more files left out for {query}"
+        found[_MOST_FOUND_FILES:] = [(snapshot, symbol._replace(name=name, shape=Shape.NOTE))]
+    return [next(_flat(snapshot, [symbol], snapshot.source.name)) for snapshot, symbol in found]
+
+
+def folds(session: Session, snapshot: Snapshot, _: object) -> list[types.FoldingRange]:
+    limit = session.client.can("textDocument.foldingRange.rangeLimit") or structure.MOST_FOLDS
+    lines = (
+        snapshot.mapper.range(snapshot.document.text.block_span(first, last + 1))
+        for first, last in structure.folds(snapshot.document, limit)
+    )
+    return [types.FoldingRange(found.start.line, found.end.line) for found in lines]
+
+
+def selections(_: Session, snapshot: Snapshot, params: types.SelectionRangeParams) -> list[Any]:
+    found = []
+    for position in params.positions:
+        parent = None
+        for span in reversed(
+            structure.selections(snapshot.document, snapshot.mapper.from_client(position))
+        ):
+            parent = types.SelectionRange(snapshot.mapper.range(span), parent)
+        found.append(parent)
+    return found
+
+
+def hints(_: Session, snapshot: Snapshot, params: types.InlayHintParams) -> list[types.InlayHint]:
+    span, text = snapshot.mapper.span(params.range), snapshot.document.text
+    return [
+        types.InlayHint(
+            snapshot.mapper.position(*text.line_span(line).end), label, padding_left=True
+        )
+        for line, label in marks.hints(snapshot.context.review, span.line, span.end_line)
+    ]
+
+
+def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLens]:
+    found = []
+    for line, title, command in marks.lenses(snapshot.context.review):
+        at = snapshot.mapper.position(line, 0)
+        arguments = (
+            [{"uri": snapshot.source.uri, "position": at, "show": True}] if command else None
+        )
+        name = command and f"hunkwise.{command}"
+        found.append(
+            types.CodeLens(
+                types.Range(at, at), types.Command(title=title, command=name, arguments=arguments)
+            )
+        )
+    return found
+
+
+def semantic_tokens(
+    _: Session,
+    snapshot: Snapshot,
+    params: types.SemanticTokensRangeParams | types.SemanticTokensParams,
+) -> types.SemanticTokens:
+    first, last = 0, len(snapshot.document.text)
+    if isinstance(params, types.SemanticTokensRangeParams):
+        first, _column, last, _end = snapshot.mapper.span(params.range)
+    data: list[int] = []
+    previous = types.Position(0, 0)
+    for token in tokens.tokens(snapshot.analysis, first, last):
+        start = snapshot.mapper.position(token.line, token.column)
+        end = snapshot.mapper.position(token.line, token.end_column)
+        if start.line == end.line:
+            column = start.character - (previous.character if start.line == previous.line else 0)
+            length = end.character - start.character
+            data += [
+                start.line - previous.line,
+                column,
+                length,
+                tokens.TYPES.index(token.type),
+                int(token.changed),
+            ]
+            previous = start
+    return types.SemanticTokens(data)
+
+
+FEATURES: dict[str, Callable[[Session, Snapshot, Any], object]] = {
+    types.TEXT_DOCUMENT_HOVER: hover,
+    types.TEXT_DOCUMENT_DEFINITION: definition,
+    types.TEXT_DOCUMENT_REFERENCES: references,
+    types.TEXT_DOCUMENT_DOCUMENT_LINK: links,
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: symbols,
+    types.TEXT_DOCUMENT_FOLDING_RANGE: folds,
+    types.TEXT_DOCUMENT_SELECTION_RANGE: selections,
+    types.TEXT_DOCUMENT_INLAY_HINT: hints,
+    types.TEXT_DOCUMENT_CODE_LENS: lenses,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: semantic_tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: semantic_tokens,
+}

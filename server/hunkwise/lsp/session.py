@@ -1,0 +1,159 @@
+"""The open documents, and keeping their diagnostics fresh."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from lsprotocol import types
+
+from hunkwise.lsp import diagnostics
+from hunkwise.lsp.client import Client, as_notice
+from hunkwise.lsp.documents import Snapshot, Stale
+from hunkwise.lsp.protocol import Refusal
+from hunkwise.lsp.views import Views
+from hunkwise.lsp.workspace import Source, Workspace
+from hunkwise.sources.files import SourceError
+
+T = TypeVar("T")
+
+DEBOUNCE_SECONDS = 0.05
+_WATCH_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Session:
+    """Lives on the event loop. Slow work gets a snapshot and a worker thread."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.views = Views()
+        self.workspace = Workspace(self.views)
+        self.documents: dict[str, Snapshot] = {}
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
+        # Apart, so that a hover never queues behind hashing or a download.
+        self._quick = ThreadPoolExecutor(8, "request")
+        self._slow = ThreadPoolExecutor(4, "background")
+
+    def open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        language = str(getattr(item.language_id, "value", item.language_id))
+        source = Source(item.uri, language, self.workspace)
+        self._replace(Snapshot.opened(source, item.version, item.text, self.client.units))
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if snapshot := self.documents.get(params.text_document.uri):
+            for change in params.content_changes:
+                snapshot = snapshot.changed(params.text_document.version, change)
+            if params.content_changes:
+                self._replace(snapshot, DEBOUNCE_SECONDS)
+
+    def save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if snapshot := self.documents.get(params.text_document.uri):
+            self._replace(snapshot.saved())
+            self.renew([snapshot])
+
+    def close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if snapshot := self.documents.pop(params.text_document.uri, None):
+            snapshot.stale = True
+            if not self.client.pulls_diagnostics:
+                self._publish(snapshot, [], None)
+
+    def renew(self, snapshots: Iterable[Snapshot]) -> None:
+        """Look again at documents whose text is the same, and have the client do so too."""
+        uris = [snapshot.source.uri for snapshot in snapshots]
+        for uri in uris:
+            if current := self.documents.get(uri):
+                self._replace(current.renewed())
+            if self.client.can("experimental.hunkwise.reviewChanged"):
+                self.client.notify("hunkwise/reviewChanged", {"uri": uri})
+        if uris:
+            self.spawn(self.client.refresh())
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def run(self, work: Callable[[], T], *, slow: bool = False) -> Awaitable[T]:
+        def guarded() -> T:
+            try:
+                return work()
+            except SourceError as error:
+                raise Refusal(as_notice(str(error))) from error
+
+        return asyncio.get_running_loop().run_in_executor(
+            self._slow if slow else self._quick, guarded
+        )
+
+    def report_problems(self, snapshot: Snapshot) -> None:
+        for problem in snapshot.loaded.problems if snapshot.loaded else ():
+            self.client.warn_once(problem)
+
+    async def pull(
+        self, params: types.DocumentDiagnosticParams
+    ) -> types.FullDocumentDiagnosticReport:
+        """Answers for the newest text, however often that changes meanwhile."""
+        while snapshot := self.documents.get(params.text_document.uri):
+            if (items := await self._diagnose(snapshot)) is not None:
+                return types.FullDocumentDiagnosticReport(items)
+        return types.FullDocumentDiagnosticReport([])
+
+    async def watch(self) -> None:
+        """Polls, since clients do not watch outside the workspace, and some not at all."""
+        while True:
+            start = time.monotonic()
+            await self.look_again()
+            await asyncio.sleep(max(_WATCH_SECONDS, 10 * (time.monotonic() - start)))
+
+    async def look_again(self) -> None:
+        loaded = [
+            (snapshot, snapshot.loaded) for snapshot in self.documents.values() if snapshot.loaded
+        ]
+        changed = await self.run(lambda: [s for s, context in loaded if context.has_changed()])
+        self.renew(snapshot for snapshot in changed if not snapshot.stale)
+
+    def _replace(self, snapshot: Snapshot, delay: float = 0) -> None:
+        if previous := self.documents.get(snapshot.source.uri):
+            previous.stale = True
+        self.documents[snapshot.source.uri] = snapshot
+        if not self.client.pulls_diagnostics:
+            uri = snapshot.source.uri
+            if timer := self._timers.get(uri):
+                timer.cancel()
+            self._timers[uri] = asyncio.get_running_loop().call_later(delay, self._start_push, uri)
+
+    def _start_push(self, uri: str) -> None:
+        del self._timers[uri]
+        if snapshot := self.documents.get(uri):
+            self.spawn(self._push(snapshot))
+
+    async def _push(self, snapshot: Snapshot) -> None:
+        if (items := await self._diagnose(snapshot)) is not None:
+            self._publish(snapshot, items, snapshot.version)
+
+    async def _diagnose(self, snapshot: Snapshot) -> list[types.Diagnostic] | None:
+        """None if the snapshot has gone stale."""
+        try:
+            items = await self.run(lambda: diagnostics.of(snapshot), slow=True)
+        except Stale:
+            return None
+        self.report_problems(snapshot)
+        return None if snapshot.stale else items
+
+    def _publish(
+        self, snapshot: Snapshot, items: list[types.Diagnostic], version: int | None
+    ) -> None:
+        params = types.PublishDiagnosticsParams(snapshot.source.uri, items, version)
+        self.client.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            logger.error("background work failed", exc_info=task.exception())

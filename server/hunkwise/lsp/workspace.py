@@ -1,0 +1,141 @@
+"""What lies around a document: its folder, its settings, its evidence and its review."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from pygls import uris
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.ide.review import Review
+from hunkwise.lsp.views import Views
+from hunkwise.rules.engine import check_names
+from hunkwise.settings import Settings, SettingsError
+from hunkwise.sources import config, disk, places
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.folder import Folder
+from hunkwise.sources.gathering import Surroundings, gather
+from hunkwise.sources.review_store import ReviewStore, State
+from hunkwise.syntax.document import Document
+
+
+def path_of(uri: str) -> Path | None:
+    try:
+        path = uris.to_fs_path(uri) if uri.startswith("file:") else None
+    except ValueError:
+        return None
+    return Path(path) if path and "\0" not in path and Path(path).is_absolute() else None
+
+
+class Workspace:
+    def __init__(self, views: Views) -> None:
+        self.views = views
+        self.folders: list[Path] = []
+        self.editor_settings: Mapping[str, object] = {}
+        self.trusted = True
+
+    def surroundings(self, path: Path | None, problems: list[str]) -> Surroundings:
+        """The editor's settings win over the project's. Faulty ones are skipped and reported."""
+        inside = [folder for folder in self.folders if not path or path.is_relative_to(folder)]
+        folder = max(inside, key=lambda folder: len(folder.parts), default=None)
+        home = folder or next(iter(self.folders), None)
+        own = path.parent if path and not path.parent.name.endswith(".dist-info") else None
+        settings = Settings()
+        try:
+            settings = config.project_settings(*filter(None, (own, home)))
+        except SettingsError as error:
+            problems.append(str(error))
+        if not self.trusted:  # It must not aim us at other folders.
+            settings = settings._replace(root=None, wheels=None)
+        for key, value in self.editor_settings.items():
+            try:
+                if key in Settings._fields:
+                    settings = settings.updated({key: value}, home or own or Path.cwd())
+            except SettingsError as error:
+                problems.append(str(error))
+        try:
+            check_names(settings)
+        except SettingsError as error:
+            problems.append(str(error))
+        return Surroundings(settings, home, guess_tree=True)
+
+
+class Context:
+    """Everything that was read from disk for one snapshot."""
+
+    def __init__(self, source: Source, document: Document) -> None:
+        self.problems: list[str] = []
+        self.around = source.workspace.surroundings(source.path, self.problems)
+        self.settings = self.around.settings
+        view = source.workspace.views.get(source.uri)
+        watched = (
+            [*self.around.finder(source.path).folders, places.wheel_cache()]
+            if document.title
+            else []
+        )
+        watched += [folder / "pyproject.toml" for folder in source.workspace.folders]
+        self._stamps = {path: disk.stamp(path) for path in watched}
+        evidence = view.evidence if view else gather(document, source.path, self.around)
+        self.analysis = Analysis(document, evidence)
+        for wheel in evidence.wheels or ():
+            self._stamps[wheel.location] = disk.stamp(wheel.location)
+        untitled = source.uri.startswith("untitled:") and document.title
+        name = document.text.content(untitled.start) if untitled else source.identity
+        self.store = ReviewStore(name)
+        self._stamps[self.store.path] = disk.stamp(self.store.path)
+        self._review: Review | None = None
+
+    @property
+    def review(self) -> Review:
+        """Empty, and with a problem to report, if the store cannot be read."""
+        if not self._review:
+            try:
+                state = self.store.load()
+            except SourceError as error:
+                self.problems.append(str(error))
+                state = State()
+            self._review = Review(self.analysis, state)
+        return self._review
+
+    def has_changed(self) -> bool:
+        evidence = self.analysis.evidence
+        used = (found.files for found in (evidence.tree, evidence.home) if found)
+        return any(disk.stamp(path) != was for path, was in self._stamps.items()) or any(
+            files.has_changed() for files in used if isinstance(files, Folder)
+        )
+
+
+class Source(NamedTuple):
+    """Where an open document comes from."""
+
+    uri: str
+    language: str
+    workspace: Workspace
+
+    @property
+    def path(self) -> Path | None:
+        return path_of(self.uri)
+
+    @property
+    def name(self) -> str:
+        try:
+            return unquote(urlsplit(self.uri).path).rpartition("/")[2]
+        except ValueError:
+            return ""
+
+    @property
+    def named_record(self) -> bool:
+        return self.name == "RECORD" or self.language.endswith("record")
+
+    @property
+    def identity(self) -> str:
+        """The same in every editor."""
+        if view := self.workspace.views.get(self.uri):
+            return f"{view.origin} {view.name}"
+        return str(self.path.resolve()) if self.path else self.uri
+
+    def load(self, document: Document) -> Context:
+        return Context(self, document)
