@@ -1,0 +1,80 @@
+// The language client: its options, and our extensions to the protocol.
+
+import { commands, type LogOutputChannel, Uri, window, workspace } from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  type Executable,
+  type InitializeParams,
+  LanguageClient,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+
+import { isServed, SELECTOR } from "./documents";
+import { EXTENSIONS, reviewChanged, showDiff, unsavedText } from "./protocol";
+
+export interface Hooks {
+  /** The server has a document anew, or something about it has changed besides its text. */
+  changed(uri: string): void;
+  /** Runs the command of a code lens or code action. */
+  execute(command: string, fields: unknown): Promise<unknown>;
+}
+
+function settings(): object {
+  return { hunkwise: workspace.getConfiguration().get("hunkwise") };
+}
+
+/** What opens next would otherwise take the place of a diff that is only a preview. */
+export async function keepActiveDiff(): Promise<void> {
+  const document = window.activeTextEditor?.document;
+  if (document && isServed(document)) {
+    await commands.executeCommand("workbench.action.keepEditor");
+  }
+}
+
+export class Client extends LanguageClient {
+  constructor(executable: Executable, log: LogOutputChannel, hooks: Hooks) {
+    super("hunkwise", "Hunkwise", executable, {
+      documentSelector: SELECTOR,
+      outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      markdown: { isTrusted: false, supportHtml: false, supportThemeIcons: false },
+      initializationOptions: () => ({ ...settings(), trusted: workspace.isTrusted }),
+      middleware: {
+        didOpen: async (document, next) => {
+          await next(document);
+          hooks.changed(document.uri.toString());
+        },
+        executeCommand: (command, args) => hooks.execute(command, args[0]),
+        window: {
+          showDocument: async (params, token, next) => {
+            await keepActiveDiff();
+            return next(params, token);
+          },
+        },
+      },
+    });
+
+    this.onNotification(reviewChanged, ({ uri }) => {
+      hooks.changed(uri);
+    });
+    this.onNotification(showDiff, async (sides) => {
+      await keepActiveDiff();
+      const uris = [sides.old, sides.new].map((uri) => Uri.parse(uri));
+      await commands.executeCommand("vscode.diff", ...uris, sides.title);
+    });
+    this.onRequest(unsavedText, ({ uri }) => {
+      const wanted = Uri.parse(uri).toString();
+      const document = workspace.textDocuments.find((open) => open.uri.toString() === wanted);
+      return document?.isDirty ? document.getText() : null;
+    });
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { hunkwise: EXTENSIONS };
+  }
+}

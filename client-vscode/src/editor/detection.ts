@@ -1,0 +1,50 @@
+// Gives a language by the first line where VS Code goes by the name: .txt, .diff and untitled text.
+
+import { Disposable, languages, Range, type TextDocument, workspace } from "vscode";
+
+import { contributes } from "../../package.json";
+import { SCHEMES } from "../documents";
+
+const FIRST_LINES = contributes.languages.map(({ id, firstLine }) => ({
+  id,
+  pattern: new RegExp(firstLine),
+}));
+/** A title without archive names could be any prose, so it needs a path and a hunk after it. */
+const BARE_TITLE = /^[A-Za-z0-9][\w.-]* v?\d\S* (→|->) v?\d\S*\s*\n\r?\n.+\r?\n\r?\n@@ -\d/;
+const LONGEST_LINE = 1000;
+
+function languageOf(document: TextDocument): string | undefined {
+  const lines = Array.from({ length: Math.min(5, document.lineCount) }, (_, line) =>
+    document.getText(new Range(line, 0, line, LONGEST_LINE)),
+  );
+  if (BARE_TITLE.test(lines.join("\n"))) {
+    return "package-diff";
+  }
+  return FIRST_LINES.find(({ pattern }) => pattern.test(lines[0] ?? ""))?.id;
+}
+
+export function detectLanguages(): Disposable {
+  /** Once for each document, so that the user can choose otherwise. */
+  const settled = new WeakSet<TextDocument>();
+
+  function detect(document: TextDocument): void {
+    if (settled.has(document) || !SCHEMES.includes(document.uri.scheme)) {
+      return;
+    }
+    const language = languageOf(document);
+    if (language) {
+      settled.add(document);
+      if (language !== document.languageId && ["plaintext", "diff"].includes(document.languageId)) {
+        void languages.setTextDocumentLanguage(document, language);
+      }
+    }
+  }
+
+  workspace.textDocuments.forEach(detect);
+  return Disposable.from(
+    workspace.onDidOpenTextDocument(detect),
+    workspace.onDidChangeTextDocument(({ document }) => {
+      detect(document);
+    }),
+  );
+}

@@ -1,0 +1,29 @@
+// The review's progress in the status bar.
+
+import { Disposable, StatusBarAlignment, window } from "vscode";
+
+import { joined } from "./labels";
+import type { Review } from "./review";
+
+export function showProgress(review: Review): Disposable {
+  const item = window.createStatusBarItem("progress", StatusBarAlignment.Left);
+  item.name = "Hunkwise Review";
+  item.tooltip = "Show the changed files";
+  item.command = "hunkwise.changedFiles.focus";
+
+  return Disposable.from(
+    item,
+    review.onDidChange(() => {
+      if (!review.overview?.total) {
+        item.hide();
+        return;
+      }
+      const { viewed, total, signals } = review.overview;
+      item.text = joined(
+        `$(${viewed === total ? "pass" : "checklist"}) ${viewed}/${total} viewed`,
+        signals.length > 0 && `${signals.length} signal${signals.length > 1 ? "s" : ""}`,
+      );
+      item.show();
+    }),
+  );
+}

@@ -1,0 +1,18 @@
+// Text from a document stays text wherever VS Code would read markup in it.
+
+import { window } from "vscode";
+
+/** In a picker, `$(name)` would be an icon. */
+export function withoutIcons(text: string): string {
+  return text.replace(/\$\([a-z0-9-]+(?:~[a-z]+)?\)/gi, "\\$&");
+}
+
+/** In a notification, `[text](command:…)` would be a link. */
+export function asNotice(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return `Hunkwise: ${message.replaceAll("](", "] (")}`;
+}
+
+export function showError(error: unknown): void {
+  void window.showErrorMessage(asNotice(error));
+}

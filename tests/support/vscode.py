@@ -1,0 +1,257 @@
+"""Real VS Code with the packaged extension: code-server on loopback, driven in Chromium."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+import venv
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from playwright.sync_api import expect, sync_playwright
+
+from support.needs import ROOT, missing, program
+
+VSIX = ROOT / "client-vscode" / "hunkwise.vsix"
+TIMEOUT = 90
+QUIET = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.openRepositoryInParentFolders": "never",
+    "security.workspace.trust.startupPrompt": "never",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+}
+BROWSER_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+def packaged():
+    if not VSIX.exists():
+        missing("there is no .vsix; build it with: cd client-vscode && npm ci && npm run package")
+    return VSIX
+
+
+def until(test, what):
+    deadline = time.monotonic() + TIMEOUT
+    while not (found := test()):
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.1)
+    return found
+
+
+def spaced(text):
+    """A pattern for text in the editor, which draws spaces as U+00A0."""
+    return re.compile(r"\s".join(map(re.escape, text.split(" "))))
+
+
+class Installation:
+    """The extension in a folder of its own, a Python with nothing installed, and a browser."""
+
+    def __init__(self, folder, browser):
+        self.folder, self.browser = folder, browser
+        self.code_server = Path(
+            program("code-server", "micromamba create -p DIR -c conda-forge code-server")
+        )
+        self.python = folder / "python" / "bin" / "python3"
+        venv.create(folder / "python", symlinks=True)
+        # Beside conda-forge's code-server lies the Node.js that it was built for.
+        self.path = [self.python.parent, self.code_server.parent, *os.defpath.split(os.pathsep)]
+        self.extensions = folder / "extensions"
+        self.install(packaged(), self.extensions)
+
+    @classmethod
+    @contextlib.contextmanager
+    def made_in(cls, folder):
+        chromium = program("chromium", "apt-get install chromium")
+        expect.set_options(timeout=TIMEOUT * 1000)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+            yield cls(folder, browser)
+            browser.close()
+
+    def install(self, vsix, extensions):
+        command = [*self.command(self.folder, extensions), "--install-extension", vsix]
+        subprocess.run(command, env=self.environment(self.folder), check=True, timeout=TIMEOUT)
+
+    def command(self, home, extensions):
+        return [self.code_server, "--user-data-dir", home / "data", "--extensions-dir", extensions]
+
+    def environment(self, home):
+        return {
+            "PATH": os.pathsep.join(map(str, self.path)),
+            "HOME": str(home),
+            "EXTENSIONS_GALLERY": "{}",
+            "VSCODE_CLI": "1",  # Or it takes its PATH from a login shell.
+            "PIP_CONFIG_FILE": os.devnull,
+            "PIP_NO_INDEX": "1",
+        }
+
+    @contextlib.contextmanager
+    def window(
+        self, home, folder, file=None, *, settings=(), env=(), trusted=True, extensions=None, **view
+    ):
+        """A VS Code of its own, which keeps all its state and that of Hunkwise in `home`."""
+        (home / "data" / "User").mkdir(parents=True, exist_ok=True)
+        (home / "data" / "User" / "settings.json").write_text(json.dumps(QUIET | dict(settings)))
+        options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"]
+        options += ["--disable-update-check", "--disable-proxy"]
+        options += ["--disable-workspace-trust"] if trusted else []
+        output = home / "code-server.log"
+        with output.open("w") as log:
+            process = subprocess.Popen(
+                [*self.command(home, extensions or self.extensions), *options],
+                cwd=folder,
+                env=self.environment(home) | dict(env),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            address = until(
+                lambda: re.search(r"listening on http://([\d.:]+)/", output.read_text()),
+                f"code-server to listen; see {output}",
+            )[1]
+            view = {"viewport": {"width": 1400, "height": 1000}, **view}
+            with self.browser.new_context(**view) as context:
+                context.set_default_timeout(TIMEOUT * 1000)
+                window = Window(context.new_page(), address, home, folder)
+                try:
+                    window.load(file)
+                    yield window
+                finally:
+                    window.page.screenshot(path=home / "last-screen.png")
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+class Window:
+    """What a user does and sees. Each step waits for its effect."""
+
+    def __init__(self, page, address, home, folder):
+        self.page, self.address, self.home, self.folder = page, address, home, folder
+        self.press, self.type = page.keyboard.press, page.keyboard.type
+        self.editor = page.locator(".editor-group-container.active .editor-instance")
+        self.tab = page.locator(".editor-group-container.active .tab.active")
+        self.status = page.locator(".statusbar")
+        self.language = page.locator('[id="status.editor.mode"]')
+        self.notices = page.locator(".notification-list-item-message")
+        self.errors = self.editor.locator(".squiggly-error")
+        self.input = page.locator(".quick-input-widget")
+        self.choices = self.input.locator(".monaco-list-row")
+        self.rows = page.locator(".sidebar .monaco-list-row")
+
+    def load(self, file=None):
+        query = {"folder": self.folder}
+        if file:
+            uri = f"vscode-remote://{self.address}{self.folder / file}"
+            query["payload"] = json.dumps([["openFile", uri]])
+        self.page.goto(f"http://{self.address}/?{urlencode(query, quote_via=quote)}")
+        expect(self.status).to_be_visible()
+        if file:
+            self.editor.locator(".view-line").first.click()
+
+    def configure(self, settings):
+        file = self.home / "data" / "User" / "settings.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | settings))
+
+    def log(self):
+        return "".join(path.read_text() for path in self.home.rglob("Hunkwise.log"))
+
+    def wait_for_starts(self, number):
+        until(lambda: self.log().count("] Server started") >= number, f"server start {number}")
+
+    def choose(self, label):
+        self.choices.filter(has=self.page.get_by_text(label, exact=True)).first.click()
+
+    def retry(self, act, locator):
+        """For what VS Code does not ask again by itself, such as a hover while the server starts."""
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            act()
+            try:
+                return expect(locator).to_be_visible(timeout=5000)
+            except AssertionError:
+                if time.monotonic() > deadline:
+                    raise
+                self.press("Escape")
+
+    def ask(self, text, label):
+        def act():
+            self.press("F1")
+            self.input.locator("input").fill(text)
+
+        self.retry(act, self.choices.get_by_text(label, exact=True).first)
+        self.choose(label)
+
+    def run(self, command):
+        self.ask(f">{command}", command)
+
+    def open(self, name):
+        self.ask(name, Path(name).name)
+        expect(self.tab).to_contain_text(Path(name).name)
+        expect(self.editor.locator(f'.monaco-editor.focused[data-uri$="{name}"]')).to_be_visible()
+
+    def go_to(self, line, column=1):
+        self.press("Control+g")
+        self.input.locator("input").fill(f":{line}:{column}")
+        expect(self.choices.first).to_contain_text(f"line {line}")
+        self.press("Enter")
+        expect(self.input).to_be_hidden()
+        self.expect_line(line)
+
+    def expect_line(self, line):
+        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+
+    def line(self, text):
+        return self.editor.locator(".view-line").filter(has_text=spaced(text))
+
+    def lens(self, text):
+        return self.editor.locator(".codelens-decoration").get_by_text(spaced(text))
+
+    def row(self, label):
+        return self.rows.filter(has=self.page.get_by_text(label, exact=True))
+
+    def hover(self, text):
+        hover = self.page.locator(".monaco-hover:visible").filter(has_text=text)
+        self.retry(lambda: [self.press("Control+k"), self.press("Control+i")], hover)
+        return hover
+
+    def code_action(self, title):
+        action = self.page.locator(".action-widget .monaco-list-row").filter(has_text=title)
+        self.retry(lambda: self.press("Control+."), action)
+        # The menu ignores the mouse until it moves, so the keyboard is the surer way.
+        while "focused" not in action.get_attribute("class").split():
+            self.press("ArrowDown")
+        self.press("Enter")
+
+    def chord(self, key):
+        self.press("Control+k")
+        self.press(key)
+
+    def paste(self, text):
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.press("Control+v")
+
+    def expect_read_only(self):
+        self.type("x")
+        expect(self.page.locator(".monaco-editor-overlaymessage")).to_contain_text("read-only")
+
+    def show_changed_files(self):
+        self.status.get_by_text(re.compile(r"\d+/\d+ viewed")).click()
+        expect(self.page.locator(".sidebar .title-label")).to_contain_text("Changed files")
