@@ -1,0 +1,28 @@
+local ARCHIVES = { "%.whl$", "%.tar%.gz$", "%.tar%.bz2$", "%.tgz$", "%.zip$" }
+
+---Whether the buffer starts with a title such as `name 1.0__py3-none-any.whl → 1.1__….whl`.
+---@param buf integer
+---@return boolean
+local function is_package_diff(buf)
+  local lines = vim.api.nvim_buf_get_lines(buf, 0, 5, false)
+  local first = (lines[1] or ""):sub(1, 1000)
+  local old, arrow = first:match("^%w[%w_.-]* (v?%d%S*) (%S+) v?%d%S*%s*$")
+  if arrow ~= "→" and arrow ~= "->" then
+    return false
+  end
+  -- `name 1.0 -> 1.1` alone is also the subject of many a commit.
+  return (lines[2] == "" and vim.startswith(lines[5] or "", "@@ -"))
+    or vim.iter(ARCHIVES):any(function(ending)
+      return old:find(ending) ~= nil
+    end)
+end
+
+vim.filetype.add({
+  pattern = {
+    [".*%.dist%-info/RECORD"] = "wheelrecord",
+    -- Not ".*": a second plugin with the same key would replace this entry.
+    ["..*"] = function(_, buf)
+      return buf and buf >= 0 and is_package_diff(buf) and "diff" or nil
+    end,
+  },
+})

@@ -1,0 +1,62 @@
+-- What a buffer gets when the server attaches to it.
+local colours = require("hunkwise.colours")
+local keys = require("hunkwise.keys")
+local lenses = require("hunkwise.lenses")
+local options = require("hunkwise.options")
+
+local M = {}
+
+local FOLD_EXPRESSION = "v:lua.vim.lsp.foldexpr()"
+
+local group = vim.api.nvim_create_augroup("hunkwise.buffer", {})
+
+---@param buf integer
+local function set_up_windows(buf)
+  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+    local window = vim.wo[win][0] -- Only while it shows this buffer.
+    if options.is_on("folds") and not window.diff and window.foldexpr ~= FOLD_EXPRESSION then
+      window.foldlevel = 99
+      window.foldexpr = FOLD_EXPRESSION
+      window.foldmethod = "expr"
+    end
+    -- Here they are meant to be read, and by default they are barely visible.
+    if options.is_on("colours") and window.winhighlight == "" then
+      window.winhighlight = "LspInlayHint:HunkwiseHint,LspCodeLens:HunkwiseLens"
+    end
+  end
+end
+
+---@param client vim.lsp.Client
+---@param buf integer
+function M.attach(client, buf)
+  require("hunkwise.workspace").add_root(client, buf)
+  colours.attach(client, buf)
+  require("hunkwise.quickfix").refresh(buf)
+  if options.is_on("keys") then
+    keys.attach(buf)
+  end
+  if options.is_on("hints") then
+    vim.lsp.inlay_hint.enable(true, { bufnr = buf })
+  end
+  if options.is_on("lenses") then
+    lenses.attach(buf, group)
+  end
+  set_up_windows(buf)
+  vim.api.nvim_create_autocmd("BufWinEnter", {
+    group = group,
+    buffer = buf,
+    callback = function()
+      set_up_windows(buf)
+    end,
+  })
+end
+
+---@param buf integer
+function M.detach(buf)
+  vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
+  colours.detach(buf)
+  keys.detach(buf)
+  lenses.detach(buf)
+end
+
+return M

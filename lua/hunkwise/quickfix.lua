@@ -1,0 +1,168 @@
+-- The changed files and the notes of a diff as quickfix lists, which follow the review.
+local server = require("hunkwise.server")
+
+local M = {}
+
+---@alias hunkwise.ListKind "files"|"all"|"notes"
+---@alias hunkwise.Row { label: string, text: string, line?: integer, path?: string }
+
+---@param file table One of the `files` of `changedFiles`.
+---@return hunkwise.Row
+local function file_row(file)
+  local facts = vim.tbl_filter(function(fact)
+    return fact ~= ""
+  end, { file.label, file.detail, file.shown and "" or "(not shown)" })
+  local label = (file.viewed and "✓ " or "  ") .. file.group
+  return { label = label, text = table.concat(facts, "  "), line = file.line, path = file.path }
+end
+
+---@param changes table The result of `changedFiles`.
+---@param all boolean Whether to list the files of collapsed groups too.
+---@return string title
+---@return hunkwise.Row[]
+local function file_rows(changes, all)
+  local rows, groups = {}, {}
+  for _, signal in ipairs(changes.signals) do
+    table.insert(rows, { label = "! Signal", text = signal.message, line = signal.line })
+  end
+  for _, file in ipairs(changes.files) do
+    if file.collapsed and not all then
+      if not groups[file.group] then
+        groups[file.group] = { files = 0, viewed = 0, line = file.line }
+        table.insert(rows, groups[file.group])
+      end
+      local group = groups[file.group]
+      group.files, group.viewed = group.files + 1, group.viewed + (file.viewed and 1 or 0)
+    else
+      table.insert(rows, file_row(file))
+    end
+  end
+  for name, group in pairs(groups) do
+    group.label = (group.viewed == group.files and "✓ " or "  ") .. name
+    group.text = group.files == 1 and "1 file" or ("%d files"):format(group.files)
+  end
+  if changes.total > #changes.files then
+    local text = ("… and %d more files"):format(changes.total - #changes.files)
+    table.insert(rows, { label = "  Left out", text = text })
+  end
+  local name = changes.title ~= "" and changes.title or "Changed files"
+  return ("%s: %d of %d viewed"):format(name, changes.viewed, changes.total), rows
+end
+
+---@param note table One of the result of `notes`.
+---@return string
+function M.note_text(note)
+  local where = type(note.path) == "string" and note.path ~= "" and note.path .. ": " or ""
+  local is_lost = type(note.line) ~= "number"
+  local lost = is_lost and (" (its line is gone: %s)"):format(note.lineText) or ""
+  return (("%s%s%s"):format(where, note.text, lost):gsub("%c", " "))
+end
+
+---@param notes table[]
+---@return string title
+---@return hunkwise.Row[]
+local function note_rows(notes)
+  return "Notes",
+    vim.tbl_map(function(note)
+      local line = type(note.line) == "number" and note.line or nil
+      return { label = "✎ Note", text = M.note_text(note), line = line }
+    end, notes)
+end
+
+---As Neovim would show the entries, but in columns.
+---@param window { id: integer, start_idx: integer, end_idx: integer }
+---@return string[]
+local function render(window)
+  local items = vim.fn.getqflist({ id = window.id, items = 0 }).items
+  return vim.tbl_map(function(item)
+    return vim.fn.printf("%-15S|%5s| %s", item.module, item.lnum > 0 and item.lnum or "", item.text)
+  end, vim.list_slice(items, window.start_idx, window.end_idx))
+end
+
+---@param buf integer
+---@param kind hunkwise.ListKind
+---@param on_list fun(list: vim.fn.setqflist.what)
+local function build(buf, kind, on_list)
+  local command = kind == "notes" and "notes" or "changedFiles"
+  server.execute_at({ buf = buf, line = 0 }, command, nil, function(result)
+    if not vim.api.nvim_buf_is_valid(buf) then
+      return
+    end
+    local title, rows = (kind == "notes" and note_rows or file_rows)(result, kind == "all")
+    on_list({
+      title = title,
+      context = { hunkwise = { buf = buf, kind = kind } },
+      quickfixtextfunc = render,
+      items = vim.tbl_map(function(row)
+        local lnum = row.line and row.line + 1
+        return {
+          bufnr = lnum and buf,
+          lnum = lnum,
+          module = row.label,
+          text = row.text,
+          user_data = row.path,
+        }
+      end, rows),
+    })
+  end)
+end
+
+---@param number integer A list's place in the stack, or 0 for the current one.
+---@return { buf: integer, kind: hunkwise.ListKind }? origin Nil unless the list is ours.
+---@return integer id
+local function origin_of(number)
+  local list = vim.fn.getqflist({ nr = number, id = 0, context = 0 })
+  return type(list.context) == "table" and list.context.hunkwise or nil, list.id
+end
+
+---@param buf integer
+---@param kind hunkwise.ListKind
+function M.open(buf, kind)
+  build(buf, kind, function(list)
+    if #list.items == 0 then
+      return require("hunkwise.message").info(kind == "notes" and "no notes" or "no changed files")
+    end
+    local is_current = vim.deep_equal(origin_of(0), list.context.hunkwise)
+    vim.fn.setqflist({}, is_current and "r" or " ", list)
+    vim.cmd("botright copen")
+  end)
+end
+
+---Replaces a list's entries, and keeps its current one and the cursor in its window.
+---@param id integer
+---@param list vim.fn.setqflist.what
+local function replace(id, list)
+  local old = vim.fn.getqflist({ id = id, idx = 0, winid = 0 })
+  local view = old.winid ~= 0 and vim.api.nvim_win_call(old.winid, vim.fn.winsaveview)
+  list.id, list.idx = id, #list.items > 0 and math.max(1, math.min(old.idx, #list.items)) or nil
+  vim.fn.setqflist({}, "r", list)
+  if view then
+    vim.api.nvim_win_call(old.winid, function()
+      vim.fn.winrestview(view)
+    end)
+  end
+end
+
+---@param buf integer
+function M.refresh(buf)
+  for number = 1, server.client(buf) and vim.fn.getqflist({ nr = "$" }).nr or 0 do
+    local origin, id = origin_of(number)
+    if origin and origin.buf == buf then
+      build(buf, origin.kind, function(list)
+        replace(id, list)
+      end)
+    end
+  end
+end
+
+---The place of the entry under the cursor, if the current window shows one of our lists.
+---@return hunkwise.Place?
+function M.place()
+  local origin = vim.fn.win_gettype() == "quickfix" and origin_of(0)
+  if origin and vim.api.nvim_buf_is_valid(origin.buf) then
+    local item = vim.fn.getqflist({ idx = vim.fn.line("."), items = 0 }).items[1] or { lnum = 0 }
+    return { buf = origin.buf, line = math.max(0, item.lnum - 1), path = item.user_data }
+  end
+end
+
+return M
