@@ -101,7 +101,7 @@ class Client:
             self.send(id=message["id"], result=self.answers.get(message["method"]))
 
     def wait_for(self, method, test=lambda params: True):
-        """The params of the first such message, which is then forgotten with those like it before."""
+        """The params of the first such message. It is forgotten, with its like before it."""
         for index in itertools.count():
             while index >= len(self.received):
                 self._pump()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hunkwise.changes.placing import File, Outcome, Placement
@@ -32,8 +33,6 @@ class Application(NamedTuple):
     """Why the file as a whole is unfit, though it is there."""
     missing: bool = False
     unchecked: str | None = None
-    on_disk: bool = True
-    """False when other patches of the series lie between this one and the file on disk."""
 
     @property
     def outcomes(self) -> set[Outcome]:
@@ -43,35 +42,32 @@ class Application(NamedTuple):
 
 def apply_document(document: Document, tree: Tree) -> dict[int, Application]:
     """By each section's first line. Binary files, links and merges are left out."""
-    state = _State(tree.files, Side.OLD)
-    for earlier in tree.earlier:
-        state.apply(earlier)
-    results = state.apply(document)
-    failed = {
-        found.path
-        for found in results.values()
-        if Outcome.FAILS in found.outcomes or found.unchecked
-    }
-    if failed and (tree.later or len(document.parts) > 1):
-        results |= _applied_long_ago(document, tree, failed)
+    results = _after(tree.earlier, document, tree.files)
+    if _unsettled(results) and tree.named_before:
+        chained = _after(tree.named_before, document, tree.files)
+        results = min(results, chained, key=lambda found: len(_unsettled(found)))
+    if (failed := _unsettled(results)) and (tree.later or len(document.parts) > 1):
+        # Later patches may have changed the same lines again. Undo them to see if this one is in.
+        undone = _after(reversed(tree.later), document, tree.files, Side.NEW)
+        for start in failed & undone.keys():
+            if undone[start].outcomes == {Outcome.APPLIES}:
+                placements = dict.fromkeys(undone[start].placements, Placement(Outcome.APPLIED, 0))
+                results[start] = Application(undone[start].path, placements)
     return results
 
 
-def _applied_long_ago(document: Document, tree: Tree, paths: set[str]) -> dict[int, Application]:
-    """Where later patches have changed a file again, undo them to see whether this one is in."""
-    state = _State(tree.files, Side.NEW)
-    for later in reversed(tree.later):
-        state.apply(later)
-    undone = state.apply(document)
-    paths = paths - {found.path for found in undone.values() if found.outcomes - {Outcome.APPLIES}}
+def _after(
+    others: Iterable[Document], document: Document, files: Files, source: Side = Side.OLD
+) -> dict[int, Application]:
+    state = _State(files, source)
+    for other in others:
+        state.apply(other)
+    return state.apply(document)
+
+
+def _unsettled(results: dict[int, Application]) -> set[int]:
     return {
-        start: Application(
-            found.path,
-            dict.fromkeys(found.placements, Placement(Outcome.APPLIED, 0)),
-            on_disk=False,
-        )
-        for start, found in undone.items()
-        if found.path in paths and not found.unchecked
+        at for at, found in results.items() if Outcome.FAILS in found.outcomes or found.unchecked
     }
 
 
@@ -139,16 +135,15 @@ class _State:
         before = replaced[path] if moves and path in replaced else self._read(path)
         if moves and new and before is None and self._exists(new):
             path, before, moves = new, self._read(new), False
-        on_disk = path not in self._overlay
 
         creates = not old or status_from_ranges(section.hunks) is Status.ADDED
         if before is None and not creates:
             gone = {} if new else {h.line: Placement(Outcome.APPLIED, 0) for h in section.hunks}
-            return Application(path, gone, missing=bool(new), on_disk=on_disk)
+            return Application(path, gone, missing=bool(new))
 
         file = File(plain(path), before or [], anchored=anchored or not old or not new)
         placements = {h.line: file.place(text, section, h, self._source) for h in section.hunks}
-        found = Application(path, placements, before, on_disk=on_disk)
+        found = Application(path, placements, before)
         after = file.patched()
         if Outcome.FAILS in found.outcomes:
             found = self._after_failure(text, section, found)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.changes.model import Proof, Verdict
+from hunkwise.sources import environment
 from hunkwise.sources.evidence import Home
 from hunkwise.sources.files import Files, SourceError, has_file
 from hunkwise.syntax import layout
@@ -18,7 +19,7 @@ def file_of(row: Row, files: Files) -> str:
 
 
 def prove_at_home(row: Row, home: Home) -> list[Proof]:
-    if not home.in_wheel and row.path.endswith(".pyc") and "__pycache__" in row.path:
+    if not home.in_wheel and environment.is_cache(row.path.replace("\\", "/")):
         cause = "Python deletes and rewrites its byte code at will"
         return [Proof(row, Field.HASH, Verdict.UNCHECKED, cause)]
     if layout.is_own_file(row.path, "RECORD"):

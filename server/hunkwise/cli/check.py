@@ -21,6 +21,7 @@ from hunkwise.sources.environment import Site
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.gathering import Surroundings
+from hunkwise.syntax.document import Document
 from hunkwise.text import Encoding, Text
 
 
@@ -46,6 +47,7 @@ class _Checker:
         self._options = options
         self._here = self._surroundings(None)
         self._sites: dict[Path, Site] = {}
+        self._patches: list[Document] = []
         self.reports: list[Report] = []
         self.fixed = 0
         self.failed = False
@@ -86,7 +88,13 @@ class _Checker:
         installed = path and path.parent.name.endswith(".dist-info")
         around = self._surroundings(path.parent) if path and not installed else self._here
         document, encoding = inputs.read_document(name, around.settings.limits)
-        analysis = Analysis(document, gathering.gather(document, path, around))
+        evidence = gathering.gather(document, path, around)
+        if evidence.tree:
+            if not evidence.tree.earlier:
+                tree = evidence.tree._replace(named_before=tuple(self._patches))
+                evidence = evidence._replace(tree=tree)
+            self._patches.append(document)
+        analysis = Analysis(document, evidence)
         self._report(name, self._fixed(name, analysis, encoding, around.settings), around)
 
     def _check_wheel(self, name: str) -> None:

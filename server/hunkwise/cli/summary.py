@@ -11,12 +11,20 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from hunkwise.changes import signals, writer
+from hunkwise.changes import writer
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.reading import Entry, Group, line_counts
 from hunkwise.cli import inputs
 from hunkwise.cli.terminal import Painter, complain, progress
-from hunkwise.ide.overview import Overview, as_markdown, collapsed_line, measure, name_of, overview
+from hunkwise.ide.overview import (
+    Overview,
+    as_markdown,
+    collapsed_line,
+    measure,
+    name_of,
+    overview,
+    unknowns,
+)
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.settings import Settings
@@ -38,7 +46,7 @@ def run(options: Namespace) -> int:
     if options.format == "json":
         print(json.dumps(_as_json(analysis), indent=1))
         return 0
-    glance = overview(analysis.parts, analysis.signals)
+    glance = overview(analysis)
     errors = sum(finding.severity is Severity.ERROR for finding in find_all(analysis, Settings()))
     if errors:
         glance.unknowns.insert(
@@ -109,7 +117,7 @@ def _as_json(analysis: Analysis) -> dict[str, object]:
             }
             for s in analysis.signals
         ],
-        "unknown": [text for changes in analysis.parts for text in signals.unknowns(changes)],
+        "unknown": list(unknowns(analysis, analysis.parts)),
     }
 
 

@@ -50,9 +50,7 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
 
 
 def _heading(analysis: Analysis, changes: PartChanges, title: Title | Commit) -> Iterator[str]:
-    part = changes.part
-    signals = [signal for signal in analysis.signals if part.start <= signal.span.line < part.end]
-    glance = overview([changes], signals)
+    glance = overview(analysis, changes)
     if isinstance(title, Commit):
         yield f"Commit {code(title.identifier[:12])} {code(title.subject)}"
     else:

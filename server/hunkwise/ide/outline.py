@@ -68,6 +68,10 @@ def outline(analysis: Analysis) -> list[Symbol]:
             span, first = text.block_span(part.start, part.end), text.line_span(part.start)
             files = [Symbol(name, plain(commit.identifier[:12]), Shape.COMMIT, span, first, files)]
         symbols += files
+    for line, path in document.mentions[:room]:
+        span = text.line_span(line)
+        symbols.append(Symbol(_name(path), "not shown", Shape.FILE, span, span))
+    symbols.sort(key=lambda symbol: symbol.span)
     symbols += _left_out(text, len(document.sections) - MOST_SYMBOLS, "file")
     return symbols + _left_out(text, 0 if with_hunks else hunks, "hunk")
 

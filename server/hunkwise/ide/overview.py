@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.changes import signals
+from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.reading import Entry, Group, reading_order
@@ -14,7 +15,7 @@ from hunkwise.changes.signals import Signal
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.text import Span
-from hunkwise.wording import code, count, markdown, plain, short_size, size_change
+from hunkwise.wording import clip, code, count, markdown, plain, short_size, size_change
 
 _MOST_OF_A_KIND = 4
 _DEPENDENCIES = {
@@ -46,16 +47,28 @@ class Overview(NamedTuple):
         return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
-def overview(parts: list[PartChanges], found: list[Signal]) -> Overview:
+def overview(analysis: Analysis, only: PartChanges | None = None) -> Overview:
+    """Of the whole document, or of one of its commits or releases."""
+    parts, found = analysis.parts, analysis.signals
+    if only:
+        parts, found = [only], [s for s in found if only.part.start <= s.span.line < only.part.end]
     title = next((changes.part.title for changes in parts if changes.part.title), None)
     return Overview(
         plain(f"{title.project} {title.old.version} → {title.new.version}") if title else "",
         _totals([change for changes in parts for change in changes.files]),
         _evidence(parts),
         list(_signal_lines(found)),
-        [unknown for changes in parts for unknown in signals.unknowns(changes)],
+        list(unknowns(analysis, parts)),
         reading_order(parts),
     )
+
+
+def unknowns(analysis: Analysis, parts: list[PartChanges]) -> Iterator[str]:
+    for changes in parts:
+        yield from signals.unknowns(changes)
+    if mentions := analysis.document.mentions:
+        first = plain(clip(mentions[0][1]))
+        yield f"The diff names {count(len(mentions), 'more file')} without content, such as {first}"
 
 
 def _totals(files: list[FileChange]) -> str:

@@ -137,7 +137,7 @@ async def _next_unviewed(call: Call) -> types.Location | None:
 def _changed_files(call: Call) -> dict[str, object]:
     snapshot, review = call.snapshot, call.snapshot.context.review
     analysis = review.analysis
-    glance = overview(analysis.parts, analysis.signals)
+    glance = overview(analysis)
     files = [
         {
             "path": change.path,

@@ -60,9 +60,9 @@ class Snapshot:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
             return Snapshot.opened(self.source, version, change.text, self.units)
         edit = Edit(self.mapper.span(change.range), change.text)
-        if edit.span.start == (0, 0) and (self.units.has_bom or BOM in change.text):
-            return self._changed_at_start(version, change)
         document = self.document.edited(edit)
+        if edit.span.start == (0, 0) and (self.units.has_bom or document.text.marks[0] == BOM):
+            return self._changed_at_start(version, change)
         end = edit.span.line + change.text.count("\n") + 1
         touched = document.text.lines[edit.span.line : end]
         lone_cr = self.mapper.lone_cr or has_lone_cr(touched, ends_text=end == len(document.text))

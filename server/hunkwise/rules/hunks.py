@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -80,6 +81,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     document, text = analysis.document, analysis.text
     if document.is_hunk_edit:
         return
+    yield from _bare_returns(document)
     for section in document.sections:
         recount = None
         previous = None
@@ -146,14 +148,33 @@ def _strays(text: Text, hunk: Hunk) -> Iterator[Finding]:
     for line in (hunk.line + offset for offset in hunk.strays):
         span = text.line_span(line)
         if hunk.fault is None:
-            message = "Context line has lost its leading space; git refuses the patch without it"
-            yield MISSING_PREFIX.at(
-                span, message, fix=replacing("Restore the space", Span.at(line), " ")
-            )
+            yield _lost_space(text, line)
         else:
             message = "Line starts with none of space, + and -; give it its prefix, or remove it"
             related = (Related(text.line_span(hunk.line), "The header, which it does not fit"),)
             yield Finding(span, MISSING_PREFIX.name, Severity.ERROR, message, related)
+
+
+def _lost_space(text: Text, line: int) -> Finding:
+    message = "Context line has lost its leading space; git refuses the patch without it"
+    fix = replacing("Restore the space", Span.at(line), " ")
+    return MISSING_PREFIX.at(text.line_span(line), message, fix=fix)
+
+
+def _bare_returns(document: Document) -> Iterator[Finding]:
+    """git takes an empty line for context, but not one that has the CR of a CRLF file."""
+    text = document.text
+    for blank in re.finditer(BLANK, text.marks):
+        if text.lines[line := blank.start()]:
+            _, section, hunk, _ = document.locate(line)
+            is_patch = section and section.dialect is not Dialect.PACKAGE
+            if (
+                is_patch
+                and hunk
+                and hunk.style is Style.UNIFIED
+                and text.line_end(hunk.line) == "\n"
+            ):
+                yield _lost_space(text, line)
 
 
 def _between(text: Text, section: Section, previous: Hunk, hunk: Hunk) -> Iterator[Finding]:

@@ -31,8 +31,10 @@ def is_code(path: str) -> bool:
 
 
 def is_cache(path: str) -> bool:
-    """Whether Python or the desktop writes this file by itself."""
-    return "/__pycache__/" in f"/{path}" or path.endswith(".DS_Store")
+    """Whether Python or the desktop writes this by itself. virtualenv lists cache folders too."""
+    folder, _, name = f"/{path}".rpartition("/")
+    is_byte_code = folder.endswith("/__pycache__") and not name.endswith((".py", ".so", ".pyd"))
+    return is_byte_code or name in ("__pycache__", ".DS_Store")
 
 
 class Site:

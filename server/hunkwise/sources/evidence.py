@@ -18,6 +18,8 @@ class Tree(NamedTuple):
     earlier: tuple[Document, ...] = ()
     later: tuple[Document, ...] = ()
     """The patches around this one in its series."""
+    named_before: tuple[Document, ...] = ()
+    """Patches that come first on the command line. They may be a series, or alternatives."""
 
 
 class WheelPair(NamedTuple):

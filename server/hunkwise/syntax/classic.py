@@ -5,12 +5,15 @@ import shlex
 
 from hunkwise.syntax import boundaries, git, legacy, paths
 from hunkwise.syntax.hunks import read_hunk, read_hunks, status_from_ranges
-from hunkwise.syntax.model import Dialect, Section, Status, Style
+from hunkwise.syntax.model import Dialect, Section, Status
 from hunkwise.text import Text
 
 _PREAMBLE = re.compile(r"={10}|RCS file: |retrieving revision |diff |index [0-9a-f]+\.\.|Prereq: ")
 _BZR = re.compile(r"=== (added|removed|modified|renamed) (?:file|symlink) '(.*?)'(?: => '(.*)')?")
-_BINARY = re.compile(r"Binary files? (.{1,8192}) (?:differ|has changed)$|Cannot display: file ")
+_BINARY = re.compile(
+    r"Binary files? (?!Binary files )(.{1,8192}) (?:differ|has changed)$|Cannot display: file "
+)
+_DEBDIFF_BINARY = re.compile(r"Binary files Binary files .{1,4096}? and (.{1,4096}) differ$")
 _ONLY_IN = re.compile(r"Only in (.{1,4096}?): (.+)")
 _SVN_STATE = re.compile(r"\s\((added|deleted)\)$")
 _LONGEST_PREAMBLE = 8
@@ -99,7 +102,7 @@ def _names_in_opener(opener: str) -> tuple[str | None, str | None]:
     if not opener.startswith("diff "):
         return None, None
     try:
-        words = shlex.split(opener[:8192])[1:]
+        words = shlex.split(opener[:8192].removesuffix("\t(rejected hunks)"))[1:]
     except ValueError:
         return None, None
     names = [word for word in words if not word.startswith("-")]
@@ -121,13 +124,14 @@ def read_bare_hunks(text: Text, start: int) -> Section | None:
     first = read_hunk(text, start)
     if not first or not (first.added or first.removed or first.numbered):
         return None
-    if first.style is Style.UNIFIED and not first.numbered and not first.context and start:
+    if start and not first.numbered and not re.search(r"^@+ ?-?\d", text.lines[start]):
         return None  # More likely prose than a hunk.
     hunks = read_hunks(text, start)
     return Section(start, hunks[-1].end, hunks, Dialect.BARE)
 
 
-def only_in(content: str) -> str | None:
-    """The path in a line `Only in DIR: NAME`, which stands for a file that the diff leaves out."""
-    match = _ONLY_IN.match(content)
-    return f"{match[1].rstrip('/')}/{match[2]}" if match else None
+def mentioned_path(content: str) -> str | None:
+    """The file that a note such as `Only in DIR: NAME` speaks of, without a section for it."""
+    if match := _ONLY_IN.match(content):
+        return f"{match[1].rstrip('/')}/{match[2]}"
+    return match[1] if (match := _DEBDIFF_BINARY.match(content)) else None

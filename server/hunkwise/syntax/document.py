@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
 
 from hunkwise.lazy import lazy
-from hunkwise.syntax import detect, scanner
+from hunkwise.syntax import classic, detect, scanner
 from hunkwise.syntax.model import Commit, Dialect, Hunk, Item, Part, Section, Title
 from hunkwise.syntax.record import Row, parse_record
 from hunkwise.text import Edit, Span, Text
@@ -111,6 +112,17 @@ class Document:
     def is_hunk_edit(self) -> bool:
         """Whether this is a `git add -p` buffer, in which git recounts and drops `#` lines."""
         return self.text.content(0).startswith("# Manual hunk edit mode")
+
+    @lazy
+    def mentions(self) -> list[tuple[int, str]]:
+        """The lines that name a differing file and do not show it, each with that path."""
+        lines = (found.start() for found in re.finditer("[OB]", self.text.marks))
+        return [
+            (line, path)
+            for line in lines
+            if (path := classic.mentioned_path(self.text.content(line)))
+            and not self.locate(line).section
+        ]
 
     @lazy
     def is_history(self) -> bool:

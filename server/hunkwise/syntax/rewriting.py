@@ -18,11 +18,16 @@ _INDEX = re.compile(r"index ([0-9a-f]+)\.\.([0-9a-f]+)")
 
 def split_hunk(text: Text, hunk: Hunk, near: int) -> list[Edit]:
     """Split in the context nearest to a line. git needs context after a hunk more than before."""
-    gaps = _BETWEEN_CHANGES.finditer(text.marks, hunk.body, hunk.end)
-    gap = min(gaps, key=lambda gap: max(gap.start() - near, near - gap.end(), 0), default=None)
-    if not gap:
+    body = text.marks[hunk.body : hunk.end]
+    last_run = body[len(body.rstrip("+-\\")) :]
+    cuts = [
+        (max(gap.start() - near, near - gap.end(), 0), cut)
+        for gap in _BETWEEN_CHANGES.finditer(text.marks, hunk.body, hunk.end)
+        if (cut := _cut_in(gap, is_last=gap.end() + len(last_run) == hunk.end))
+    ]
+    if not cuts:
         return []
-    cut = gap.start() + max(min(3, len(gap[0])), (len(gap[0]) + 1) // 2)
+    _, cut = min(cuts)
     above = text.marks[hunk.body : cut]
     old, new = (len(above) - above.count(other) for other in "+-")
     old_before, new_before = hunk.first(Side.OLD), hunk.first(Side.NEW)
@@ -31,6 +36,12 @@ def split_hunk(text: Text, hunk: Hunk, near: int) -> list[Edit]:
         old_before + old, hunk.old_length - old, new_before + new, hunk.new_length - new
     )
     return [Edit(_ranges(text, hunk), first), Edit(Span.at(cut), second + text.line_end(hunk.line))]
+
+
+def _cut_in(gap: re.Match[str], *, is_last: bool) -> int | None:
+    """A last change with no context after it needs a line before it, or git cannot place it."""
+    kept = min(max(3, (len(gap[0]) + 1) // 2), len(gap[0]) - is_last)
+    return gap.start() + kept if kept else None
 
 
 def _ranges(text: Text, hunk: Hunk) -> Span:

@@ -43,7 +43,7 @@ def read_hunk(text: Text, line: int, *, package: bool = False) -> Hunk:
         return Hunk(line, end, old_start, old, new_start, new, added, removed, context)
 
     counted_end = _end_by_counts(text, body, old, new, package)
-    if counted_end is not None and _is_plausible_end(text, counted_end, package):
+    if counted_end and counted_end > body and _is_plausible_end(text, counted_end, package):
         end = counted_end
     else:
         end = _with_blank_context(text, body, _end_by_shape(text, body), old, new, package)
