@@ -7,14 +7,17 @@ local options = require("hunkwise.options")
 local M = {}
 
 local FOLD_EXPRESSION = "v:lua.vim.lsp.foldexpr()"
+---Neovim works out every line's fold after each edit, and takes no keys meanwhile.
+local MOST_FOLDED_LINES = 50000
 
 local group = vim.api.nvim_create_augroup("hunkwise.buffer", {})
 
 ---@param buf integer
 local function set_up_windows(buf)
+  local folds = options.is_on("folds") and vim.api.nvim_buf_line_count(buf) <= MOST_FOLDED_LINES
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do
     local window = vim.wo[win][0] -- Only while it shows this buffer.
-    if options.is_on("folds") and not window.diff and window.foldexpr ~= FOLD_EXPRESSION then
+    if folds and not window.diff and window.foldexpr ~= FOLD_EXPRESSION then
       window.foldlevel = 99
       window.foldexpr = FOLD_EXPRESSION
       window.foldmethod = "expr"
@@ -49,6 +52,18 @@ function M.attach(client, buf)
       set_up_windows(buf)
     end,
   })
+end
+
+---After the review or the evidence has changed, though the text has not.
+---@param buf integer
+function M.refresh(buf)
+  require("hunkwise.quickfix").refresh(buf)
+  lenses.refresh(buf)
+  -- Neovim's own refresh keeps the old hints if it redraws before the answer comes.
+  if vim.lsp.inlay_hint.is_enabled({ bufnr = buf }) then
+    vim.lsp.inlay_hint.enable(false, { bufnr = buf })
+    vim.lsp.inlay_hint.enable(true, { bufnr = buf })
+  end
 end
 
 ---@param buf integer

@@ -17,8 +17,7 @@ return {
   ["hunkwise/reviewChanged"] = function(_, params)
     local buf = loaded_buffer(params.uri)
     if buf then
-      require("hunkwise.quickfix").refresh(buf)
-      require("hunkwise.lenses").refresh(buf)
+      require("hunkwise.buffer").refresh(buf)
     end
   end,
 

@@ -51,7 +51,9 @@ function M.check()
   if vim.fn.has("nvim-0.11") == 0 then
     return health.error("Hunkwise needs Neovim 0.11 or later")
   end
-  if vim.lsp.is_enabled("hunkwise") then
+  if not vim.lsp.is_enabled then -- Before Neovim 0.11.2.
+    health.info('The configuration needs vim.lsp.enable("hunkwise") in init.lua')
+  elseif vim.lsp.is_enabled("hunkwise") then
     health.ok("The configuration is enabled")
   else
     health.warn("The configuration is not enabled", 'Add vim.lsp.enable("hunkwise") to init.lua')

@@ -14,7 +14,10 @@ function M.go(place, command, count, at_end)
     return ok and message.info(at_end)
   end
   if place.buf ~= vim.api.nvim_get_current_buf() then -- From the quickfix window.
-    vim.cmd.cc({ count = vim.fn.line(".") })
+    local win = vim.fn.bufwinid(place.buf)
+    vim.api.nvim_set_current_win(
+      win ~= -1 and win or vim.api.nvim_open_win(place.buf, false, { split = "above" })
+    )
   end
   vim.cmd("normal! m'")
   vim.api.nvim_win_set_cursor(0, { location.range.start.line + 1, 0 })

@@ -5,6 +5,7 @@ local program = require("hunkwise.program")
 local M = {}
 
 local PATIENCE_MS = 60000
+local SETTLE_MS = 2000
 
 ---@param buf? integer Only if it is attached to this buffer.
 ---@return vim.lsp.Client?
@@ -34,6 +35,11 @@ function M.started()
 end
 
 function M.restart()
+  local running = M.client()
+  -- Neovim 0.11 shows an error if an answer comes for a buffer that has been detached.
+  vim.wait(SETTLE_MS, function()
+    return not running or vim.tbl_isempty(running.requests)
+  end, 10)
   require("hunkwise.views").close_all()
   for _, client in ipairs(vim.lsp.get_clients({ name = "hunkwise" })) do
     for buf in pairs(vim.deepcopy(client.attached_buffers)) do
@@ -41,7 +47,10 @@ function M.restart()
     end
     client:stop()
   end
-  vim.lsp.enable("hunkwise") -- This attaches the open buffers.
+  vim.lsp.enable("hunkwise") -- This attaches the open buffers, since Neovim 0.11.2.
+  if vim.fn.has("nvim-0.11.2") == 0 then
+    vim.cmd.doautoall("nvim.lsp.enable FileType")
+  end
 end
 
 ---@class hunkwise.Place What a command acts on.

@@ -26,6 +26,19 @@ local function compare_window(label)
   -- The label is a document's text. Through a variable, a `%` in it is not evaluated.
   vim.w.hunkwise_side = label
   vim.wo[0][0].winbar = "%{get(w:, 'hunkwise_side', '')}"
+  -- A buffer remembers its last window's options, and would have them at its next visit.
+  local win = vim.api.nvim_get_current_win()
+  vim.api.nvim_create_autocmd({ "BufWinLeave", "WinClosed" }, {
+    buffer = 0,
+    once = true,
+    callback = function(event)
+      if vim.api.nvim_win_is_valid(win) and vim.api.nvim_win_get_buf(win) == event.buf then
+        vim.api.nvim_win_call(win, function()
+          vim.cmd("diffoff | setlocal winbar<")
+        end)
+      end
+    end,
+  })
 end
 
 ---@param sides { old: string, new: string, title: string }

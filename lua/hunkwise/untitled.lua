@@ -10,14 +10,19 @@ function M.name(buf)
   local uri = ("untitled://%d"):format(buf)
   vim.api.nvim_buf_set_name(buf, uri)
   -- As with any new buffer, the first `:write FILE` names it.
-  vim.api.nvim_create_autocmd("BufWritePost", {
+  vim.api.nvim_create_autocmd("BufWriteCmd", {
     buffer = buf,
-    once = true,
+    nested = true,
     callback = function(event)
+      if event.match == uri then
+        return require("hunkwise.message").warn("this buffer has no file; use :write FILE")
+      end
+      vim.api.nvim_del_autocmd(event.id)
       if vim.api.nvim_buf_get_name(buf) == uri then
         vim.api.nvim_buf_set_name(buf, event.match)
-        vim.cmd("silent noautocmd write!") -- Or the next :write would refuse, with E13.
       end
+      -- By now Neovim has refused an existing file, unless the user insisted.
+      vim.cmd("write! " .. vim.v.cmdarg)
     end,
   })
 end

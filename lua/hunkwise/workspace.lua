@@ -4,7 +4,7 @@ local program = require("hunkwise.program")
 
 local M = {}
 
-local MARKERS = { { ".git", ".hg", ".svn", ".pc" }, "pyproject.toml" }
+local MARKERS = { ".git", ".hg", ".svn", ".pc", "pyproject.toml" }
 
 local told_missing = false
 
