@@ -1,0 +1,93 @@
+"""The benchmark's inputs: real diffs of published wheels, and synthetic ones of any size."""
+
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from hunkwise.syntax.hashes import hash_of
+
+ROOT = Path(__file__).resolve().parents[2]
+STORE = ROOT / ".tools"
+LARGE_PAIRS = (("django", "2.2", "5.1"), ("sympy", "1.6", "1.13.3"), ("plotly", "4.14.3", "5.24.1"))
+SAMPLE_DAYS = (
+    *(("20241222", "20241223"), ("20250216", "20250217"), ("20250410", "20250411")),
+    *(("20250702", "20250704"), ("20250804", "20250807")),
+)
+
+
+def wheel(name: str, version: str) -> Path:
+    def found() -> list[Path]:
+        prefix = f"{name.replace('-', '_')}-{version}-"
+        return [path for path in STORE.glob("wheels/*") if path.name.lower().startswith(prefix)]
+
+    if not found():
+        pip = [sys.executable, "-m", "pip", "download", "-qq", "--no-deps", "--only-binary=:all:"]
+        subprocess.run([*pip, "-d", STORE / "wheels", f"{name}=={version}"], check=True)
+    return found()[0]
+
+
+def sample_pairs() -> list[list[Path]]:
+    return [[wheel("skypilot-nightly", f"1.0.0.dev{day}") for day in days] for days in SAMPLE_DAYS]
+
+
+def sample() -> Path:
+    """The largest sample package diff; without the samples, the project's own example."""
+    shared = ROOT.parent / "shared/package-diffs/20250410-20250411.txt"
+    return shared if shared.exists() else ROOT / "examples/upgrade.diff"
+
+
+def git_diff(lines: int) -> Path:
+    """git's diff of distant releases, cut at the first file boundary past so many lines."""
+    path, whole = STORE / f"{lines}.diff", STORE / "whole.diff"
+    if not whole.exists():
+        whole.write_bytes(b"".join(_git_diff_of(*pair) for pair in LARGE_PAIRS))
+    if not path.exists():
+        kept = whole.read_bytes().split(b"\n")
+        end = next(at for at in range(lines, len(kept)) if kept[at].startswith(b"diff --git "))
+        path.write_bytes(b"\n".join([*kept[:end], b""]))
+    return path
+
+
+def _git_diff_of(name: str, old: str, new: str) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def git(*arguments: str) -> bytes:
+            return subprocess.check_output(["git", "-C", folder, *arguments])
+
+        git("init", "-q")
+        trees = []
+        for version in (old, new):
+            with zipfile.ZipFile(wheel(name, version)) as archive:
+                # Bundles of several megabytes on a line would make this a test of copying.
+                members = [member for member in archive.namelist() if not member.endswith(".js")]
+                archive.extractall(Path(folder, version), members)
+            git("--work-tree", version, "add", "-A")
+            trees.append(git("write-tree").decode().strip())
+        return git("diff-tree", "-p", "-M", "-l0", *trees)
+
+
+def _file(number: int, hunks: int, counts: str = "-{0},3 +{0},3") -> str:
+    body = "".join(f"@@ {counts.format(9 * at + 1)} @@\n a\n-b\n+c\n d\n" for at in range(hunks))
+    return f"diff --git a/f{number} b/f{number}\n--- a/f{number}\n+++ b/f{number}\n{body}"
+
+
+def _rows(count: int) -> str:
+    rows = "".join(
+        f"{mark}pkg/{n}.py,{hash_of(f'{mark}{n}'.encode())},{n + 1}\n"
+        for mark in "-+"
+        for n in range(count)
+    )
+    return f"d-1.dist-info/RECORD\n\n@@ -1,{count} +1,{count} @@\n{rows}"
+
+
+SHAPES: dict[str, Callable[[int], str]] = {
+    "lines": lambda scale: "".join(_file(n, 200) for n in range(100 * scale)),
+    "files": lambda scale: "".join(_file(n, 1) for n in range(10_000 * scale)),
+    "RECORD rows": lambda scale: _rows(10_000 * scale),
+    "findings": lambda scale: _file(0, 10_000 * scale, "-{0},3 +{0},4"),
+    "one huge hunk": lambda scale: f"@@ -0,0 +1,{200_000 * scale} @@\n" + "+x = 1\n" * 200_000 * scale,
+    "one huge line": lambda scale: "@@ -0,0 +1 @@\n+" + "var é=1;" * 500_000 * scale + "\n",
+}

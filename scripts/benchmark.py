@@ -1,0 +1,166 @@
+"""Prints each speed target with its ratio to a peer in the same run, as a Markdown table.
+
+It downloads some published wheels, and needs git and unzip. Arguments choose groups by name.
+"""
+
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+from bench import inputs
+from bench.measuring import HUNKWISE, Cost, Server, costs, medians
+
+from hunkwise.changes import comparison, writer
+from hunkwise.settings import Limits
+from hunkwise.sources.evidence import WheelPair
+from hunkwise.sources.wheel import Wheel
+
+OURS = (HUNKWISE, "serve")
+STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
+UNIDIFF = "import sys, unidiff; unidiff.PatchSet(open(sys.argv[1], errors='replace', newline='\\n'))"
+INSTALLER = (
+    "import sys, installer.sources as s\n"
+    "with s.WheelFile.open(sys.argv[1]) as wheel: wheel.validate_record()"
+)
+
+
+class Row(NamedTuple):
+    work: str
+    ours: str
+    peer: str
+    result: str
+    target: str = ""
+    met: bool | None = None
+
+
+def _time(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f} ms"
+
+
+def _cost(cost: Cost) -> str:
+    return f"{_time(cost.seconds)}, {cost.mebibytes:.0f} MiB"
+
+
+def _ratio(work: str, ours: float, peer: str, theirs: float, most: float | None = None) -> Row:
+    row = Row(work, _time(ours), f"{peer}: {_time(theirs)}", f"{ours / theirs:.2f}×")
+    return row._replace(target=f"≤ {most}×", met=ours <= most * theirs) if most else row
+
+
+def large() -> Iterator[Row]:
+    path = inputs.git_diff(1_000_000)
+    ours, unidiff, git = costs(
+        (HUNKWISE, "check", path),
+        (sys.executable, "-c", UNIDIFF, path),
+        ("git", "-C", "/", "apply", "--numstat", path),
+    )
+    row = _ratio("`check`, 1M-line git diff", ours.seconds, "unidiff", unidiff.seconds, 0.25)
+    yield row._replace(
+        ours=_cost(ours),
+        peer=f"unidiff: {_cost(unidiff)}",
+        target=f"{row.target}, less memory",
+        met=row.met and ours.mebibytes < unidiff.mebibytes,
+    )
+    yield _ratio("The same", ours.seconds, "`git apply --numstat`", git.seconds)
+
+
+def editing() -> Iterator[Row]:
+    path = inputs.git_diff(100_000)
+    lines = path.read_bytes().split(b"\n")
+    line = next(at for at in range(1000, len(lines)) if lines[at].startswith(b"@@")) + 2
+    servers = [Server(command, path) for command in (OURS, STOCK)]
+
+    def hover(server: Server) -> None:
+        server.edit(line).hover(line)
+
+    def diagnose(server: Server) -> None:
+        server.edit(line).diagnose()
+
+    for work, action, most in (("hover", hover, 0.25), ("fresh diagnostics", diagnose, 1)):
+        ours, stock = medians(*(partial(action, server) for server in servers), rounds=40)
+        yield _ratio(f"Edit, then {work}, 100,000 lines", ours, "stock pygls", stock, most)
+    for server in servers:
+        server.stop()
+
+
+def starting() -> Iterator[Row]:
+    path = inputs.sample()
+    ours, stock = medians(
+        lambda: Server(OURS, path).stop(), lambda: Server(STOCK, path).stop(), rounds=9
+    )
+    yield _ratio("Start to first diagnostics, a sample", ours, "stock pygls", stock, 1.25)
+    check, bare = costs((HUNKWISE, "check", path), (sys.executable, "-c", "pass"), rounds=21)
+    extra = check.seconds - bare.seconds
+    peer = f"`python -c pass`: {_time(bare.seconds)}"
+    yield Row("`check`, a sample", _time(check.seconds), peer, f"+{_time(extra)}", "≤ +100 ms", extra <= 0.1)
+
+
+def wheels() -> Iterator[Row]:
+    totals = [0.0] * 4
+    for old, new in inputs.sample_pairs():
+        with tempfile.TemporaryDirectory() as folder:
+            script = (
+                f"cd $(mktemp -d {shlex.quote(folder)}/XXXXXX) && unzip -q $1 -d a && "
+                "unzip -q $2 -d b && git diff --no-index -M a b"
+            )
+            found = costs(
+                (HUNKWISE, "diff", old, new),
+                ("sh", "-c", script, "sh", old, new),
+                (HUNKWISE, "check", new),
+                (sys.executable, "-c", INSTALLER, new),
+            )
+        totals = [total + cost.seconds / 5 for total, cost in zip(totals, found, strict=True)]
+    yield _ratio("`diff`, a sample pair", totals[0], "unzip and `git diff`", totals[1], 1)
+    yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
+
+
+def line_diff() -> Iterator[Row]:
+    pairs = [WheelPair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
+    texts = [
+        writer.contents(pair, change)
+        for pair in pairs
+        for change in comparison.compare(pair)
+        if change.status == "modified"
+    ]
+
+    def write_hunks() -> None:
+        for old, new in texts:
+            list(writer.hunks(old, new))
+
+    def with_difflib() -> None:
+        with mock.patch.dict(sys.modules, {"rapidfuzz.distance": None}):
+            write_hunks()
+
+    ours, fallback = medians(write_hunks, with_difflib, rounds=5)
+    yield _ratio(f"Hunks of {len(texts)} files, with rapidfuzz", ours, "with difflib", fallback)
+
+
+def scaling() -> Iterator[Row]:
+    for name, make in inputs.SHAPES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, f"{scale}.diff") for scale in (1, 10)]
+            for path in paths:
+                path.write_bytes(make(int(path.stem)).encode())
+            small, big = costs(*((HUNKWISE, "check", path) for path in paths), rounds=3)
+        time, memory = big.seconds / small.seconds, big.mebibytes / small.mebibytes
+        result = f"{time:.1f}× time, {memory:.1f}× memory"
+        yield Row(f"Ten times: {name}", _cost(big), _cost(small), result, "≤ 12×", max(time, memory) <= 12)
+
+
+def main(names: list[str]) -> None:
+    print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"HUNKWISE_CACHE_DIR": folder, "HUNKWISE_STATE_DIR": folder}
+        for group in (large, editing, starting, wheels, line_diff, scaling):
+            for *cells, met in group() if not names or group.__name__ in names else ():
+                verdict = "" if met is None else "yes" if met else "**no**"
+                print("|", " | ".join(map(str, [*cells, verdict])), "|", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

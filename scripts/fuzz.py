@@ -1,0 +1,52 @@
+"""Fuzzes the parsers, rules and features with atheris, which has to be installed first.
+
+python scripts/fuzz.py -max_total_time=300 [CORPUS FOLDER...]
+"""
+
+import sys
+from importlib import import_module
+
+atheris = import_module("atheris")
+
+with atheris.instrument_imports(include=["hunkwise"]):
+    from hunkwise.changes.analysis import Analysis
+    from hunkwise.ide import actions, annotations, hover, outline, structure, tokens
+    from hunkwise.ide.review import Review
+    from hunkwise.rules.engine import find_all
+    from hunkwise.rules.fixing import fix_all
+    from hunkwise.settings import Settings
+    from hunkwise.sources.review_store import State
+    from hunkwise.syntax.document import Document
+    from hunkwise.text import Edit, Position, Span, decode
+
+
+def exercise(data: bytes) -> None:
+    text, encoding = decode(data)
+    assert encoding.codec != "utf-8" or encoding.encode(text) == data
+    document = Document(text)
+    analysis, line = Analysis(document), sum(data) % len(text)
+    for finding in find_all(analysis, Settings()):
+        assert finding.span.start <= finding.span.end
+        assert finding.span.end_column <= len(text.lines[finding.span.end_line])
+        assert finding.message.isprintable()
+
+    fixed, _ = fix_all(analysis, Settings(), unsafe=True)
+    assert fix_all(fixed, Settings(), unsafe=True)[1] == 0, "fixes must converge"
+
+    edited = document.edited(Edit(text.whole_lines(line, line + 1), text.lines[0] + "\n"))
+    assert edited.parts == Document(edited.text).parts, "an edit must equal a fresh parse"
+
+    review = Review(analysis, State())
+    outline.outline(analysis)
+    hover.hover(analysis, Position(line, 0))
+    structure.selections(document, Span.at(line).start)
+    annotations.hints(review, 0, line)
+    list(annotations.lenses(review))
+    list(tokens.tokens(analysis, line, line + 5))
+    for action in actions.rewrites(document, line):
+        text.edited(action.edits)
+
+
+if __name__ == "__main__":
+    atheris.Setup([sys.argv[0], "-max_len=3000", "-timeout=10", *sys.argv[1:]], exercise)
+    atheris.Fuzz()
