@@ -1,10 +1,9 @@
-import { type ExtensionContext, TabInputText, TabInputTextDiff, window, workspace } from "vscode";
+import { type ExtensionContext, workspace } from "vscode";
 
 import { registerCommands } from "./commands";
 import { isServed } from "./documents";
 import { decorate } from "./editor/decorations";
 import { detectLanguages } from "./editor/detection";
-import { VIEW_SCHEME } from "./protocol";
 import { showProgress } from "./review/progress";
 import { Review } from "./review/review";
 import { showTree } from "./review/tree";
@@ -12,18 +11,8 @@ import { Server } from "./server";
 
 let running: Server | undefined;
 
-function hasViewTab(): boolean {
-  return window.tabGroups.all.some(({ tabs }) =>
-    tabs.some(
-      ({ input }) =>
-        (input instanceof TabInputText && input.uri.scheme === VIEW_SCHEME) ||
-        (input instanceof TabInputTextDiff && input.modified.scheme === VIEW_SCHEME),
-    ),
-  );
-}
-
 /** Plain text activates the extension too, so the server waits for a document that needs it. */
-export async function activate(context: ExtensionContext): Promise<void> {
+export function activate(context: ExtensionContext): void {
   const server = (running = new Server(context.asAbsolutePath("dist/server")));
   const review = new Review(server);
   context.subscriptions.push(
@@ -35,9 +24,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     registerCommands(server, review),
     workspace.onDidOpenTextDocument((document) => isServed(document) && server.client()),
   );
-  if (hasViewTab()) {
-    await server.client(); // VS Code asks for a restored tab's text as soon as this returns.
-  } else if (workspace.textDocuments.some(isServed)) {
+  if (workspace.textDocuments.some(isServed)) {
     void server.client();
   }
 }

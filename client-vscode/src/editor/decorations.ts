@@ -14,19 +14,20 @@ import {
 import { isDiff, isServed } from "../documents";
 import type { Server } from "../server";
 import { Timer } from "../timer";
-import { type Change, changedLines } from "./changedLines";
+import { type Change, lineRoles, type Role } from "./lineRoles";
 import { tokensIn } from "./tokens";
 
 const MARGIN_LINES = 60;
 const CHANGES: Change[] = ["added", "removed"];
+const ROLES: Role[] = [...CHANGES, "header"];
 
 function style(options: DecorationRenderOptions) {
   const rangeBehavior = DecorationRangeBehavior.ClosedClosed;
   return window.createTextEditorDecorationType({ rangeBehavior, ...options });
 }
 
-function tint(name: string, isWholeLine: boolean) {
-  return style({ backgroundColor: new ThemeColor(`hunkwise.${name}Background`), isWholeLine });
+function tint(name: string, options?: DecorationRenderOptions) {
+  return style({ backgroundColor: new ThemeColor(`hunkwise.${name}Background`), ...options });
 }
 
 /** The visible ranges with a margin, joined where they touch. Folds set them apart. */
@@ -42,8 +43,12 @@ function nearView(editor: TextEditor): Range[] {
 }
 
 export function decorate(server: Server): Disposable {
-  const lines = { added: tint("addedLine", true), removed: tint("removedLine", true) };
-  const words = { added: tint("addedWord", false), removed: tint("removedWord", false) };
+  const lines = {
+    added: tint("addedLine", { isWholeLine: true }),
+    removed: tint("removedLine", { isWholeLine: true }),
+    header: tint("hunkHeader", { isWholeLine: true, opacity: "0.7" }),
+  };
+  const words = { added: tint("addedWord"), removed: tint("removedWord") };
   const digests = style({ opacity: "0.55" });
   const styles = [...Object.values(lines), ...Object.values(words), digests];
   /** For each decorated editor, its newest painting. An older one gives way. */
@@ -54,16 +59,16 @@ export function decorate(server: Server): Disposable {
     const [painting, version, ranges] = [Symbol(), document.version, nearView(editor)];
     paintings.set(editor, painting);
 
-    const changes = new Map(
+    const roles = new Map(
       (isDiff(document) ? ranges : []).flatMap(({ start, end }) => [
-        ...changedLines(document, start.line, end.line),
+        ...lineRoles(document, start.line, end.line),
       ]),
     );
-    for (const change of CHANGES) {
-      const own = [...changes.keys()].filter((line) => changes.get(line) === change);
+    for (const role of ROLES) {
+      const own = [...roles.keys()].filter((line) => roles.get(line) === role);
       editor.setDecorations(
-        lines[change],
-        own.map((line) => new Range(line, 0, line, 0)),
+        lines[role],
+        own.map((line) => document.lineAt(line).range),
       );
     }
 
@@ -74,7 +79,7 @@ export function decorate(server: Server): Disposable {
       return;
     }
     for (const change of CHANGES) {
-      const own = tokens.filter((t) => t.changed && changes.get(t.range.start.line) === change);
+      const own = tokens.filter((t) => t.changed && roles.get(t.range.start.line) === change);
       editor.setDecorations(words[change], own);
     }
     editor.setDecorations(

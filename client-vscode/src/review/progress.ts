@@ -2,7 +2,6 @@
 
 import { Disposable, StatusBarAlignment, window } from "vscode";
 
-import { joined } from "./labels";
 import type { Review } from "./review";
 
 export function showProgress(review: Review): Disposable {
@@ -18,11 +17,8 @@ export function showProgress(review: Review): Disposable {
         item.hide();
         return;
       }
-      const { viewed, total, signals } = review.overview;
-      item.text = joined(
-        `$(${viewed === total ? "pass" : "checklist"}) ${viewed}/${total} viewed`,
-        signals.length > 0 && `${signals.length} signal${signals.length > 1 ? "s" : ""}`,
-      );
+      const { viewed, total } = review.overview;
+      item.text = `$(${viewed === total ? "pass" : "checklist"}) ${viewed}/${total} viewed`;
       item.show();
     }),
   );

@@ -8,9 +8,11 @@ import { type Item, itemsOf } from "./items";
 import { leftOut } from "./labels";
 import type { Review } from "./review";
 
+const VIEW = "hunkwise.changedFiles";
+
 export function showTree(server: Server, review: Review): Disposable {
   const changed = new EventEmitter<undefined>();
-  const view = window.createTreeView<Item>("hunkwise.changedFiles", {
+  const view = window.createTreeView<Item>(VIEW, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
@@ -38,7 +40,7 @@ export function showTree(server: Server, review: Review): Disposable {
       changed.fire(undefined);
     }),
     view.onDidChangeCheckboxState(async ({ items }) => {
-      await mark(items).catch(showError);
+      await window.withProgress({ location: { viewId: VIEW } }, () => mark(items).catch(showError));
       await review.refresh(); // Puts a box back if its mark was refused.
     }),
   );

@@ -1,8 +1,9 @@
-// Which lines in a part of a diff are added or removed. Only for tinting: the server judges them.
+// Which lines in a part of a diff are added, removed or open a hunk. For tinting only.
 
 import type { TextDocument } from "vscode";
 
 export type Change = "added" | "removed";
+export type Role = Change | "header";
 
 type Marks = Record<Change, RegExp>;
 
@@ -14,7 +15,7 @@ const HUNK_HEADERS: [RegExp, Marks][] = [
   [/^\d+(,\d+)?[acd]\d+(,\d+)?$/, { added: /^>/, removed: /^</ }],
 ];
 const AFTER_HUNKS =
-  /^(diff |Index: |=== |commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG |changeset: |Property changes )/;
+  /^(diff |Index: |=== |commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG |roleset: |Property roles )/;
 const LONGEST_LOOK_BACK = 5000;
 
 /** The marks of the hunk that a line opens, null if it ends one, and undefined if neither. */
@@ -41,23 +42,22 @@ function marksBefore(document: TextDocument, first: number): Marks | null {
   return null;
 }
 
-export function changedLines(
-  document: TextDocument,
-  first: number,
-  last: number,
-): Map<number, Change> {
-  const changes = new Map<number, Change>();
+export function lineRoles(document: TextDocument, first: number, last: number): Map<number, Role> {
+  const roles = new Map<number, Role>();
   let marks = marksBefore(document, first);
   for (let line = first; line <= last; line++) {
     const next = boundary(document, line);
     const text = document.lineAt(line).text;
     if (next !== undefined) {
       marks = next;
+      if (marks) {
+        roles.set(line, "header");
+      }
     } else if (marks?.added.test(text)) {
-      changes.set(line, "added");
+      roles.set(line, "added");
     } else if (marks?.removed.test(text)) {
-      changes.set(line, "removed");
+      roles.set(line, "removed");
     }
   }
-  return changes;
+  return roles;
 }
