@@ -17,13 +17,19 @@ from support.needs import ROOT, missing, program
 
 VSIX = ROOT / "client-vscode" / "hunkwise.vsix"
 TIMEOUT = 90
+USER_SETTINGS = "data/User/settings.json"
+LIVE_SETTINGS = "data/Machine/settings.json"
+"""The user's too, and the file that code-server watches."""
 QUIET = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "git.openRepositoryInParentFolders": "never",
+    "json.schemaDownload.enable": False,
+    "npm.fetchOnlinePackageInfo": False,
     "security.workspace.trust.startupPrompt": "never",
+    "telemetry.telemetryLevel": "off",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
@@ -32,10 +38,20 @@ BROWSER_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
+    "--disable-lcd-text",
     "--disable-quic",
     "--disable-sync",
     "--no-first-run",
 ]
+PRIMARIES = ("red", "green", "blue")
+TINTS = """editor =>
+    [...editor.querySelectorAll('.view-overlays [class*=TextEditorDecorationType]')].map(tint => {
+        const numbers = [...editor.querySelectorAll('.line-numbers')];
+        const top = element => element.getBoundingClientRect().top;
+        const number = numbers.find(number => Math.abs(top(number) - top(tint)) < 2);
+        const isWhole = tint.offsetWidth > editor.offsetWidth / 2;
+        return [Number(number?.textContent), isWhole, getComputedStyle(tint).backgroundColor];
+    })"""
 
 
 def packaged():
@@ -70,7 +86,7 @@ class Installation:
         # Beside conda-forge's code-server lies the Node.js that it was built for.
         self.path = [self.python.parent, self.code_server.parent, *os.defpath.split(os.pathsep)]
         self.extensions = folder / "extensions"
-        self.install(packaged(), self.extensions)
+        self.install(self.extensions)
 
     @classmethod
     @contextlib.contextmanager
@@ -82,8 +98,9 @@ class Installation:
             yield cls(folder, browser)
             browser.close()
 
-    def install(self, vsix, extensions):
-        command = [*self.command(self.folder, extensions), "--install-extension", vsix]
+    def install(self, extensions, *others):
+        command = self.command(self.folder, extensions)
+        command += [f"--install-extension={vsix}" for vsix in (packaged(), *others)]
         subprocess.run(command, env=self.environment(self.folder), check=True, timeout=TIMEOUT)
 
     def command(self, home, extensions):
@@ -104,8 +121,9 @@ class Installation:
         self, home, folder, file=None, *, settings=(), env=(), trusted=True, extensions=None, **view
     ):
         """A VS Code of its own, which keeps all its state and that of Hunkwise in `home`."""
-        (home / "data" / "User").mkdir(parents=True, exist_ok=True)
-        (home / "data" / "User" / "settings.json").write_text(json.dumps(QUIET | dict(settings)))
+        for name, values in {USER_SETTINGS: QUIET | dict(settings), LIVE_SETTINGS: {}}.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(json.dumps(values))
         options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"]
         options += ["--disable-update-check", "--disable-proxy"]
         options += ["--disable-workspace-trust"] if trusted else []
@@ -166,7 +184,7 @@ class Window:
             self.editor.locator(".view-line").first.click()
 
     def configure(self, settings):
-        file = self.home / "data" / "User" / "settings.json"
+        file = self.home / LIVE_SETTINGS
         file.write_text(json.dumps(json.loads(file.read_text()) | settings))
 
     def log(self):
@@ -176,10 +194,18 @@ class Window:
         until(lambda: self.log().count("] Server started") >= number, f"server start {number}")
 
     def choose(self, label):
-        self.choices.filter(has=self.page.get_by_text(label, exact=True)).first.click()
+        """By keyboard, since a click can land on a row that is being drawn anew."""
+        self.take(self.choices.filter(has=self.page.get_by_text(label, exact=True)).first)
+
+    def take(self, row):
+        until(
+            lambda: "focused" in row.get_attribute("class").split() or self.press("ArrowDown"),
+            f"the focus on {row}",
+        )
+        self.press("Enter")
 
     def retry(self, act, locator):
-        """For what VS Code does not ask again by itself, such as a hover while the server starts."""
+        """For what VS Code asks only once, such as a hover while the server is starting."""
         deadline = time.monotonic() + TIMEOUT
         while True:
             act()
@@ -223,6 +249,11 @@ class Window:
     def lens(self, text):
         return self.editor.locator(".codelens-decoration").get_by_text(spaced(text))
 
+    def click_lens(self, text, effect):
+        """A lens is dead for a moment after an edit or a change of tab."""
+        lens = self.lens(text).first
+        self.retry(lambda: lens.is_visible() and lens.click(), effect)
+
     def row(self, label):
         return self.rows.filter(has=self.page.get_by_text(label, exact=True))
 
@@ -234,10 +265,36 @@ class Window:
     def code_action(self, title):
         action = self.page.locator(".action-widget .monaco-list-row").filter(has_text=title)
         self.retry(lambda: self.press("Control+."), action)
-        # The menu ignores the mouse until it moves, so the keyboard is the surer way.
-        while "focused" not in action.get_attribute("class").split():
-            self.press("ArrowDown")
+        self.take(action)
+
+    def choose_from_menu(self, label):
+        item = self.page.get_by_role("menuitem", name=label)
+        item.hover()
+        expect(item).to_be_focused()
         self.press("Enter")
+
+    def note(self, line, text):
+        self.go_to(line)
+        self.chord("n")
+        expect(self.input).to_contain_text("A note on this line")
+        self.input.locator("input").fill(text)
+        self.press("Enter")
+        expect(self.line(text)).to_be_visible()
+
+    def expect_tints(self, expected):
+        """By line number, the strongest primary colour of each background that we add."""
+        found = {}
+
+        def match():
+            found.clear()
+            for line, is_whole, colour in self.editor.evaluate(TINTS):
+                levels = [int(level) for level in re.findall(r"\d+", colour)[:3]]
+                if any(levels):
+                    name = PRIMARIES[levels.index(max(levels))]
+                    found.setdefault(line, set()).add(name if is_whole else f"{name} words")
+            return found == expected
+
+        until(match, found)
 
     def chord(self, key):
         self.press("Control+k")

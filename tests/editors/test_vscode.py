@@ -1,0 +1,496 @@
+"""The packaged extension in real VS Code, with a Python that has no Hunkwise installed."""
+
+import contextlib
+import http.server
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+import zipfile
+from functools import partial
+
+import pytest
+from playwright.sync_api import expect
+
+from support.needs import EXAMPLES, program
+from support.vscode import Installation, spaced, until
+
+pytestmark = pytest.mark.editor
+
+OLD, NEW = (f"tidewatch-{version}-py3-none-any.whl" for version in ("1.4.0", "1.5.0"))
+SOURCE = "\ndef greet(name):\n    message = 'hello'\n    return message + name\n"
+PATCH = """\
+diff --git a/greet.py b/greet.py
+--- a/greet.py
++++ b/greet.py
+@@ -2,3 +2,3 @@
+ def greet(name):
+-    message = 'hello'
++    message = 'good day'
+     return message + name
+"""
+MISCOUNTED = PATCH.replace("+2,3", "+2,7")
+
+
+@pytest.fixture(scope="module")
+def installation(tmp_path_factory):
+    with Installation.made_in(tmp_path_factory.mktemp("vscode")) as installation:
+        yield installation
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A workspace with the examples, and a patch for one of its files."""
+    folder = tmp_path / "project"
+    shutil.copytree(EXAMPLES, folder)
+    (folder / "wheels").rename(folder / "dist")
+    (folder / "greet.py").write_text(SOURCE)
+    (folder / "greet.patch").write_text(PATCH)
+    (folder / "miscounted.patch").write_text(MISCOUNTED)
+    return folder
+
+
+@pytest.fixture
+def start(installation, tmp_path, folder):
+    """Starts VS Code on the workspace. A second call quits the first and keeps its state."""
+    with contextlib.ExitStack() as windows:
+
+        def start(file=None, **options):
+            windows.close()
+            home = tmp_path / "home"
+            return windows.enter_context(installation.window(home, folder, file, **options))
+
+        yield start
+
+
+def script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def test_checking_and_moving_about_a_package_diff(installation, start):
+    assert subprocess.call([installation.python, "-I", "-c", "import hunkwise"]) == 1
+    code = start("upgrade.diff")
+    expect(code.lens("verified against the wheels").first).to_be_visible()
+    expect(code.language).to_have_text("Package Diff")
+    assert f"Starting {installation.python} " in code.log()
+    expect(code.errors).to_have_count(0)
+
+    code.go_to(14, 14)
+    code.type("0")
+    expect(code.errors.first).to_be_attached()
+    expect(code.hover("context-mismatch")).to_contain_text("TIMEOUT = 30")
+    code.press("Control+z")
+    expect(code.errors).to_have_count(0)
+
+    code.go_to(1)
+    expect(code.hover("Signals")).to_contain_text("certifi")
+    for key, line in [
+        ("Alt+PageDown", 5),
+        ("Alt+PageDown", 28),
+        ("Alt+PageUp", 5),
+        ("Shift+Alt+PageDown", 26),
+        ("Shift+Alt+PageUp", 3),
+    ]:
+        code.press(key)
+        code.expect_line(line)
+
+    code.go_to(64, 5)  # The new row of retry.py.
+    expect(code.line("tidewatch/retry.py,")).to_contain_text(spaced("new, 259 B"))
+    code.press("F12")
+    code.expect_line(26)
+
+    code.run("Explorer: Focus on Outline View")
+    outline = code.page.locator(".outline-tree")
+    expect(outline).to_contain_text("tidewatch/client.py")
+    expect(outline).to_contain_text("tidewatch/retry.py")
+
+
+def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):
+    code = start("greet.patch")
+    expect(code.lens("applies")).to_be_visible()
+    code.go_to(8, 6)
+    code.press("F12")
+    expect(code.tab).to_contain_text("greet.py")
+    code.expect_line(4)
+
+    code.go_to(1)
+    code.paste("import os\nimport sys\n")
+    expect(code.line("import sys")).to_be_visible()
+    code.open("greet.patch")
+    code.go_to(7)
+    code.code_action("Apply this hunk to greet.py")
+    code.open("greet.py")
+    expect(code.line("good day")).to_be_visible()
+    code.press("Control+s")
+    expected = "import os\nimport sys\n" + SOURCE.replace("hello", "good day")
+    until(lambda: (code.folder / "greet.py").read_text() == expected, "the patched file")
+
+
+def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
+    ending = "@@ -9,2 +9,2 @@\n-a\n+b  \n \n"
+    patch = folder / "miscounted.patch"
+    patch.write_text((MISCOUNTED + ending).replace("greet.py", "elsewhere.py"))
+    expected = patch.read_text().replace("+2,7", "+2,3")
+    code = start(patch.name, settings={"files.trimTrailingWhitespace": True})
+    expect(code.errors.first).to_be_attached()
+    code.go_to(4, 3)
+    code.code_action("Recount")
+    expect(code.errors).to_have_count(0)
+    code.press("Control+s")
+    until(lambda: patch.read_text() == expected, "the recounted patch")
+
+
+def test_jumps_into_wheels(start):
+    code = start("upgrade.diff")
+    expect(code.lens("Open the complete diff")).to_be_visible()
+    for line, text, wheel, there in [(13, "TIMEOUT = 10", OLD, 8), (14, "TIMEOUT = 30", NEW, 9)]:
+        code.go_to(line, 3)
+        code.press("F12")
+        member = code.editor.locator(f'[data-uri^="hunkwise:"][data-uri*="{wheel}"]')
+        expect(member).to_contain_text(spaced(text))
+        code.expect_line(there)
+        code.expect_read_only()
+        code.open("upgrade.diff")
+
+    code.go_to(65, 5)  # The row of stations.py, which has no section.
+    code.press("F12")
+    expect(code.tab).to_contain_text("stations.py.diff")
+    expect(code.lens("verified against the wheels")).to_be_visible()
+    code.expect_read_only()
+
+    code.open("upgrade.diff")
+    code.go_to(1)
+    code.click_lens("Open the complete diff", code.lens("8 changed files · 2 signals"))
+    expect(code.tab).to_contain_text("tidewatch-1.5.0-py3-none-any.diff")
+
+
+def test_comparing_wheels_and_opening_a_record(start, folder):
+    with zipfile.ZipFile(folder / "dist" / NEW) as wheel:
+        members = {name: wheel.read(name) for name in wheel.namelist()}
+    with zipfile.ZipFile(folder / "tidewatch-1.5.0-py2-none-any.whl", "w") as wheel:
+        for name, data in members.items():
+            wheel.writestr(name, data.replace(b"TIMEOUT = 30", b"TIMEOUT = 99"))
+    (folder / "broken-1-py3-none-any.whl").write_text("no archive")
+
+    code = start()
+    code.run("Hunkwise: Compare Wheels…")
+    code.choose(f"dist/{OLD}")
+    expect(code.input).to_contain_text("The new wheel")
+    code.choose(f"dist/{NEW}")
+    expect(code.line("tidewatch 1.4.0__py3-none-any.whl → 1.5.0")).to_be_visible()
+    expect(code.status).to_contain_text("0/8 viewed")
+
+    code.row("tidewatch-1.5.0-py2-none-any.whl").click(button="right")
+    code.choose_from_menu("Open a Wheel's RECORD…")
+    expect(code.language).to_have_text("Wheel RECORD")
+    expect(code.errors.first).to_be_attached()
+    code.go_to(2, 30)
+    expect(code.hover("hash-mismatch")).to_contain_text("tidewatch/client.py")
+
+    code.run("Hunkwise: Open a Wheel's RECORD…")
+    code.choose("broken-1-py3-none-any.whl")
+    expect(code.notices).to_contain_text(["broken-1-py3-none-any.whl"])
+
+
+@pytest.fixture
+def index(tmp_path, folder):
+    """A package index on loopback that has the example wheels, which the workspace then lacks."""
+    (tmp_path / "index" / "simple").mkdir(parents=True)
+    (folder / "dist").rename(tmp_path / "index" / "simple" / "tidewatch")
+    requests = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    handler = partial(Handler, directory=tmp_path / "index")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/simple", requests
+        server.shutdown()
+
+
+def test_wheels_are_downloaded_only_on_request(start, index):
+    url, requests = index
+    code = start("upgrade.diff", env={"PIP_INDEX_URL": url, "PIP_NO_INDEX": "0"})
+    expect(code.lens("Download the wheels and verify")).to_be_visible()
+    code.go_to(14, 14)
+    code.press("Backspace")
+    code.type("1")
+    expect(code.line("TIMEOUT = 31")).to_be_visible()
+    assert requests == []
+
+    code.click_lens("Download the wheels and verify", code.lens("Open the complete diff"))
+    expect(code.hover("context-mismatch")).to_contain_text("TIMEOUT = 30")
+    assert {f"/simple/tidewatch/{OLD}", f"/simple/tidewatch/{NEW}"} <= set(requests)
+
+    code.run("Hunkwise: Open a Wheel's RECORD…")
+    expect(code.choices).to_contain_text(["Browse…"])
+    code.input.locator("input").fill("tidewatch==1.4.0")
+    code.choose("tidewatch==1.4.0")
+    expect(code.line("tidewatch-1.4.0.dist-info/RECORD,,")).to_be_visible()
+    expect(code.language).to_have_text("Wheel RECORD")
+
+
+def test_a_whole_review(start, folder):
+    code = start("upgrade.diff")
+    expect(code.status).to_contain_text("0/8 viewed")
+    code.chord("g")
+    expect(code.choices).to_contain_text(["certifi", "start-up hook", "tidewatch/retry.py"])
+    expect(code.choices.first).to_contain_text("New dependency")
+    code.choose("tidewatch/client.py")
+    code.expect_line(3)
+
+    code.chord("b")
+    expect(code.editor.locator(".editor.original")).to_contain_text(spaced("TIMEOUT = 10"))
+    expect(code.editor.locator(".editor.modified")).to_contain_text(spaced("TIMEOUT = 30"))
+    code.chord("x")
+    expect(code.status).to_contain_text("1/8 viewed")
+    code.chord("j")
+    expect(code.tab).to_contain_text("upgrade.diff")
+    code.expect_line(26)
+    code.go_to(1)
+    expect(code.lens("✓ Viewed")).to_have_count(1)
+
+    code.show_changed_files()
+    expect(code.rows).to_contain_text(["Signals", "certifi", "New", "retry.py", "Modified"])
+    expect(code.row("client.py").get_by_role("checkbox")).to_be_checked()
+    code.row("retry.py").get_by_role("checkbox").click()
+    expect(code.status).to_contain_text("2/8 viewed")
+    code.row("Version only").get_by_role("checkbox").click()
+    expect(code.status).to_contain_text("4/8 viewed")
+
+    code.row("stations.py").hover()
+    code.row("stations.py").get_by_role("button", name="Open Side by Side").click()
+    expect(code.editor.locator('.editor.modified [data-uri$="stations.py"]')).to_be_visible()
+    code.row("retry.py").get_by_text("retry.py").click()
+    expect(code.tab).to_contain_text("upgrade.diff")
+    code.expect_line(26)
+
+    code.note(14, "Why three times as long?")
+    code.note(10, "A passing thought")
+    code.row("A passing thought").hover()
+    code.row("A passing thought").get_by_role("button", name="Remove Note").click()
+    expect(code.line("A passing thought")).to_have_count(0)
+
+    code.run("Hunkwise: Restart Server")
+    code.wait_for_starts(2)
+    code.go_to(3)
+    code.chord("x")
+    expect(code.status).to_contain_text("3/8 viewed")
+
+    code = start("upgrade.diff")
+    expect(code.status).to_contain_text("3/8 viewed")
+    expect(code.line("TIMEOUT = 30")).to_contain_text(spaced("Why three times as long?"))
+    code.run("Hunkwise: Export Review")
+    expect(code.language).to_have_text("Markdown")
+    for text in ("certifi", "3 of 8", "Why three times as long?"):
+        expect(code.line(text).first).to_be_visible()
+    expect(code.line("A passing thought")).to_have_count(0)
+    assert (folder / "upgrade.diff").read_bytes() == (EXAMPLES / "upgrade.diff").read_bytes()
+
+
+def test_colours_in_a_dark_and_a_light_theme(start, folder):
+    mail = f"From {'0' * 40} Mon Sep 17 00:00:00 2001\nSubject: Greet\n\n- a bullet\n---\n"
+    (folder / "mail.patch").write_text(f"{mail}{PATCH}-- \n2.39.5\n\n")
+    code = start("mail.patch", settings={"workbench.colorTheme": "Dark Modern"})
+    for theme, keyword, string in [
+        ("Dark Modern", "rgb(197, 134, 192)", "rgb(206, 145, 120)"),
+        ("Light Modern", "rgb(175, 0, 219)", "rgb(163, 21, 21)"),
+    ]:
+        code.configure({"workbench.colorTheme": theme})
+        expect(code.line("return").get_by_text("return", exact=True)).to_have_css("color", keyword)
+        expect(code.line("good day").get_by_text("good")).to_have_css("color", string)
+        # The line and its changed words; not the bullet, the headers or the signature.
+        code.expect_tints({9: {"blue"}, 11: {"red", "red words"}, 12: {"green", "green words"}})
+
+    code.open("upgrade.diff")
+    code.go_to(64)
+    digest = code.line("tidewatch/retry.py,").get_by_text(re.compile("nSd9mwKEV"))
+    expect(digest).to_have_css("opacity", "0.55")
+
+
+def test_documents_are_recognised(start, folder):
+    shutil.copy(folder / "tampered.diff", folder / "saved.txt")
+    (folder / "prose.txt").write_text("tidewatch 1.4.0 -> 1.5.0\n\nis out.\n")
+    (folder / "a-1.dist-info").mkdir()
+    (folder / "a-1.dist-info" / "RECORD").write_text("a.py,sha256=short,12\n")
+    scissors = f"# {'-' * 24} >8 {'-' * 24}"
+    (folder / "COMMIT_EDITMSG").write_text(f"Greet\n\n{scissors}\n{PATCH}")
+    git = [program("git", "apt-get install git"), "-c", "user.name=a", "-c", "user.email=a@a.test"]
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *arguments], cwd=folder, check=True)
+    (folder / "miscounted.patch").write_text(PATCH)
+
+    code = start("prose.txt", settings={"git.path": git[0]})
+    for name, language in [("saved.txt", "Package Diff"), ("RECORD", "Wheel RECORD")]:
+        code.open(name)
+        expect(code.language).to_have_text(language)
+        expect(code.errors.first).to_be_attached()
+    code.open("COMMIT_EDITMSG")
+    expect(code.lens("Side by side")).to_be_visible()
+    code.open("prose.txt")
+    expect(code.language).to_have_text("Plain Text")
+
+    code.run("File: New Untitled Text File")
+    expect(code.tab).to_contain_text("Untitled")
+    code.paste((folder / "tampered.diff").read_text())
+    expect(code.language).to_have_text("Package Diff")
+    code.go_to(14)
+    expect(code.errors.first).to_be_attached()
+
+    code.open("miscounted.patch")
+    expect(code.lens("applies")).to_be_visible()
+    expect(code.tab.locator(".monaco-icon-label")).to_have_attribute(
+        "aria-label", re.compile("Modified")
+    )
+    code.run("Git: Open File (HEAD)")
+    expect(code.editor.locator('[data-uri^="git:"] .squiggly-error').first).to_be_attached()
+
+
+def test_markup_in_a_document_stays_text(start, folder):
+    name = "$(bug) [run](command:workbench.action.showCommands).py"
+    (folder / "odd.patch").write_text(PATCH.replace("greet.py", name))
+    code = start("odd.patch")
+    code.show_changed_files()
+    expect(code.row(name)).to_be_visible()
+    code.row(name).get_by_text(name).hover()
+    tooltip = code.page.locator(".workbench-hover").filter(has_text=name)
+    expect(tooltip).to_be_visible()
+    expect(tooltip.locator("a, .codicon-bug")).to_have_count(0)
+
+    code.run("Hunkwise: Go to Changed File…")
+    expect(code.choices.filter(has_text=name)).to_be_visible()
+    code.press("Enter")
+    expect(code.input).to_be_hidden()
+    expect(code.hover(name).locator("a[data-href^=command], .codicon-bug")).to_have_count(0)
+
+    code.configure({"hunkwise.python": name})
+    expect(code.notices).to_contain_text(["$(bug) [run]"])
+    expect(code.notices.locator("a")).to_have_count(0)
+
+
+def test_settings_apply_without_a_reload(start, folder):
+    (folder / "pyproject.toml").write_text('[tool.hunkwise]\nrules = { hunk-count = "warning" }\n')
+    (folder / "dist").rename(folder / "elsewhere")
+    code = start("miscounted.patch")
+    expect(code.editor.locator(".squiggly-warning").first).to_be_attached()
+    code.configure({"hunkwise.rules": {"hunk-count": "error"}})
+    expect(code.errors.first).to_be_attached()
+    code.configure({"hunkwise.ignore": ["hunk-count"]})
+    expect(code.errors).to_have_count(0)
+
+    code.open("upgrade.diff")
+    expect(code.lens("Download the wheels and verify")).to_be_visible()
+    code.configure({"hunkwise.wheels": "elsewhere"})
+    expect(code.lens("Open the complete diff")).to_be_visible()
+    code.configure({"hunkwise.limits.documentSize": 100})
+    expect(code.errors.first).to_be_attached()
+    code.go_to(1)
+    expect(code.hover("too-large")).to_be_visible()
+
+
+def test_the_user_is_told_how_to_get_a_python(installation, start, tmp_path):
+    programs = tmp_path / "programs"
+    old = script(programs / "python3", "echo False")
+    for name in ("bash", "dirname", "node", "readlink", "uname"):  # What code-server needs.
+        found = shutil.which(name, path=installation.environment(tmp_path)["PATH"])
+        (programs / name).symlink_to(found)
+    code = start("miscounted.patch", env={"PATH": str(programs)})
+    expect(code.notices).to_contain_text([re.compile(r"no Python 3\.11.*hunkwise\.python")])
+    log = code.page.locator(".output-view").filter(has_text=spaced("Passed over"))
+    code.retry(lambda: code.run("Hunkwise: Show Log"), log)
+
+    code.configure({"hunkwise.python": old})
+    expect(code.notices.filter(has_text="which is not Python 3.11")).to_be_visible()
+    code.configure({"hunkwise.python": str(installation.python)})
+    expect(code.errors.first).to_be_attached()
+
+    (serve,) = installation.extensions.glob("*/dist/server/serve.py")
+    body = f'echo "$@" > {tmp_path}/arguments; exec {installation.python} {serve}'
+    script(programs / "own-server", body)
+    code.configure({"hunkwise.command": ["own-server", "serve", "--stdio"]})
+    code.wait_for_starts(2)
+    assert (tmp_path / "arguments").read_text() == "serve --stdio\n"
+    expect(code.errors.first).to_be_attached()
+
+
+PYTHON_EXTENSION = """
+const vscode = require("vscode");
+const changed = new vscode.EventEmitter();
+vscode.workspace.onDidChangeConfiguration(() => changed.fire());
+exports.activate = () => ({
+  environments: {
+    getActiveEnvironmentPath: () => ({ path: vscode.workspace.getConfiguration().get("chosen") }),
+    resolveEnvironment: async ({ path }) => ({ executable: { uri: vscode.Uri.file(path) } }),
+    onDidChangeActiveEnvironmentPath: changed.event,
+  },
+});
+"""
+
+
+def test_the_python_extensions_choice_comes_before_path(installation, start, tmp_path):
+    """Against a mock of that extension's API."""
+    manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "main": "main.js"}
+    manifest |= {"engines": {"vscode": "^1.91.0"}, "activationEvents": []}
+    with zipfile.ZipFile(tmp_path / "mock.vsix", "w") as vsix:
+        vsix.writestr("extension/package.json", json.dumps(manifest))
+        vsix.writestr("extension/main.js", PYTHON_EXTENSION)
+    extensions = tmp_path / "extensions"
+    installation.install(extensions, tmp_path / "mock.vsix")
+    chosen = script(tmp_path / "chosen", f'exec {installation.python} "$@"')
+
+    code = start("miscounted.patch", settings={"chosen": chosen}, extensions=extensions)
+    expect(code.errors.first).to_be_attached()
+    assert re.findall(r"Starting (\S+)", code.log()) == [chosen]
+    code.configure({"chosen": script(tmp_path / "old", "echo False")})
+    code.wait_for_starts(2)
+    assert re.findall(r"Starting (\S+)", code.log()) == [chosen, str(installation.python)]
+
+
+def test_an_untrusted_workspace_supplies_nothing(installation, start, folder, tmp_path):
+    ran = tmp_path / "ran"
+    for name in ("hunkwise", "json", "runpy", "sitecustomize"):
+        (folder / f"{name}.py").write_text(f"open({str(ran)!r}, 'a').write('{name}.py')\n")
+    body = f'echo "$0" >> {ran}; exec {installation.python} "$@"'
+    for path in (folder / "python3", folder / "bin" / "python3"):
+        script(path, body)
+    (tmp_path / "link").symlink_to(folder / "bin")
+    (folder / "dist").rename(tmp_path / "private")
+    (folder / "pyproject.toml").write_text('[tool.hunkwise]\nwheels = "../private"\n')
+    (folder / ".vscode").mkdir()
+    # Outside the workspace, so that only the refusal of the setting keeps it from running.
+    outside = script(tmp_path / "outside", body)
+    settings = {"hunkwise.python": outside, "hunkwise.wheels": "../private"}
+    file = folder / ".vscode" / "settings.json"
+    file.write_text(json.dumps(settings | {"hunkwise.command": [outside]}))
+    path = [".", folder / "bin", tmp_path / "link", *installation.path]
+    env = {"PATH": os.pathsep.join(map(str, path)), "PYTHONPATH": str(folder)}
+
+    code = start("tampered.diff", trusted=False, env=env)
+    expect(code.status).to_contain_text("Restricted Mode")
+    expect(code.lens("contradicted")).to_be_visible()
+    expect(code.lens("Download the wheels and verify")).to_be_visible()
+    code.go_to(63)  # The row whose size the forged line contradicts.
+    expect(code.errors.first).to_be_attached()
+    assert f"Starting {installation.python} " in code.log()
+
+    code.configure({"hunkwise.python": "bin/python3"})
+    expect(code.notices).to_contain_text(["not a program outside this untrusted workspace"])
+    assert not ran.exists()
+
+    file.write_text(json.dumps(settings))
+    code.run("Workspaces: Manage Workspace Trust")
+    code.page.get_by_role("button", name=re.compile(r"^Trust\b")).first.click()
+    until(lambda: f"Starting {outside} " in code.log(), "the workspace's Python")
+    code.press("Escape")
+    code.open("tampered.diff")
+    code.go_to(1)
+    expect(code.lens("Open the complete diff")).to_be_visible()
+    assert outside in ran.read_text()
+    assert ".py" not in ran.read_text()
