@@ -3,6 +3,7 @@
 It downloads some published wheels, and needs git and unzip. Arguments choose groups by name.
 """
 
+import compileall
 import os
 import shlex
 import sys
@@ -23,7 +24,9 @@ from hunkwise.sources.wheel import Wheel
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
-UNIDIFF = "import sys, unidiff; unidiff.PatchSet(open(sys.argv[1], errors='replace', newline='\\n'))"
+UNIDIFF = (
+    "import sys, unidiff; unidiff.PatchSet(open(sys.argv[1], errors='replace', newline='\\n'))"
+)
 INSTALLER = (
     "import sys, installer.sources as s\n"
     "with s.WheelFile.open(sys.argv[1]) as wheel: wheel.validate_record()"
@@ -40,7 +43,9 @@ class Row(NamedTuple):
 
 
 def _time(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f} ms"
+    return (
+        f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{1 if seconds < 0.1 else 0}f} ms"
+    )
 
 
 def _cost(cost: Cost) -> str:
@@ -72,18 +77,22 @@ def large() -> Iterator[Row]:
 def editing() -> Iterator[Row]:
     path = inputs.git_diff(100_000)
     lines = path.read_bytes().split(b"\n")
-    line = next(at for at in range(1000, len(lines)) if lines[at].startswith(b"@@")) + 2
     servers = [Server(command, path) for command in (OURS, STOCK)]
 
-    def hover(server: Server) -> None:
+    def hover(line: int, server: Server) -> None:
         server.edit(line).hover(line)
 
-    def diagnose(server: Server) -> None:
+    def diagnose(line: int, server: Server) -> None:
         server.edit(line).diagnose()
 
-    for work, action, most in (("hover", hover, 0.25), ("fresh diagnostics", diagnose, 1)):
-        ours, stock = medians(*(partial(action, server) for server in servers), rounds=40)
-        yield _ratio(f"Edit, then {work}, 100,000 lines", ours, "stock pygls", stock, most)
+    for work, action, near, most in (
+        ("Edit, then hover, 100,000 lines", hover, 50_000, 0.25),
+        ("Edit, then fresh diagnostics, 100,000 lines", diagnose, 50_000, 1),
+        ("The same, when the edit moves 7,000 RECORD rows", diagnose, 0, 1),
+    ):
+        line = next(at for at in range(near, len(lines)) if lines[at].startswith(b"@@")) + 2
+        ours, stock = medians(*(partial(action, line, server) for server in servers), rounds=41)
+        yield _ratio(work, ours, "stock pygls", stock, most)
     for server in servers:
         server.stop()
 
@@ -97,7 +106,14 @@ def starting() -> Iterator[Row]:
     check, bare = costs((HUNKWISE, "check", path), (sys.executable, "-c", "pass"), rounds=21)
     extra = check.seconds - bare.seconds
     peer = f"`python -c pass`: {_time(bare.seconds)}"
-    yield Row("`check`, a sample", _time(check.seconds), peer, f"+{_time(extra)}", "≤ +100 ms", extra <= 0.1)
+    yield Row(
+        "`check`, a sample",
+        _time(check.seconds),
+        peer,
+        f"+{_time(extra)}",
+        "≤ +100 ms",
+        extra <= 0.1,
+    )
 
 
 def wheels() -> Iterator[Row]:
@@ -149,10 +165,14 @@ def scaling() -> Iterator[Row]:
             small, big = costs(*((HUNKWISE, "check", path) for path in paths), rounds=3)
         time, memory = big.seconds / small.seconds, big.mebibytes / small.mebibytes
         result = f"{time:.1f}× time, {memory:.1f}× memory"
-        yield Row(f"Ten times: {name}", _cost(big), _cost(small), result, "≤ 12×", max(time, memory) <= 12)
+        yield Row(
+            f"Ten times: {name}", _cost(big), _cost(small), result, "≤ 12×", max(time, memory) <= 12
+        )
 
 
 def main(names: list[str]) -> None:
+    # As an installer does, and an editable install does not.
+    compileall.compile_dir(inputs.ROOT / "server", quiet=1)
     print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"HUNKWISE_CACHE_DIR": folder, "HUNKWISE_STATE_DIR": folder}

@@ -7,6 +7,7 @@ that are not UTF-8 are carried as lone surrogates, so encoding a text gives its 
 from __future__ import annotations
 
 import codecs
+import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -103,6 +104,16 @@ class Text:
             return Span(start, 0, end, 0)
         return Span(start, 0, len(self.lines) - 1, len(self.lines[-1]))
 
+    def with_edit(self, edit: Edit) -> Text:
+        """The same as `edited` for one edit, at the speed of a keystroke."""
+        (line, column, end_line, end_column), replacement = edit
+        fresh = (self.lines[line][:column] + replacement + self.lines[end_line][end_column:]).split(
+            "\n"
+        )
+        lines = self.lines.copy()
+        lines[line : end_line + 1] = fresh
+        return Text(lines, self.marks[:line] + _marks(fresh) + self.marks[end_line + 1 :])
+
     def edited(self, edits: Iterable[Edit]) -> Text:
         """A new text with edits that do not overlap applied."""
         lines: list[str] = []
@@ -178,5 +189,4 @@ def to_bytes(string: str) -> bytes:
 
 def split_lines(string: str) -> list[str]:
     """A file's lines, each with its LF. Unlike `str.splitlines`, nothing else ends a line."""
-    *whole, rest = string.split("\n")
-    return [line + "\n" for line in whole] + ([rest] if rest else [])
+    return io.StringIO(string, newline="\n").readlines()

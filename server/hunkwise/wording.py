@@ -2,7 +2,12 @@
 
 import re
 
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#@]|(?<=:)/(?=/)|(?<=www)\.")
+from hunkwise.lazy import regex
+
+_MARKDOWN_SPECIAL = regex(
+    r"[\\`*\[\]<|~&$#@]|>(?!=)|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\."
+)
+"""Not `>=`, nor `_` inside a word: they are harmless, and some editors show the backslash."""
 _EXCERPT_WIDTH = 80
 
 

@@ -15,10 +15,11 @@ from hunkwise.syntax.model import Status
 def compare(wheels: WheelPair, progress: Progress = no_progress) -> list[FileChange]:
     """The changed files, with moves and copies found. `.dist-info` comes last."""
     files = list(pair_files(wheels, progress))
-    unchanged = {
-        file.new_hash: file.path for file in files if file.new_hash and file.path and is_same(file)
-    }
-    return with_moves([file for file in files if not is_same(file)], unchanged)
+    changed = [file for file in files if not is_same(file)]
+    # Only an unchanged file of an added one's size can be what that was copied from.
+    sizes = {file.new_size for file in changed if file.status is Status.ADDED}
+    sources = (file.path for file in files if is_same(file) and file.new_size in sizes)
+    return with_moves(changed, {wheels.new.hash(path): path for path in sources if path})
 
 
 def is_same(file: FileChange) -> bool:
@@ -26,22 +27,30 @@ def is_same(file: FileChange) -> bool:
 
 
 def pair_files(wheels: WheelPair, progress: Progress = no_progress) -> Iterator[FileChange]:
-    """Every file, changed or not, paired through the `.dist-info` rename."""
+    """Every file, paired through the `.dist-info` rename. One stored alike has no hashes."""
     old, new = _by_key(wheels.old), _by_key(wheels.new)
     keys = sorted(old | new, key=lambda key: (key.startswith("\0"), key))
     for done, key in enumerate(keys):
         progress("Comparing files", done, len(keys))
-        old_path, new_path = old.get(key), new.get(key)
-        status = Status.MODIFIED if new_path else Status.REMOVED
-        yield FileChange(
-            new_path or old_path,
-            old_path,
-            status if old_path else Status.ADDED,
-            wheels.old.size(old_path) if old_path else None,
-            wheels.new.size(new_path) if new_path else None,
-            wheels.old.hash(old_path) if old_path else None,
-            wheels.new.hash(new_path) if new_path else None,
-        )
+        yield _paired(wheels, old.get(key), new.get(key))
+
+
+def _paired(wheels: WheelPair, old: str | None, new: str | None) -> FileChange:
+    old_size = wheels.old.size(old) if old else None
+    new_size = wheels.new.size(new) if new else None
+    status = Status.MODIFIED if old and new else Status.ADDED if new else Status.REMOVED
+    file = FileChange(new or old, old, status, old_size, new_size)
+    if (
+        old
+        and new
+        and old_size == new_size
+        and wheels.old.fingerprint(old) == wheels.new.fingerprint(new)
+    ):
+        return file
+    return file._replace(
+        old_hash=wheels.old.hash(old) if old else None,
+        new_hash=wheels.new.hash(new) if new else None,
+    )
 
 
 def _by_key(files: Files) -> dict[str, str]:

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import operator
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import compress, count
+from itertools import filterfalse
 
+from hunkwise.lazy import regex
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.model import Section
 from hunkwise.text import Span
 
-_SUSPECT = re.compile(
+_ANY = (
     "[\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u2028-\u202e\u2060-\u2064\u2066-\u206f"
-    "\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
+    "\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
 )
-_TYPOGRAPHY = re.compile("[\u061c\u180e\u200b-\u200f\ufe00-\ufe0f\U000e0100-\U000e01ef]{1,2}")
-_FLAG = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_SUSPECT = regex(f"{_ANY}{_ANY}*")  # Unlike `+`, this lets the search skip ahead.
+_TYPOGRAPHY = regex("[\u061c\u180e\u200b-\u200f\ufe00-\ufe0f\U000e0100-\U000e01ef]{1,2}")
+_FLAG = regex("[\U000e0061-\U000e007a]{4,6}\U000e007f")
 
 
 def has_suspects(text: str) -> bool:
@@ -37,16 +39,24 @@ def invisible_runs(line: str, *, starts_file: bool = False) -> Iterator[re.Match
 
 def in_added_lines(document: Document) -> Iterator[tuple[Span, str]]:
     """The first run of invisible characters in each added line that has one."""
-    text = document.text
-    for line in compress(count(), map(operator.not_, map(str.isascii, text.lines))):
-        if text.marks[line] not in "+>!" or not _SUSPECT.search(text.lines[line]):
-            continue
-        hunk = document.locate(line).hunk
-        if hunk and hunk.body <= line:
-            column = 1 if text.marks[line] == "+" else 2
-            at_top = hunk.new_start <= 1
-            if run := next(invisible_runs(text.lines[line][column:], starts_file=at_top), None):
-                yield Span.on(line, column + run.start(), column + run.end()), run[0]
+    for section in document.sections:
+        if "invisible" not in section.memo:
+            section.memo["invisible"] = list(_in_section(document, section))
+        for offset, start, end, run in section.memo["invisible"]:
+            yield Span.on(section.start + offset, start, end), run
+
+
+def _in_section(document: Document, section: Section) -> Iterator[tuple[int, int, int, str]]:
+    lines = document.text.lines[section.start : section.end]
+    if not _SUSPECT.search("".join(filterfalse(str.isascii, lines))):
+        return
+    for offset, line in enumerate(lines):
+        if line[:1] in "+>!" and has_suspects(line):
+            hunk = document.locate(section.start + offset).hunk
+            column = 1 if line[0] == "+" else 2
+            runs = invisible_runs(line[column:], starts_file=bool(hunk and hunk.new_start <= 1))
+            if hunk and (run := next(runs, None)):
+                yield offset, column + run.start(), column + run.end(), run[0]
 
 
 def describe(character: str) -> str:

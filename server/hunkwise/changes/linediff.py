@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 _LARGEST_TABLE = 400_000_000
@@ -27,9 +27,8 @@ class Block(NamedTuple):
 
 def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
     # Numbers, because rapidfuzz takes items with equal hashes for equal.
-    numbers: dict[Hashable, int] = {}
-    before = [numbers.setdefault(item, len(numbers)) for item in old]
-    after = [numbers.setdefault(item, len(numbers)) for item in new]
+    numbers = dict(zip(chain(old, new), count()))
+    before, after = (list(map(numbers.__getitem__, items)) for items in (old, new))
     removed, added = bytearray(b"\1" * len(old) + b"\0"), bytearray(b"\1" * len(new) + b"\0")
     for old_at, new_at, size in _matches(before, after, 0, 0):
         removed[old_at : old_at + size] = added[new_at : new_at + size] = bytes(size)

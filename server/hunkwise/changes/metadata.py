@@ -6,14 +6,15 @@ import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.wording import clip
 
-_FIELD = re.compile(
+_FIELD = regex(
     r"^(requires-dist|requires-python|license|license-expression|classifier):"
     r"[ \t]*+(.*+(?:\n[ \t].*+)*+)",
     re.IGNORECASE | re.MULTILINE,
 )
-_EXTRA = re.compile(r'extra == "([^"]*)"')
+_EXTRA = regex(r'extra == "([^"]*)"')
 
 
 class Fact(NamedTuple):

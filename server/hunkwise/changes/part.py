@@ -24,6 +24,7 @@ class PartChanges:
         self.text = text
         self.part = part
         self.wheels = wheels
+        self._proofs: dict[int, list[Proof]] = {}
         self._verifications: dict[int, Verification] = {}
 
     @lazy
@@ -56,12 +57,18 @@ class PartChanges:
     @lazy
     def unshown(self) -> list[RowPair]:
         """The changed rows whose files have no section."""
-        return [pair for pair in self.pairs if pair.changed and not self.section_for(pair)]
+        new, old = self._sections_by_path
+        return [
+            pair
+            for record in self.records
+            for pair in record.changed_pairs
+            if pair.new_path not in new and pair.old_path not in old and pair.old_path not in new
+        ]
 
     @lazy
     def files(self) -> list[FileChange]:
         """One change for each section, in order, and then those that have none."""
-        shown = [self._shown(section) for section in self.part.sections]
+        shown = [self.shown_by(section) for section in self.part.sections]
         if self.real_changes is not None:
             return list(self._with_real_changes(shown, self.real_changes))
         if not self.pairs:
@@ -73,8 +80,16 @@ class PartChanges:
         }
         return with_moves([*shown, *map(FileChange.revealed_by, self.unshown)], unchanged)
 
+    @lazy
+    def new_paths(self) -> list[str]:
+        """Those that may have new content. Much cheaper than `files`, for a first look."""
+        if self.real_changes is not None:
+            return [change.path for change in self.files if change.path]
+        paths = [pair.new_path for record in self.records for pair in record.changed_pairs]
+        return list(filter(None, [*paths, *(section.new_path for section in self.part.sections)]))
+
     def change_of(self, section: Section) -> FileChange:
-        return self._changes_by_start[section.start] if self.records else self._shown(section)
+        return self._changes_by_start[section.start] if self.records else self.shown_by(section)
 
     def change_for(self, pair: RowPair) -> FileChange | None:
         """None for a row that has not changed."""
@@ -110,8 +125,34 @@ class PartChanges:
         found = self._proofs_by_hunks(pair)
         if any(proof.verdict is Verdict.CONTRADICTED for proof in found):
             return found
-        lines = {row.line for row in (pair.old, pair.new) if row}
-        return [*found, *(self._inconsistent[line] for line in lines & self._inconsistent.keys())]
+        return [*found, *filter(None, map(self._inconsistent.get, _lines_of(pair)))]
+
+    def contradictions(self) -> Iterator[tuple[Proof, RowPair]]:
+        """Without the wheels, only rows that have a section or contradict another need a look."""
+        suspects = self.pairs
+        if not self.wheels and self.records:
+            lines = {*self._inconsistent, *self._contradicted_lines()}
+            suspects = [pair for pair in suspects if lines and _lines_of(pair) & lines]
+        for pair in suspects:
+            found = self.proofs_for(pair)
+            yield from ((p, pair) for p in found if p.verdict is Verdict.CONTRADICTED)
+
+    def _contradicted_lines(self) -> Iterator[int]:
+        for section in self.part.sections:
+            rows = self.rows_of(section)
+            claims = (
+                rows.old and rows.old.raw,
+                rows.new and rows.new.raw,
+                self._is_repeated(section),
+            )
+            if section.memo.get("agrees with") != claims:
+                found = self._proofs_of(section)
+                lines = [proof.row.line for proof in found if proof.verdict is Verdict.CONTRADICTED]
+                section.memo["agrees with"] = None if lines else claims
+                yield from lines
+
+    def _is_repeated(self, section: Section) -> bool:
+        return section.old_path in self._repeated_paths or section.new_path in self._repeated_paths
 
     def verdict(self, change: FileChange) -> Verdict:
         """Whether the diff shows this file's change truly. A size alone does not prove that."""
@@ -130,15 +171,20 @@ class PartChanges:
     def _proofs_by_hunks(self, pair: RowPair) -> list[Proof]:
         new, old = self._sections_by_path
         sections = {s.start: s for s in (old.get(pair.old_path), new.get(pair.new_path)) if s}
-        if self._repeated_paths & {pair.old_path, pair.new_path}:
-            return []
-        return [
-            proof
-            for section in sections.values()
-            if not self.record_of(section)
-            for proof in proofs.prove_by_hunks(self.text, self.rows_of(section), section)
-            if proof.row in (pair.old, pair.new)
-        ]
+        found = (proof for section in sections.values() for proof in self._proofs_of(section))
+        return [proof for proof in found if proof.row in (pair.old, pair.new)]
+
+    def _proofs_of(self, section: Section) -> list[Proof]:
+        if section.start not in self._proofs:
+            rows = self.rows_of(section)
+            provable = (
+                (rows.old or rows.new)
+                and not self._is_repeated(section)
+                and not self.record_of(section)
+            )
+            found = proofs.prove_by_hunks(self.text, rows, section) if provable else []
+            self._proofs[section.start] = found
+        return self._proofs[section.start]
 
     def rows_of(self, section: Section) -> RowPair:
         """The rows for a section's two paths. In a rename, they belong to different pairs."""
@@ -154,7 +200,8 @@ class PartChanges:
             before and before.old, after and after.new, section.old_path, section.new_path
         )
 
-    def _shown(self, section: Section) -> FileChange:
+    def shown_by(self, section: Section) -> FileChange:
+        """A section's change as it and its rows tell it, before moves are looked for."""
         rows = self.rows_of(section)
         status = section.status
         same_file = layout.without_version(section.old_path or "") == layout.without_version(
@@ -190,7 +237,7 @@ class PartChanges:
     def _inconsistent(self) -> dict[int, Proof]:
         found: dict[int, Proof] = {}
         for record in self.records:
-            found |= proofs.prove_consistency(record)
+            found |= record.inconsistencies
         return found
 
     @lazy
@@ -212,10 +259,12 @@ class PartChanges:
 
     @lazy
     def _pairs_by_path(self) -> tuple[dict[str | None, RowPair], dict[str | None, RowPair]]:
-        return (
-            {pair.new_path: pair for pair in self.pairs if pair.new},
-            {pair.old_path: pair for pair in self.pairs if pair.old},
-        )
+        new: dict[str | None, RowPair] = {}
+        old: dict[str | None, RowPair] = {}
+        for record in self.records:
+            new |= record.pairs_by_path[0]
+            old |= record.pairs_by_path[1]
+        return new, old
 
     @lazy
     def _changes_by_start(self) -> dict[int, FileChange]:
@@ -227,3 +276,7 @@ class PartChanges:
             {c.path: c for c in self.files if c.status is not Status.REMOVED},
             {c.old_path: c for c in self.files if c.old_path and c.status is not Status.COPIED},
         )
+
+
+def _lines_of(pair: RowPair) -> set[int]:
+    return {row.line for row in (pair.old, pair.new) if row}

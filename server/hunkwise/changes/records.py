@@ -5,15 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from hunkwise.changes.model import RowPair
+from hunkwise.changes.consistency import prove_consistency
+from hunkwise.changes.model import Proof, RowPair
 from hunkwise.lazy import lazy
 from hunkwise.syntax import detect, layout
-from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.lines import USUAL_CONTEXT, hunk_entries, trailing_context
 from hunkwise.syntax.model import Dialect, Section, Side, Status, Style
 from hunkwise.syntax.record import Row, RowFault, parse_row
 from hunkwise.text import Text
-
-USUAL_CONTEXT = 3
 
 
 def is_record_section(text: Text, section: Section) -> bool:
@@ -30,21 +29,24 @@ def is_record_section(text: Text, section: Section) -> bool:
 
 
 class RecordDiff:
-    """`before` is the deleted RECORD, where a diff shows the `.dist-info` rename as two files."""
+    """`before` is the deleted RECORD, where a diff shows the `.dist-info` rename as two files.
+
+    It keeps no text, so one can serve every version of a document in which its lines stand still.
+    """
 
     def __init__(self, text: Text, section: Section, before: Section | None = None) -> None:
-        self._text = text
+        self._reaches_end = trailing_context(text, section.hunks[-1]) < USUAL_CONTEXT
         self.section = section
         self.sections = (before, section) if before else (section,)
         self.old_rows: list[Row] = []
         self.new_rows: list[Row] = []
         for source in self.sections:
             for hunk in source.hunks:
-                for line in hunk_lines(text, hunk):
-                    row = parse_row(line.content, line.line, line.column)
-                    if line.old is not None:
+                for line, column, in_old, in_new in hunk_entries(text, hunk):
+                    row = parse_row(text.lines[line][column:].rstrip("\r"), line, column)
+                    if in_old:
                         self.old_rows.append(row)
-                    if line.new is not None:
+                    if in_new:
                         self.new_rows.append(row)
 
     @property
@@ -79,10 +81,37 @@ class RecordDiff:
             return False
         if not all(section.sound and _no_hunk_lost(section) for section in self.sections):
             return False
-        last = self.section.hunks[-1]
-        trailing = self._text.marks[last.body : last.end].rstrip("\\")
-        reaches_end = len(trailing) - len(trailing.rstrip(" \n")) < USUAL_CONTEXT
-        return reaches_end or any(layout.is_own_file(row.path, "RECORD") for row in self.new_rows)
+        return self._reaches_end or any(
+            layout.is_own_file(row.path, "RECORD") for row in self.new_rows
+        )
+
+    @lazy
+    def changed_pairs(self) -> list[RowPair]:
+        return [pair for pair in self.pairs if pair.changed]
+
+    @lazy
+    def pairs_by_path(self) -> tuple[dict[str | None, RowPair], dict[str | None, RowPair]]:
+        """By the new path, and by the old."""
+        return (
+            {pair.new_path: pair for pair in self.pairs if pair.new},
+            {pair.old_path: pair for pair in self.pairs if pair.old},
+        )
+
+    @lazy
+    def unusual_rows(self) -> set[int]:
+        """The lines of rows that may break a rule of form. In most diffs there are none."""
+        lines: set[int] = set()
+        for rows in (self.old_rows, self.new_rows):
+            paths = {row.path for row in rows}
+            repeats = len(paths) < len(rows) or "\\" in "".join(paths)
+            lines.update(row.line for row in rows if repeats or not row.is_usual)
+        return lines
+
+    @lazy
+    def inconsistencies(self) -> dict[int, Proof]:
+        return prove_consistency(
+            {row.line: row for row in (*self.old_rows, *self.new_rows)}.values()
+        )
 
     def covers(self, path: str) -> bool:
         """Whether a file in the same diff belongs to this distribution."""
@@ -101,11 +130,23 @@ def record_diffs(text: Text, sections: tuple[Section, ...]) -> Iterator[RecordDi
     deleted = {_identity(section): section for section in records if not section.new_path}
     for section in records:
         if section.new_path:
-            added = section.status is Status.ADDED
-            yield RecordDiff(
-                text, section, deleted.pop(_identity(section), None) if added else None
+            before = (
+                deleted.pop(_identity(section), None) if section.status is Status.ADDED else None
             )
-    yield from (RecordDiff(text, section) for section in deleted.values())
+            yield _record_diff(text, section, before)
+    yield from (_record_diff(text, section, None) for section in deleted.values())
+
+
+def _record_diff(text: Text, section: Section, before: Section | None) -> RecordDiff:
+    """Typing elsewhere in a document does not make us read its RECORD again."""
+    known: RecordDiff | None = section.memo.get("record")
+    sections = (before, section) if before else (section,)
+    if known and [(s.start, id(s.memo)) for s in known.sections] == [
+        (s.start, id(s.memo)) for s in sections
+    ]:
+        return known
+    record = section.memo["record"] = RecordDiff(text, section, before)
+    return record
 
 
 def _identity(section: Section) -> tuple[str, str]:
@@ -130,7 +171,7 @@ def _path(root: str, row: Row | None) -> str | None:
 def _by_key(rows: list[Row]) -> dict[str, Row]:
     keyed: dict[str, Row] = {}
     for row in rows:
-        if row.fault in (RowFault.BLANK, RowFault.DIRECTORY):
+        if row.fault and row.fault in (RowFault.BLANK, RowFault.DIRECTORY):
             continue
         path = row.path.replace("\\", "/")
         if keyed.setdefault(layout.without_version(path), row).path != row.path:

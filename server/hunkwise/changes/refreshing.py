@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from hunkwise.changes.linediff import changed_blocks
-from hunkwise.changes.records import USUAL_CONTEXT
 from hunkwise.syntax import headers, unified
-from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
+from hunkwise.syntax.lines import USUAL_CONTEXT, HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Hunk, Side
 from hunkwise.text import Edit, Span, Text
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from hunkwise.changes.metadata import entry_point_facts, metadata_facts
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.versions import Versions, versions_of
+from hunkwise.lazy import regex
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side, Status
@@ -19,9 +19,10 @@ from hunkwise.syntax.record import Field
 from hunkwise.text import Span
 from hunkwise.wording import clip, plain
 
-_HOOK = re.compile(r"[^/]+\.pth|(?:site|user)customize(?:/__init__)?\.pyc?")
-_SCRIPT = re.compile(r"[^/]+\.data/scripts/.+")
+_HOOK = regex(r"[^/]+\.pth|(?:site|user)customize(?:/__init__)?\.pyc?")
+_SCRIPT = regex(r"[^/]+\.data/scripts/.+")
 _MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
+_NOTABLE_ENDINGS = (".pth", *layout.NATIVE_SUFFIXES)
 _DESCRIBED = ("METADATA", "entry_points.txt")
 
 
@@ -44,7 +45,9 @@ def signals_of(changes: PartChanges) -> Iterator[Signal]:
         return
     for name in _DESCRIBED:
         yield from _from_metadata(changes, name)
-    for change in changes.files:
+    for change in (
+        changes.files if changes.wheels or any(map(_is_notable, changes.new_paths)) else ()
+    ):
         if change.path and change.status is not Status.REMOVED:
             yield from _from_path(changes, change, change.path)
     yield from _new_top_levels(changes)
@@ -70,7 +73,7 @@ def unknowns(changes: PartChanges) -> Iterator[str]:
     """What the signals cannot tell, because a file has changed and its content is not at hand."""
     if changes.real_changes is not None:
         return
-    for pair in changes.unshown:
+    for pair in (pair for pair in changes.unshown if ".dist-info/" in pair.path):
         if layout.is_own_file(pair.path, "METADATA"):
             yield "METADATA changed and is not shown, so its dependencies are unknown"
         elif layout.is_own_file(pair.path, "entry_points.txt"):
@@ -79,9 +82,10 @@ def unknowns(changes: PartChanges) -> Iterator[str]:
 
 def _from_metadata(changes: PartChanges, name: str) -> Iterator[Signal]:
     """A diff may show the file as changed, or as deleted and added under the new `.dist-info`."""
+    sections = (s for s in changes.part.sections if (s.path or "").endswith((name, "PKG-INFO")))
     found = [
         (change, versions)
-        for change in changes.files
+        for change in (changes.files if changes.wheels else map(changes.shown_by, sections))
         if layout.is_own_file(change.path, name)
         or (name == "METADATA" and _is_pkg_info(change.path))
         if (versions := versions_of(changes, change))
@@ -110,6 +114,16 @@ def _is_pkg_info(path: str | None) -> bool:
     """Whether this is the METADATA of a source distribution."""
     folder, name = posixpath.split(path or "")
     return name == "PKG-INFO" and "/" not in folder and not folder.endswith(".egg-info")
+
+
+def _is_notable(path: str) -> bool:
+    """A quick test that passes every path for which `_from_path` has a signal."""
+    return (
+        path.lower().endswith(_NOTABLE_ENDINGS)
+        or ".so." in path
+        or "customize" in path
+        or ".data/scripts/" in path
+    )
 
 
 def _from_path(changes: PartChanges, change: FileChange, path: str) -> Iterator[Signal]:
@@ -150,7 +164,11 @@ def _new_top_levels(changes: PartChanges) -> Iterator[Signal]:
     """Without the wheels, a name is known to be new only by its `__init__` or its one module."""
     if changes.part.title and not changes.part.title.names_wheels:
         return
-    old_paths = changes.wheels.old.paths() if changes.wheels else _known_old_paths(changes)
+    old_paths = list(changes.wheels.old.paths()) if changes.wheels else _known_old_paths(changes)
+    fresh = set(changes.new_paths).difference(old_paths)
+    packages = {path.partition("/")[0] for path in old_paths if path.endswith(".py")}
+    if all(path.partition("/")[0] in packages or not _top_level(path) for path in fresh):
+        return
     known = set(map(_top_level, old_paths))
     for change in changes.files:
         path = change.side_path(Side.NEW) or ""
@@ -163,9 +181,9 @@ def _new_top_levels(changes: PartChanges) -> Iterator[Signal]:
             yield Signal("top-level-added", name, path, detail, span_of(changes, change))
 
 
-def _known_old_paths(changes: PartChanges) -> Iterator[str]:
-    yield from (pair.old_path for pair in changes.pairs if pair.old_path)
-    yield from (change.old_path for change in changes.files if change.old_path)
+def _known_old_paths(changes: PartChanges) -> list[str]:
+    paths = [path for record in changes.records for path in record.pairs_by_path[1]]
+    return list(filter(None, [*paths, *(section.old_path for section in changes.part.sections)]))
 
 
 def _top_level(path: str) -> str | None:

@@ -12,16 +12,17 @@ from hunkwise.changes import comparison
 from hunkwise.changes.linediff import Block, changed_blocks
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.moves import with_moves
-from hunkwise.changes.records import USUAL_CONTEXT
+from hunkwise.lazy import regex
 from hunkwise.sources.evidence import WheelPair
 from hunkwise.sources.files import Files, Progress, SourceError, no_progress, read_if_present
 from hunkwise.syntax import layout, paths
+from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Side, Status
 from hunkwise.syntax.unified import write_range
 from hunkwise.text import from_bytes, is_binary, split_lines
 
-_PLAIN_PATH = re.compile(r"[\w.](?:(?!→|->)[^\x00-\x1f\x7f{}\"\\])*(?<![ .:!?])")
-_HEADING = re.compile(r"[A-Za-z_$].{0,79}")
+_PLAIN_PATH = regex(r"[\w.](?:(?!→|->)[^\x00-\x1f\x7f{}\"\\])*(?<![ .:!?])")
+_HEADING = regex(r"[A-Za-z_$].{0,79}")
 _FAR_ABOVE = 2000
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -26,7 +25,6 @@ from hunkwise.text import Encoding, Text
 
 
 def run(options: Namespace) -> int:
-    gc.set_threshold(200_000)  # Little here is cyclic, and a large diff has a million objects.
     checker = _Checker(options)
     for name in options.paths:
         checker.check(name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(200_000)  # Little here is cyclic, and a large diff has a million objects.
     options = _parser().parse_args(arguments)
     try:
         status: int = import_module(f"hunkwise.cli.{options.command}").run(options)
@@ -48,6 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes again on exit, and would report the same failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     else:
+        gc.freeze()  # Spares the collection on the way out.
         return status
     return _COULD_NOT_RUN
 

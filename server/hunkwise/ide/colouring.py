@@ -6,6 +6,8 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from hunkwise.lazy import regex
+
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
@@ -49,7 +51,7 @@ _BY_TOKEN = (
 )
 TYPES = tuple(dict.fromkeys(kind for _, kind in _BY_TOKEN))
 
-_TRIPLE_QUOTE = re.compile(r"^(.*?)(\"\"\"|''')(.*)$", re.MULTILINE)
+_TRIPLE_QUOTE = regex(r"^(.*?)(\"\"\"|''')(.*)$", re.MULTILINE)
 
 
 def types_by_character(path: str, lines: list[str]) -> list[list[str | None]]:

@@ -168,7 +168,7 @@ def _file(analysis: Analysis, changes: PartChanges, section: Section) -> Iterato
 
 def _against_wheels(changes: PartChanges, section: Section) -> str:
     found = changes.verification(section)
-    return _verdict("This file's hunks", found.verdict, found.reason or "both wheels")
+    return _verdict("File", found.verdict, found.reason or "both wheels")
 
 
 def _line_counts(section: Section) -> str:

@@ -134,7 +134,9 @@ def measure(change: FileChange) -> str:
         parts.append(f"+{section.added:,} −{section.removed:,}")
     elif section and section.binary:
         parts.append("binary")
-    if change.growth is not None and not change.same_content:
+    if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):
+        parts.append("empty")
+    elif change.growth is not None and not change.same_content:
         parts.append(size_change(change.growth))
     return ", ".join(parts)
 

@@ -12,6 +12,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.linediff import changed_blocks
 from hunkwise.changes.records import is_record_section
 from hunkwise.ide import colouring
+from hunkwise.lazy import regex
 from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.syntax.record import Field, Row, parse_row
@@ -22,7 +23,7 @@ MODIFIERS = ("changed",)
 MOST_LINES = 3000
 """Of one request. A client that asks for a whole document gets its first lines."""
 
-_WORD = re.compile(r"\w+|\s+|.")
+_WORD = regex(r"\w+|\s+|.")
 _LONGEST_LINE = 1000
 _LINES_OF_LEAD = 200
 _MOST_PAIRED_WORDS = 5000

@@ -13,7 +13,6 @@ _INCREMENTAL = 2
 
 def capabilities(client: Client) -> dict[str, object]:
     """Plain JSON: building lsprotocol's converter for this one message would slow every start."""
-    by_range = bool(client.can("textDocument.semanticTokens.requests.range"))
     offered: dict[str, object] = {
         "positionEncoding": client.units.encoding,
         "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
@@ -32,7 +31,7 @@ def capabilities(client: Client) -> dict[str, object]:
         "semanticTokensProvider": {
             "legend": {"tokenTypes": tokens.TYPES, "tokenModifiers": tokens.MODIFIERS},
             "range": True,
-            "full": not by_range,
+            "full": not client.asks_tokens_by_range,
         },
         "workspace": {
             "workspaceFolders": {"supported": True, "changeNotifications": True},

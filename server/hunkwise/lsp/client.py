@@ -36,7 +36,12 @@ class Client:
             next((name for name in offered if name in _ENCODINGS), "utf-16"),
             breaks_at_cr=self.said("clientInfo.name") != "Neovim",
         )
-        self.pulls_diagnostics = self.can("textDocument.diagnostic") is not None
+        # Neovim 0.11 pulls, but only on an edit, so it would never hear of a change on disk.
+        is_deaf = not self.units.breaks_at_cr and not self.can(
+            "workspace.diagnostics.refreshSupport"
+        )
+        self.pulls_diagnostics = self.can("textDocument.diagnostic") is not None and not is_deaf
+        self.asks_tokens_by_range = bool(self.can("textDocument.semanticTokens.requests.range"))
 
     def said(self, path: str) -> Any:
         """A value from `initialize`, by its dotted path; None if it is not there."""

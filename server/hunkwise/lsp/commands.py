@@ -228,7 +228,9 @@ async def _export_review(call: Call) -> dict[str, object]:
 
     text = await call.session.run(work, slow=True)
     location = (
-        await call.open(lambda: View("review.md", text, lambda: text)) if call.has("show") else None
+        await call.open(lambda: View("review.md", text, lambda: text))
+        if call.get("show", bool, False)
+        else None
     )
     return {"markdown": text, "uri": location and location.uri}
 

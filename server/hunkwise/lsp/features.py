@@ -165,13 +165,15 @@ def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLe
 
 
 def semantic_tokens(
-    _: Session,
+    session: Session,
     snapshot: Snapshot,
     params: types.SemanticTokensRangeParams | types.SemanticTokensParams,
-) -> types.SemanticTokens:
+) -> types.SemanticTokens | None:
     first, last = 0, len(snapshot.document.text)
     if isinstance(params, types.SemanticTokensRangeParams):
         first, _column, last, _end = snapshot.mapper.span(params.range)
+    elif session.client.asks_tokens_by_range and last > tokens.MOST_LINES:
+        return None  # Given the first lines as the whole, Neovim would stop asking for the rest.
     data: list[int] = []
     previous = types.Position(0, 0)
     for token in tokens.tokens(snapshot.analysis, first, last):

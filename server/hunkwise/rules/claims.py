@@ -54,15 +54,12 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     if home := analysis.evidence.home:
         yield from _check_at_home(analysis.document.rows, home)
     for changes in analysis.parts:
-        for pair in changes.pairs:
-            for proof in changes.proofs_for(pair):
-                if proof.verdict is not Verdict.CONTRADICTED:
-                    continue
-                finding = _finding(proof)
-                if proof.row != pair.new:
-                    yield in_old_release(finding)
-                else:
-                    yield finding._replace(fix=None) if pair.old == pair.new else finding
+        for proof, pair in changes.contradictions():
+            finding = _finding(proof)
+            if proof.row != pair.new:
+                yield in_old_release(finding)
+            else:
+                yield finding._replace(fix=None) if pair.old == pair.new else finding
 
 
 def _check_at_home(rows: Iterable[Row], home: Home) -> Iterator[Finding]:

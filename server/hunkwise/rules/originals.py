@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.lazy import regex
 from hunkwise.rules.claims import HASH_MISMATCH, MISSING_FILE
 from hunkwise.rules.coverage import UNRECORDED_FILE, record_span
 from hunkwise.rules.inputs import NOT_CHECKED
@@ -18,7 +18,7 @@ from hunkwise.syntax.record import Field, Row
 from hunkwise.text import Span
 from hunkwise.wording import plain
 
-_ELSEWHERE = re.compile(r"[^/]+\.data/(scripts|data|headers)/(.+)")
+_ELSEWHERE = regex(r"[^/]+\.data/(scripts|data|headers)/(.+)")
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:

@@ -67,9 +67,9 @@ def _not_shown(changes: PartChanges) -> Iterator[Finding]:
 def _unrecorded(changes: PartChanges) -> Iterator[Finding]:
     if not all(record.complete for record in changes.records):
         return
-    for change in changes.files:
-        section, path = change.section, change.path
-        if not section or not path or change.rows or changes.record_of(section):
+    for section in changes.part.sections:
+        path, rows = section.path, changes.rows_of(section)
+        if not path or rows.old or rows.new or changes.record_of(section):
             continue
         record = next((record for record in changes.records if record.covers(path)), None)
         changes_content = section.added or section.removed or section.binary
@@ -77,7 +77,7 @@ def _unrecorded(changes: PartChanges) -> Iterator[Finding]:
         if record and changes_content and not exempt:
             yield UNRECORDED_CHANGE.at(
                 changes.text.line_span(section.start),
-                f"{plain(path)} is {change.status} here, but no row in the diff of RECORD changes "
+                f"{plain(path)} is {section.status} here, but no row in the diff of RECORD changes "
                 "with it; one of the two is false or incomplete",
                 related=(Related(changes.text.line_span(record.section.start), "RECORD's diff"),),
             )

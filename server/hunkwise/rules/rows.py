@@ -9,6 +9,7 @@ from hunkwise.changes.model import Related
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
 from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import WEAK_ALGORITHMS
+from hunkwise.syntax.model import Side
 from hunkwise.syntax.record import Field, Row, RowFault, quote_field
 from hunkwise.text import Edit, Span, Text
 from hunkwise.wording import clip, count, plain, quoted
@@ -77,13 +78,13 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     yield from _duplicates(text, rows, removable=True)
     for changes in analysis.parts:
         for record in changes.record_diffs:
-            removed = [row for row in record.old_rows if text.marks[row.line] in "-<!"]
-            yield from _check_rows(text, record.new_rows, record.in_wheel)
-            yield from _duplicates(text, record.new_rows)
-            of_old_release = (
-                *_check_rows(text, removed, record.in_wheel),
-                *_duplicates(text, record.old_rows),
+            old, new = (
+                [r for r in record.rows(side) if r.line in record.unusual_rows] for side in Side
             )
+            removed = [row for row in old if text.marks[row.line] in "-<!"]
+            yield from _check_rows(text, new, record.in_wheel)
+            yield from _duplicates(text, new)
+            of_old_release = (*_check_rows(text, removed, record.in_wheel), *_duplicates(text, old))
             for finding in of_old_release:
                 if text.marks[finding.span.line] in "-<!":
                     yield in_old_release(finding)
@@ -98,6 +99,8 @@ def in_old_release(finding: Finding) -> Finding:
 
 def _check_rows(text: Text, rows: Iterable[Row], in_wheel: bool) -> Iterator[Finding]:
     for row in rows:
+        if row.is_usual and "\\" not in row.path:
+            continue
         for finding in _check_row(row, in_wheel):
             # A context row must go on matching the file that the patch is for.
             is_context = row.column > 0 and text.marks[row.line] == " "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Related
 from hunkwise.changes.part import PartChanges
+from hunkwise.lazy import regex
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.sources.evidence import Home
 from hunkwise.sources.files import SourceError, read_if_present
@@ -31,7 +32,7 @@ VERSION_MISMATCH = Rule(
 )
 RULES = (VERSION_MISMATCH,)
 
-_FIELD = re.compile(r"(Name|Version): *(\S+)")
+_FIELD = regex(r"(Name|Version): *(\S+)")
 _FOLDER = "the .dist-info name"
 
 

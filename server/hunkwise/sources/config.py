@@ -1,5 +1,6 @@
 """`[tool.hunkwise]` in the nearest pyproject.toml that has it."""
 
+import re
 from pathlib import Path
 
 from hunkwise.settings import Limits, Settings, SettingsError
@@ -24,7 +25,7 @@ def _read_table(path: Path) -> dict[str, object] | None:
         data = disk.read_file(path, Limits())
     except SourceError:
         return None
-    if b"hunkwise" not in data:
+    if b"hunkwise" not in data or not re.search(rb"tool\W{0,9}hunkwise|\[tool\]", data):
         return None
     import tomllib
 

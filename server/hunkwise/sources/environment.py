@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hunkwise.lazy import lazy
+from hunkwise.lazy import lazy, regex
 from hunkwise.settings import Limits
 from hunkwise.sources.evidence import Home
 from hunkwise.sources.files import Files, SourceError, read_if_present
@@ -22,7 +22,7 @@ SITE_NAMES = ("site-packages", "dist-packages")
 _CODE = (".py", ".pyw", ".pyc", ".pth", ".so", ".pyd")
 _SEEDED = ("_virtualenv.py", "_virtualenv.pth", "easy-install.pth")
 """Put there by virtualenv, uv or `setup.py develop`, with no RECORD."""
-_PREFIX = re.compile(r"(.+)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages$")
+_PREFIX = regex(r"(.+)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages$")
 
 
 def is_code(path: str) -> bool:

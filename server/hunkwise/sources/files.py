@@ -50,6 +50,9 @@ class Files(Protocol):
 
     def hash(self, path: str, like: Hash = SHA256) -> Hash: ...
 
+    def fingerprint(self, path: str) -> object:
+        """Cheaper than a hash. Equal ones prove equal bytes; unequal ones prove nothing."""
+
     def read(self, path: str) -> bytes: ...
 
     def is_executable(self, path: str) -> bool: ...

@@ -51,6 +51,9 @@ class Folder:
             raise SourceError("it has vanished")
         return _hash_file(real, disk.stamp_of(status), like.pattern)
 
+    def fingerprint(self, path: str) -> object:
+        return self.hash(path)
+
     def read(self, path: str) -> bytes:
         return disk.read_file(Path(self._look(path)[0]), self._limits)
 

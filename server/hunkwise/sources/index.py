@@ -17,6 +17,7 @@ from unearth import Link, PackageFinder, collector
 from unearth.auth import MultiDomainBasicAuth
 from unearth.fetchers import Fetcher, PyPIClient
 
+from hunkwise.lazy import regex
 from hunkwise.settings import Limits
 from hunkwise.sources import places
 from hunkwise.sources.files import Progress, SourceError, TooLarge, reason
@@ -24,7 +25,7 @@ from hunkwise.sources.index_settings import IndexSettings, read_index_settings
 from hunkwise.sources.wanted import Wanted, best_for_this_machine
 from hunkwise.wording import clip, plain
 
-_SAFE_NAME = re.compile(r"\w[\w.+!-]*")
+_SAFE_NAME = regex(r"\w[\w.+!-]*")
 _HASHES = ("sha512", "sha384", "sha256", "sha224", "sha1", "md5")
 _FAILURES = (httpx2.HTTPError, httpx2.InvalidURL, collector.LinkCollectError, OSError, ValueError)
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from pathlib import Path
 
+from hunkwise.lazy import regex
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.evidence import Tree
@@ -15,7 +15,7 @@ from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.text import decode, from_bytes
 
-_NUMBERED = re.compile(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
+_NUMBERED = regex(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
 _MOST_FOLDERS_UP = 4
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import stat
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,12 +16,12 @@ from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.evidence import Home
-from hunkwise.sources.files import CHUNK, FileRef, SourceError, TooLarge
+from hunkwise.sources.files import FileRef, SourceError, TooLarge
+from hunkwise.sources.members import METHODS, Damage, MemberReader
 from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher
 from hunkwise.wording import plain
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 _ENCRYPTED = 0x41
 _ZIP64_END = b"PK\x06\x06"
 
@@ -42,8 +42,10 @@ class Wheel:
     def __init__(self, location: Path, limits: Limits) -> None:
         self.location = location
         self._limits = limits
-        self._archive = _open_archive(location, limits)
-        members = [member for member in self._archive.infolist() if member.filename[-1:] != "/"]
+        stream = disk.open_regular(location)
+        self._reader = MemberReader(stream)
+        self._directory = _read_directory(stream, limits)
+        members = [member for member in self._directory if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
         self._hashes: dict[tuple[str, Hash], Hash] = {}
@@ -61,7 +63,7 @@ class Wheel:
         if own is None:
             raise SourceError("a zip archive with no .dist-info folder, so not a wheel")
         repeated = [name for name, number in self._names.items() if number > 1]
-        unsafe = [name for name in self._archive.namelist() if layout.escapes(name)]
+        unsafe = [entry.filename for entry in self._directory if layout.escapes(entry.filename)]
         return Home(self, own, in_wheel=True, repeated=repeated, unsafe=unsafe)
 
     def paths(self, folder: str = "") -> list[str]:
@@ -81,6 +83,12 @@ class Wheel:
             self._hashes[key] = hasher.result()
         return self._hashes[key]
 
+    def fingerprint(self, path: str) -> object:
+        state = hashlib.sha256()
+        for chunk in self._chunks(path, stored=True):
+            state.update(chunk)
+        return self._members[path].compress_type, self._members[path].file_size, state.digest()
+
     def read(self, path: str) -> bytes:
         disk.check_size(self.size(path) or 0, self._limits)
         return b"".join(self._chunks(path))
@@ -95,29 +103,23 @@ class Wheel:
         name = layout.WheelName.parse(self.location.name)
         return bool(name and folder.lower().startswith(f"{name.name.lower()}-"))
 
-    def _chunks(self, path: str) -> Iterator[bytes]:
+    def _chunks(self, path: str, *, stored: bool = False) -> Iterator[bytes]:
         if path not in self._members:
             raise SourceError(f"{self.location.name} has no member {plain(path)}")
-        member, size = self._members[path], 0
         try:
-            with self._archive.open(member) as stream:
-                while chunk := stream.read(CHUNK):
-                    size += len(chunk)
-                    yield chunk
-            if size != member.file_size:
-                raise EOFError(f"it has {size:,} bytes, and the archive says {member.file_size:,}")
-        except _DAMAGE as error:
-            cause = plain(str(error)) or "its data is cut short"
-            raise SourceError(f"member {plain(path)} is damaged: {cause}") from error
+            yield from (self._reader.stored if stored else self._reader.content)(
+                self._members[path]
+            )
+        except (Damage, OSError) as error:
+            raise SourceError(f"member {plain(path)} is damaged: {error}") from error
 
 
-def _open_archive(path: Path, limits: Limits) -> zipfile.ZipFile:
-    with disk.open_regular(path) as stream:
-        starts_as_zip = stream.read(2) == b"PK"
-        _check_member_count(_zip64_member_count(stream), limits)
+def _read_directory(stream: BinaryIO, limits: Limits) -> list[zipfile.ZipInfo]:
+    starts_as_zip = stream.read(2) == b"PK"
+    _check_member_count(_zip64_member_count(stream), limits)
     try:
-        return zipfile.ZipFile(path)
-    except _DAMAGE as error:
+        return zipfile.ZipFile(stream).infolist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         if starts_as_zip:
             raise SourceError("the zip archive is truncated or damaged; get it again") from error
         raise SourceError("not a zip archive, so not a wheel") from error
@@ -137,13 +139,12 @@ def _check_member_count(count: int, limits: Limits) -> None:
 
 def _refuse_unreadable(members: list[zipfile.ZipInfo], limits: Limits) -> None:
     _check_member_count(len(members), limits)
-    # zipfile yields no more than a member's stated size, so this sum bounds the work.
     size = sum(member.file_size for member in members)
     if size > limits.expanded_size:
         raise TooLarge("The expanded size in bytes is", size, limits.expanded_size, "expanded-size")
     for member in members:
         if member.flag_bits & _ENCRYPTED:
             raise SourceError(f"member {plain(member.filename)} is encrypted")
-        # With other methods, zipfile expands a block in memory however large it turns out.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise SourceError(f"member {plain(member.filename)} is neither stored nor deflated")
+        if member.compress_type not in METHODS:
+            name, method = plain(member.filename), member.compress_type
+            raise SourceError(f"member {name} uses compression method {method}, which is not read")

@@ -1,16 +1,15 @@
 """Lines at which a hunk or a section can end. These tests look ahead but consume nothing."""
 
-import re
-
+from hunkwise.lazy import regex
 from hunkwise.syntax.paths import read_stamped_name
 from hunkwise.text import BLANK, Text
 
-_OPENER = re.compile(
+_OPENER = regex(
     r"diff -|Index: |=== \w+ \w+ '|commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG changeset"
     r"|changeset: |Only in .+: |Binary files? .* (?:differ|has changed)$|Property changes on: "
 )
-_HUNK_HEADER = re.compile(r"@@|@ ?-\d")
-_TOOL_VERSION = re.compile(r"\d+\.\d+|cgit |GitLab|libgit2 |Gitee")
+_HUNK_HEADER = regex(r"@@|@ ?-\d")
+_TOOL_VERSION = regex(r"\d+\.\d+|cgit |GitLab|libgit2 |Gitee")
 
 
 def is_hunk_header(text: Text, line: int) -> bool:

@@ -3,19 +3,20 @@
 import re
 import shlex
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries, git, legacy, paths
 from hunkwise.syntax.hunks import read_hunk, read_hunks, status_from_ranges
 from hunkwise.syntax.model import Dialect, Section, Status
 from hunkwise.text import Text
 
-_PREAMBLE = re.compile(r"={10}|RCS file: |retrieving revision |diff |index [0-9a-f]+\.\.|Prereq: ")
-_BZR = re.compile(r"=== (added|removed|modified|renamed) (?:file|symlink) '(.*?)'(?: => '(.*)')?")
-_BINARY = re.compile(
+_PREAMBLE = regex(r"={10}|RCS file: |retrieving revision |diff |index [0-9a-f]+\.\.|Prereq: ")
+_BZR = regex(r"=== (added|removed|modified|renamed) (?:file|symlink) '(.*?)'(?: => '(.*)')?")
+_BINARY = regex(
     r"Binary files? (?!Binary files )(.{1,8192}) (?:differ|has changed)$|Cannot display: file "
 )
-_DEBDIFF_BINARY = re.compile(r"Binary files Binary files .{1,4096}? and (.{1,4096}) differ$")
-_ONLY_IN = re.compile(r"Only in (.{1,4096}?): (.+)")
-_SVN_STATE = re.compile(r"\s\((added|deleted)\)$")
+_DEBDIFF_BINARY = regex(r"Binary files Binary files .{1,4096}? and (.{1,4096}) differ$")
+_ONLY_IN = regex(r"Only in (.{1,4096}?): (.+)")
+_SVN_STATE = regex(r"\s\((added|deleted)\)$")
 _LONGEST_PREAMBLE = 8
 
 

@@ -1,15 +1,14 @@
 """Commit headers: format-patch mails, `git log` and Mercurial changesets."""
 
-import re
-
+from hunkwise.lazy import regex
 from hunkwise.syntax.model import Commit
 from hunkwise.text import BLANK, Text
 
-_MAIL = re.compile(r"From (\S+) +\w{3} \w{3} [ \d]\d ")
-_MAIL_FIELD = re.compile(r"[A-Za-z][\w-]*:|[ \t]")
-_LOG = re.compile(r"commit ([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
+_MAIL = regex(r"From (\S+) +\w{3} \w{3} [ \d]\d ")
+_MAIL_FIELD = regex(r"[A-Za-z][\w-]*:|[ \t]")
+_LOG = regex(r"commit ([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
 _LOG_FIELDS = ("Author:", "Merge:", "tree ", "gpg:", "user:", "tag:", "branch:", "parent:")
-_ONELINE = re.compile(r"([0-9a-f]{7,40}) (.+)")
+_ONELINE = regex(r"([0-9a-f]{7,40}) (.+)")
 _LONGEST_HEADER = 200
 
 

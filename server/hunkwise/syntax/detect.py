@@ -3,34 +3,35 @@
 import re
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.syntax.model import Hunk
 from hunkwise.text import Text
 
 _SAMPLE_LINES = 2000
 _SAMPLE_WIDTH = 2000
-_ROW = re.compile(r",\"?(?:sha|md5|blake2)\w{0,8}=|\.dist-info[/\\]RECORD\"?,,\s*$", re.IGNORECASE)
-_WORD_CHANGE = re.compile(r"\[-.{1,200}?-\]|\{\+.{1,200}?\+\}|^~$")
+_ROW = regex(r",\"?(?:sha|md5|blake2)\w{0,8}=|\.dist-info[/\\]RECORD\"?,,\s*$", re.IGNORECASE)
+_WORD_CHANGE = regex(r"\[-.{1,200}?-\]|\{\+.{1,200}?\+\}|^~$")
 _FORMS = (
     (
-        re.compile(r"(?:\x1b\[[0-9;]*+m)++(?:@@+ -\d|diff --)"),
+        regex(r"(?:\x1b\[[0-9;]*+m)++(?:@@+ -\d|diff --)"),
         "This diff has terminal colour escapes in it",
         "Make it again with --no-color",
     ),
     (
-        re.compile(r">[> ]*+(?:@@+ -\d|diff --git )"),
+        regex(r">[> ]*+(?:@@+ -\d|diff --git )"),
         "This diff is quoted, as in a mail reply",
         'Remove the "> " from the start of each line',
     ),
     (
-        re.compile(r"[|* \t]++(?:@@+ -\d|diff --git )"),
+        regex(r"[|* \t]++(?:@@+ -\d|diff --git )"),
         "This diff is indented, or drawn beside a commit graph",
         "Remove the indentation",
     ),
 )
 _SCRIPTS = (
-    (re.compile(r"\d++(?:,\d++)?[acd]$"), "This is an ed script (diff -e)"),
-    (re.compile(r"[ad]\d++ \d++$"), "This is an RCS diff (diff -n)"),
-    (re.compile(r"[acd]\d++$|c\d++ \d++$"), "This is a forward ed script (diff -f)"),
+    (regex(r"\d++(?:,\d++)?[acd]$"), "This is an ed script (diff -e)"),
+    (regex(r"[ad]\d++ \d++$"), "This is an RCS diff (diff -n)"),
+    (regex(r"[acd]\d++$|c\d++ \d++$"), "This is a forward ed script (diff -f)"),
 )
 _SCRIPT_PREAMBLE = ("Index: ", "=====", "diff ", "RCS file: ", "retrieving ")
 

@@ -53,7 +53,7 @@ class Document:
 
     def edited(self, edit: Edit) -> Document:
         """The document after an edit, scanning only the sections near it."""
-        text = self.text.edited([edit])
+        text = self.text.with_edit(edit)
         items = None
         if self._items and not _is_plainly_record(text):
             growth = len(text) - len(self.text)

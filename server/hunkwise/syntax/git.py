@@ -1,19 +1,18 @@
 """Sections that start with `diff --git` or `diff --cc`."""
 
-import re
-
+from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries, paths
 from hunkwise.syntax.hunks import read_hunks
 from hunkwise.syntax.model import Dialect, Section, Status
 from hunkwise.text import BLANK, Text
 
 OPENERS = ("diff --git ", "diff --cc ", "diff --combined ")
-FIELD = re.compile(
+FIELD = regex(
     r"(index|old mode|new mode|deleted file mode|new file mode|mode|(?:dis)?similarity index"
     r"|(?:rename|copy) (?:from|to)|rename (?:old|new)) (.*)"
 )
-_BINARY_BLOCK = re.compile(r"(literal|delta) ([0-9]{1,18})$")
-_BINARY_DATA = re.compile(r"[A-Za-z][!-~]{5,65}$")
+_BINARY_BLOCK = regex(r"(literal|delta) ([0-9]{1,18})$")
+_BINARY_DATA = regex(r"[A-Za-z][!-~]{5,65}$")
 _MOST_SPACES_TRIED = 64
 
 

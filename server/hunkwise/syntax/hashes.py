@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.wording import quoted
 
 WEAK_ALGORITHMS = frozenset({"md5", "sha1", "sha224", "sha3_224"})
@@ -16,9 +16,9 @@ _DIGEST_SIZES = {
     for name in hashlib.algorithms_guaranteed
 }
 """0 for SHAKE, whose digests have any length."""
-_USUAL = re.compile(r"sha256=[A-Za-z0-9_-]{42}[AEIMQUYcgkosw048]")
-_HEX = re.compile(r"[0-9a-fA-F]+")
-_OUTSIDE_BASE64 = re.compile(r"[^A-Za-z0-9_+/-]")
+USUAL_HASH = r"sha256=[A-Za-z0-9_-]{42}[AEIMQUYcgkosw048]"
+_HEX = regex(r"[0-9a-fA-F]+")
+_OUTSIDE_BASE64 = regex(r"[^A-Za-z0-9_+/-]")
 
 
 class Hash(NamedTuple):
@@ -70,8 +70,6 @@ def hash_of(data: bytes, like: Hash = SHA256) -> Hash:
 
 def parse_hash(field: str) -> tuple[Hash | None, str | None]:
     """The value, if the field leaves no doubt about it, and what is wrong with the spelling."""
-    if _USUAL.fullmatch(field):
-        return Hash("sha256", field[7:]), None
     if not field:
         return None, None
     algorithm, equals, encoded = field.partition("=")

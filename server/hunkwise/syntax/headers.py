@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import legacy, unified
 from hunkwise.syntax.model import Fault, Hunk, Section, Side, Style
 from hunkwise.text import Edit, Span, Text
 
-_LOOSE_HEADER = re.compile(
+_LOOSE_HEADER = regex(
     r"@{1,3} {0,9}-? ?([0-9]{1,18})(?: ?[,.] ?[0-9]{0,18})? {0,9}[ +]"
     r"([0-9]{1,18})(?: ?[,.] ?[0-9]{0,18})?(?: {0,9}@{1,3}|$|(?= ))"
 )

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-SIGNATURES = ("RECORD.jws", "RECORD.p7s")
+from hunkwise.lazy import regex
 
-_VERSIONED_FOLDER = re.compile(r"([^/]+?)-([^/-]+)\.(dist-info|data)(?=/|$)")
-_INSTALLED_AT_TOP = re.compile(r"[^/]+\.data/(?:purelib|platlib)/")
-_NATIVE = re.compile(r"\.(?:so(?:\.\d+){0,4}|pyd|dll|dylib|exe|wasm|node)$", re.IGNORECASE)
-_WEB_ASSET = re.compile(r"\.(?:[cm]?js|css|map|html)$")
-_BUILD_OUTPUT = re.compile(
+SIGNATURES = ("RECORD.jws", "RECORD.p7s")
+NATIVE_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".exe", ".wasm", ".node")
+
+_VERSIONED_FOLDER = regex(r"([^/]+?)-([^/-]+)\.(dist-info|data)(?=/|$)")
+_INSTALLED_AT_TOP = regex(r"[^/]+\.data/(?:purelib|platlib)/")
+_VERSIONED_LIBRARY = regex(r"\.so(?:\.\d+){1,4}$")
+_WEB_ASSET = regex(r"\.(?:[cm]?js|css|map|html)$")
+_BUILD_OUTPUT = regex(
     r"/(?:_next|_nuxt|node_modules|dist|out|build)/|\.(?:min|bundle|chunk)\.\w+$|\.(?:js|css)\.map$"
     r"|[/.-](?=[a-f]{0,63}\d)[0-9a-f]{8,64}\.\w+$"
 )
@@ -54,7 +57,9 @@ def is_dist_info_file(path: str | None, name: str) -> bool:
 
 def is_own_file(path: str | None, *names: str) -> bool:
     """Whether the path is one of `X.dist-info/NAME` at the top of a wheel."""
-    folder, _, name = (path or "").replace("\\", "/").partition("/")
+    if not path or not path.endswith(names):
+        return False
+    folder, _, name = path.replace("\\", "/").partition("/")
     return folder.endswith(".dist-info") and name in names
 
 
@@ -65,7 +70,7 @@ def import_path(path: str) -> str:
 
 
 def is_native(path: str) -> bool:
-    return bool(_NATIVE.search(path[-40:]))
+    return path.lower().endswith(NATIVE_SUFFIXES) or bool(_VERSIONED_LIBRARY.search(path[-40:]))
 
 
 def is_generated(path: str) -> bool:

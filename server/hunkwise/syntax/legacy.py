@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.syntax.model import Fault, Hunk, Style
 from hunkwise.text import BLANK, Text
 
 _RANGE = r"([0-9]{1,18})(?:,([0-9]{1,18}))?"
-_OLD_RANGE = re.compile(rf"\*\*\* {_RANGE}(?: \*{{4,}})?\s*$")
-_NEW_RANGE = re.compile(rf"--- {_RANGE}(?: -{{4,}})?\s*$")
-_NORMAL_HEADER = re.compile(rf"{_RANGE}([acd]){_RANGE}$")
+_OLD_RANGE = regex(rf"\*\*\* {_RANGE}(?: \*{{4,}})?\s*$")
+_NEW_RANGE = regex(rf"--- {_RANGE}(?: -{{4,}})?\s*$")
+_NORMAL_HEADER = regex(rf"{_RANGE}([acd]){_RANGE}$")
 CONTEXT_RULE = "*" * 15
 
 

@@ -1,11 +1,16 @@
 """The lines of one hunk with their numbers, worked out on demand for every style."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from hunkwise.syntax import legacy, unified
-from hunkwise.syntax.model import Hunk, Side, Style
+from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import BLANK, Text
+
+USUAL_CONTEXT = 3
+
+_ONLY = {mark: bytes(byte == ord(mark) for byte in range(256)) for mark in "+-"}
 
 
 class HunkLine(NamedTuple):
@@ -41,7 +46,7 @@ def hunk_lines(text: Text, hunk: Hunk) -> list[HunkLine]:
     old, new = hunk.first(Side.OLD), hunk.first(Side.NEW)
     lines, marks = text.lines, text.marks
     result = []
-    for line, column, in_old, in_new in _ENTRIES[hunk.style](text, hunk):
+    for line, column, in_old, in_new in hunk_entries(text, hunk):
         content = lines[line][column:]
         if saved_with_crlf:
             content = content.removesuffix("\r")
@@ -55,10 +60,42 @@ def hunk_lines(text: Text, hunk: Hunk) -> list[HunkLine]:
     return result
 
 
+def hunk_entries(text: Text, hunk: Hunk) -> Iterator[_Entry]:
+    return _ENTRIES[hunk.style](text, hunk)
+
+
 def side_lines(lines: list[HunkLine], side: Side) -> list[HunkLine]:
     if side is Side.OLD:
         return [line for line in lines if line.old is not None]
     return [line for line in lines if line.new is not None]
+
+
+def changed_text(text: Text, section: Section, side: Side) -> str:
+    """The lines that only one side has, joined. Unified hunks cost no Python work per line."""
+    hunks = section.hunks
+    start, end, mark = hunks[0].line, hunks[-1].end, "-" if side is Side.OLD else "+"
+    marks = text.marks[start:end]
+    line_ends = {text.lines[hunk.line][-1] == "\r" for hunk in hunks}
+    cut_short = marks.count(mark + "\\")
+    is_plain = len(line_ends) == 1 and all(hunk.style is Style.UNIFIED for hunk in hunks)
+    if not is_plain or (
+        cut_short and (cut_short > 1 or marks.rfind(mark + "\\") < marks.rfind(mark))
+    ):
+        lines = (line for hunk in hunks for line in hunk_lines(text, hunk))
+        return "".join(line.text for line in lines if line.index_in(side.other) is None)
+    chosen = compress(
+        text.lines[start:end], marks.encode("ascii", "replace").translate(_ONLY[mark])
+    )
+    joined = "\n".join(["", *chosen, ""]).replace("\n" + mark, "\n")[1:]
+    if True in line_ends:
+        joined = joined.replace("\r\n", "\n")
+    return joined[:-1] if cut_short else joined
+
+
+def trailing_context(text: Text, hunk: Hunk) -> int:
+    """With less than `USUAL_CONTEXT` of it, a hunk reaches the end of its file."""
+    marks = text.marks[hunk.body : hunk.end].rstrip("\\")
+    return len(marks) - len(marks.rstrip(" " + BLANK))
 
 
 def line_at(text: Text, hunk: Hunk, line: int) -> HunkLine | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hunkwise.text import Span
 
@@ -91,8 +91,19 @@ class Hunk(NamedTuple):
             return max(0, self.old_start - bool(self.old_length))
         return max(0, self.new_start - bool(self.new_length))
 
-    def shifted(self, lines: int) -> Hunk:
-        return Hunk(self.line + lines, self.end + lines, *self[2:])
+
+class Memo(dict[object, Any]):
+    """What has been worked out from one section's text. It takes no part in comparing sections.
+
+    A section that an edit elsewhere only moves keeps its memo, so nothing in it may assume where
+    the section stands, unless that is part of its key.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Memo)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 class Section(NamedTuple):
@@ -114,6 +125,8 @@ class Section(NamedTuple):
     new_mode: str | None = None
     old_size: int | None = None
     new_size: int | None = None
+    memo: Memo = Memo()
+    """The scanner gives each section its own."""
 
     @property
     def path(self) -> str | None:
@@ -145,7 +158,9 @@ class Section(NamedTuple):
         return self.old_path if side is Side.OLD else self.new_path
 
     def shifted(self, lines: int) -> Section:
-        hunks = tuple([hunk.shifted(lines) for hunk in self.hunks])
+        # Every keystroke that adds a line comes here for each later hunk, so skip the constructor.
+        make = tuple.__new__
+        hunks = tuple([make(Hunk, (h[0] + lines, h[1] + lines) + h[2:]) for h in self.hunks])  # noqa: RUF005
         return Section(self.start + lines, self.end + lines, hunks, *self[3:])
 
 

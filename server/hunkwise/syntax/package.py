@@ -2,18 +2,20 @@
 
 import re
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries, paths
 from hunkwise.syntax.hunks import read_hunks, status_from_ranges
 from hunkwise.syntax.model import Dialect, Release, Section, Status, Title
 from hunkwise.text import BLANK, Text
 
-_TITLE = re.compile(r"([A-Za-z0-9][\w.-]*+) (v?[0-9]\S*+) (?:→|->) (v?[0-9]\S*+)\s*$")
+_TITLE = regex(r"([A-Za-z0-9][\w.-]*+) (v?[0-9]\S*+) (?:→|->) (v?[0-9]\S*+)\s*$")
 _ARCHIVES = (".whl", ".tar.gz", ".zip", ".tar.bz2", ".tgz")
-_NOTE = re.compile(
+_NOTE = regex(
     r"(?:(Binary|Empty) file(?: (added|removed|changed))?|File (renamed|copied) without changes"
     r"|File without changes)(?: \((?:([0-9]{1,18}) (?:→|->) )?([0-9]{1,18}) bytes?\))?$"
 )
 _NOTE_STATUS = {"added": Status.ADDED, "removed": Status.REMOVED, "copied": Status.COPIED}
+_BODY = regex(r"[ +\-\\]+")
 _MOST_BLANKS = 3
 
 
@@ -91,7 +93,7 @@ def _is_plainly_rename(name: str) -> bool:
 
 def _starts_headless_hunk(text: Text, line: int) -> bool:
     """Whether body lines follow a path and run on into a hunk or another section."""
-    body = re.compile(r"[ +\-\\]+").match(text.marks, line)
+    body = _BODY.match(text.marks, line)
     if not body or not body[0].strip(" ") or boundaries.is_name_pair(text, body.end() - 2):
         return False
     end = body.end()

@@ -2,22 +2,23 @@
 
 import re
 
+from hunkwise.lazy import regex
 from hunkwise.text import from_bytes, to_bytes
 
 NO_FILE = "/dev/null"
-ARROW = re.compile(r" (?:→|->) ")
+ARROW = regex(r" (?:→|->) ")
 
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
-_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
-_NEEDS_ESCAPE = re.compile(rb'[\x00-\x1f"\\\x7f-\xff]')
+_QUOTED = regex(r'"((?:[^"\\]|\\.)*+)"')
+_ESCAPE = regex(rb"\\([0-3][0-7]{2}|.)")
+_NEEDS_ESCAPE = regex(rb'[\x00-\x1f"\\\x7f-\xff]')
 _UNESCAPED = dict(zip(b'abtnvfr"\\', b'\a\b\t\n\v\f\r"\\', strict=True))
 _ESCAPED = {byte: letter for letter, byte in _UNESCAPED.items()}
-_STAMP_WITHOUT_TAB = re.compile(
+_STAMP_WITHOUT_TAB = regex(
     r" (?:\d{4}-\d\d-\d\d[ T]\d\d:\d\d"
     r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) \w{3} {1,2}\d\d? \d\d:\d\d"
     r"|\((?:revision \d+|working copy|nonexistent)\)$)"
 )
-_ABSENT_STAMP = re.compile(
+_ABSENT_STAMP = regex(
     r"1970-01-01 (\d\d):(\d\d):00(?:\.0+)?(?: \+\1:?\2| -0000)?$"
     r"|1969-12-31 \d\d:[03]0:00(?:\.0+)? -\d{4}$"
     r"|Thu Jan {1,2}0?1 00:00:00 1970|\(nonexistent\)|\(revision 0\)"

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from hunkwise.syntax.hashes import Hash, parse_hash
+from hunkwise.lazy import regex
+from hunkwise.syntax.hashes import USUAL_HASH, Hash, parse_hash
 from hunkwise.text import Span, Text
 
-_FIELD = re.compile(r'"((?:[^"]|"")*+)"([^,]*+)|[^,]*+')
-_HASH_SHAPE = re.compile(r"\w+=.|$")
+_FIELD = regex(r'"((?:[^"]|"")*+)"([^,]*+)|[^,]*+')
+_USUAL_ROW = regex(rf'([^,"]++)(?<!/),({USUAL_HASH}),([0-9]{{1,18}})')
+_HASH_SHAPE = regex(r"\w+=.|$")
 _MOST_LINES_IN_A_PATH = 4
 
 
@@ -49,6 +51,16 @@ class Row(NamedTuple):
         return self.fault is None or self.fault is RowFault.UNQUOTED_COMMA
 
     @property
+    def is_usual(self) -> bool:
+        """Whether it is well formed in any RECORD, a wheel's included."""
+        return (
+            self.size is not None
+            and self.hash_text.startswith("sha256=")
+            and not (self.fault or self.hash_problem)
+            and not (".." in self.path or ":" in self.path or self.path[0] == "/")
+        )
+
+    @property
     def span(self) -> Span:
         return self._span(0, len(self.raw))
 
@@ -68,6 +80,10 @@ class Row(NamedTuple):
 
 def parse_row(raw: str, line: int, column: int = 0) -> Row:
     """Parse a row as Python's default CSV reader does, and keep what it can of a damaged one."""
+    if usual := _USUAL_ROW.fullmatch(raw):
+        path, hash_text, size_text = usual.groups()
+        found = Hash("sha256", hash_text[7:])
+        return Row(line, column, raw, path, hash_text, size_text, found, int(size_text))
     if not raw.strip():
         return Row(line, column, raw, "", fault=RowFault.BLANK)
     fields = raw.split(",") if '"' not in raw else _unquoted_fields(raw)

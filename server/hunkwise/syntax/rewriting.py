@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries, headers, paths, unified
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Status
 from hunkwise.text import Edit, Span, Text
 
-_BETWEEN_CHANGES = re.compile(r"(?<=[-+])[ \n]+(?=[-+])")
-_CHANGES = re.compile(r"(?:[-+]\\?)+")
+_BETWEEN_CHANGES = regex(r"(?<=[-+])[ \n]+(?=[-+])")
+_CHANGES = regex(r"(?:[-+]\\?)+")
 _SWAPPED = {"+": "-", "-": "+"}
 _PAIRED_FIELDS = (("--- ", "+++ "), ("old mode ", "new mode "), ("rename from ", "rename to "))
-_INDEX = re.compile(r"index ([0-9a-f]+)\.\.([0-9a-f]+)")
+_INDEX = regex(r"index ([0-9a-f]+)\.\.([0-9a-f]+)")
 
 
 def split_hunk(text: Text, hunk: Hunk, near: int) -> list[Edit]:

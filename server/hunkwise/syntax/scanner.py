@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from hunkwise.syntax import classic, commits, git, package
-from hunkwise.syntax.model import Item
+from hunkwise.syntax.model import Item, Memo, Section
 from hunkwise.text import BLANK, Text
 
 _START = attrgetter("start")
@@ -22,7 +22,7 @@ def scan(text: Text, line: int = 0) -> Iterator[Item]:
     while line < len(marks):
         item = None if marks[line] == BLANK else _read_item(text, line)
         if item:
-            yield item
+            yield item._replace(memo=Memo()) if isinstance(item, Section) else item
         line = item.end if item else line + 1
 
 

@@ -6,19 +6,20 @@ from the shape of its lines, so that one fault does not disturb what follows.
 
 import re
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries
 from hunkwise.syntax.model import Fault, Hunk, Style
 from hunkwise.text import BLANK, Text
 
 _NUMBER = r"([0-9]{1,18})"
-HEADER = re.compile(rf"@@ -{_NUMBER}(?:,{_NUMBER})? \+{_NUMBER}(?:,{_NUMBER})? @@")
-COMBINED_HEADER = re.compile(r"(@{3,65}) ((?:-[0-9,]++ )++\+[0-9,]++) \1")
-RANGE = re.compile(rf"[-+]{_NUMBER}(?:,{_NUMBER})?")
+HEADER = regex(rf"@@ -{_NUMBER}(?:,{_NUMBER})? \+{_NUMBER}(?:,{_NUMBER})? @@")
+COMBINED_HEADER = regex(r"(@{3,65}) ((?:-[0-9,]++ )++\+[0-9,]++) \1")
+RANGE = regex(rf"[-+]{_NUMBER}(?:,{_NUMBER})?")
 
 _BODY_MARKS = " +-\\"
-_BODY_RUN = re.compile(r"[ +\-\\]*")
-_LOOSE_RUN = re.compile(r"[ +\-\\\n]*")
-_STRAY = re.compile(r"[^ +\-\\\n]")
+_BODY_RUN = regex(r"[ +\-\\]*")
+_LOOSE_RUN = regex(r"[ +\-\\\n]*")
+_STRAY = regex(r"[^ +\-\\\n]")
 _MOST_STRAYS_IN_A_ROW = 3
 
 
