@@ -28,6 +28,7 @@ QUIET = {
     "git.openRepositoryInParentFolders": "never",
     "json.schemaDownload.enable": False,
     "npm.fetchOnlinePackageInfo": False,
+    "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
