@@ -1,0 +1,109 @@
+"""Makes the pictures in docs/images from examples/, in real VS Code.
+
+Needs the test dependencies, code-server and chromium on PATH, and a built extension:
+
+    (cd client-vscode && npm ci && npm run package) && python scripts/screenshots.py
+"""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pytest
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).resolve().parent.parent
+IMAGES = ROOT / "docs" / "images"
+SETTINGS = {
+    "breadcrumbs.enabled": False,
+    "diffEditor.useInlineViewWhenSpaceIsLimited": False,
+    "editor.fontSize": 13,
+    "editor.hover.above": False,
+    "editor.lightbulb.enabled": "off",
+    "editor.stickyScroll.enabled": False,
+    "hunkwise.wheels": "wheels",
+    "window.commandCenter": False,
+    "window.title": "${activeEditorShort}",
+    "workbench.layoutControl.enabled": False,
+}
+SIDEBAR_WIDTH = 400
+SETTLE_MS = 2000
+
+Window = Any
+"""The driver in tests/support/vscode.py, which has no annotations."""
+
+
+def fold(code: Window, *lines: int) -> None:
+    for line in lines:
+        code.go_to(line)
+        code.press("Control+Shift+BracketLeft")
+
+
+def hero(code: Window) -> None:
+    fold(code, 42, 26)
+    code.go_to(14, 13)
+    code.hover("context-mismatch")
+
+
+def review(code: Window) -> None:
+    code.row("retry.py").get_by_role("checkbox").click()
+    code.page.mouse.move(0, 0)
+    expect(code.status).to_contain_text("1/8 viewed")
+    code.note(14, "Why three times as long?")
+    fold(code, 42, 26)
+    code.go_to(2)
+
+
+def side_by_side(code: Window) -> None:
+    code.go_to(3)
+    code.chord("b")
+    expect(code.editor.locator(".editor.modified")).to_contain_text("with_retries")
+    code.run("View: Toggle Primary Side Bar Visibility")
+
+
+SCENES: dict[str, tuple[Callable[[Window], None], str, str, int]] = {
+    "hero": (hero, "tampered.diff", "Dark Modern", 980),
+    "review-light": (review, "upgrade.diff", "Light Modern", 980),
+    "review-dark": (review, "upgrade.diff", "Dark Modern", 980),
+    "side-by-side": (side_by_side, "upgrade.diff", "Light Modern", 470),
+}
+
+
+def widen_sidebar(code: Window) -> None:
+    box = code.page.locator(".part.sidebar").bounding_box()
+    code.page.mouse.move(box["x"] + box["width"], 300)
+    code.page.mouse.down()
+    code.page.mouse.move(box["x"] + SIDEBAR_WIDTH, 300)
+    code.page.mouse.up()
+
+
+def main(scratch: Path) -> None:
+    sys.path.insert(0, str(ROOT / "tests"))
+    folder = shutil.copytree(ROOT / "examples", scratch / "examples")
+    IMAGES.mkdir(exist_ok=True)
+    with import_module("support.vscode").Installation.made_in(scratch) as installation:
+        for name, (scene, file, theme, height) in SCENES.items():
+            settings = SETTINGS | {"workbench.colorTheme": theme}
+            size = {"width": 1360, "height": height}
+            with installation.window(
+                scratch / name, folder, file, settings=settings, viewport=size
+            ) as code:
+                code.show_changed_files()
+                expect(code.lens("Open the complete diff")).to_be_visible()
+                widen_sidebar(code)
+                code.page.mouse.move(0, 0)
+                scene(code)
+                code.page.wait_for_timeout(SETTLE_MS)
+                code.page.screenshot(path=IMAGES / f"{name}.png")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        try:
+            main(Path(temporary))
+        except pytest.skip.Exception as lacking:
+            sys.exit(lacking.msg)
