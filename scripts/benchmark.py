@@ -58,13 +58,17 @@ def _ratio(work: str, ours: float, peer: str, theirs: float, most: float | None 
 
 
 def large() -> Iterator[Row]:
-    path = inputs.git_diff(1_000_000)
+    yield from _large("`check`, 1M-line git diff", inputs.git_diff(1_000_000, records=False))
+    yield from _large("`check`, 1M-line git diff with RECORDs", inputs.git_diff(1_000_000))
+
+
+def _large(work: str, path: Path) -> Iterator[Row]:
     ours, unidiff, git = costs(
         (HUNKWISE, "check", path),
         (sys.executable, "-c", UNIDIFF, path),
         ("git", "-C", "/", "apply", "--numstat", path),
     )
-    row = _ratio("`check`, 1M-line git diff", ours.seconds, "unidiff", unidiff.seconds, 0.25)
+    row = _ratio(work, ours.seconds, "unidiff", unidiff.seconds, 0.25)
     yield row._replace(
         ours=_cost(ours),
         peer=f"unidiff: {_cost(unidiff)}",
@@ -175,7 +179,7 @@ def main(names: list[str]) -> None:
     compileall.compile_dir(inputs.ROOT / "server", quiet=1)
     print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"HUNKWISE_CACHE_DIR": folder, "HUNKWISE_STATE_DIR": folder}
+        os.environ |= {"XDG_CACHE_HOME": folder, "XDG_STATE_HOME": folder}
         for group in (large, editing, starting, wheels, line_diff, scaling):
             for *cells, met in group() if not names or group.__name__ in names else ():
                 verdict = "" if met is None else "yes" if met else "**no**"

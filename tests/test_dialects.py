@@ -22,17 +22,21 @@ def files(text):
 @pytest.mark.parametrize(
     "text",
     [
-        f"Description: Mend it\n - a list\nForwarded: no\n---\nIndex: p/f\n{RULE}\n--- p.orig/f\n+++ p/f\n{HUNK}",
-        f"Index: f\n{RULE}\n--- f\t(revision 3)\n+++ f\t(working copy)\n{HUNK}\nProperty changes on: f\n"
+        f"Description: Mend it\n - a list\nForwarded: no\n---\nIndex: p/f\n{RULE}\n"
+        f"--- p.orig/f\n+++ p/f\n{HUNK}",
+        f"Index: f\n{RULE}\n--- f\t(revision 3)\n+++ f\t(working copy)\n{HUNK}\n"
+        "Property changes on: f\n"
         f"{'_' * 67}\nAdded: svn:executable\n## -0,0 +1 ##\n+*\n\\ No newline at end of property\n",
         f"# HG changeset patch\n# Node ID {'1' * 40}\nMend\n\ndiff -r {'1' * 12} -r {'2' * 12} f\n"
         f"--- a/f\tThu Jan 02 00:00:00 2020 +0000\n+++ b/f\tThu Jan 02 00:00:01 2020 +0000\n{HUNK}",
         f"Index: f\n{RULE}\nRCS file: /cvs/f,v\nretrieving revision 1.1\ndiff -u -r1.1 f\n"
         f"--- f\t1 Jan 2020 00:00:00 -0000\t1.1\n+++ f\t2 Jan 2020 00:00:00 -0000\n{HUNK}",
-        f"=== modified file 'f'\n--- f\t2020-01-01 00:00:00 +0000\n+++ f\t2020-01-02 00:00:00 +0000\n{HUNK}",
+        "=== modified file 'f'\n--- f\t2020-01-01 00:00:00 +0000\n"
+        f"+++ f\t2020-01-02 00:00:00 +0000\n{HUNK}",
         f"diff a/f b/f\t(rejected hunks)\n{HUNK}",
         f"diff --git i/f w/f\n--- i/f\n+++ w/f\n{HUNK}",
-        f"Mend\n# ------------------------ >8 ------------------------\ndiff --git a/f b/f\n--- a/f\n+++ b/f\n{HUNK}",
+        "Mend\n# ------------------------ >8 ------------------------\ndiff --git a/f b/f\n"
+        f"--- a/f\n+++ b/f\n{HUNK}",
     ],
     ids=["quilt", "svn", "hg", "cvs", "bzr", "rej", "mnemonic", "commit-v"],
 )

@@ -84,7 +84,8 @@ def test_a_safe_fix_never_adds_a_final_newline():
         HEAD + "@@ -1,3 +1,3 @@\n a\n\n-b\n+c\n",
         HEAD + "@@ -1 +1 @@\n-a\n+b\n\n- a list in prose\n- and more\n",
         HEAD + "@@ -2,0 +3 @@\n+a\n@@ -3 +3,0 @@\n-b\n",
-        "# Manual hunk edit mode -- see bottom for a quick guide.\n@@ -1,9 +1,9 @@\n-a\n+b\n# ---\n",
+        "# Manual hunk edit mode -- see bottom for a quick guide.\n@@ -1,9 +1,9 @@\n-a\n+b\n"
+        "# ---\n",
     ],
 )
 def test_valid_patches_are_clean(text):

@@ -82,7 +82,8 @@ def test_only_the_empty_digest_has_size_zero(line):
 def test_a_git_diff_hides_nothing():
     def diff(content):
         return (
-            "diff --git a/a.py b/a.py\nnew file mode 100644\n--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+a\n"
+            "diff --git a/a.py b/a.py\nnew file mode 100644\n--- /dev/null\n+++ b/a.py\n"
+            "@@ -0,0 +1 @@\n+a\n"
             "--- a/d-1.dist-info/RECORD\n+++ b/d-1.dist-info/RECORD\n@@ -0,0 +1 @@\n"
             f"+a.py,«{digest(content)}»,2\n"
         )

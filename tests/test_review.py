@@ -90,6 +90,27 @@ def test_a_note_does_not_pass_to_a_twin_of_its_line(server):
     assert notes(server, uri) == [("this brace", None)]
 
 
+def test_work_in_a_generated_diff_counts_in_the_diff_that_it_came_from(server, path):
+    shutil.copytree(EXAMPLES / "wheels", path.parent / "dist")
+    uri = server.open(path)
+    line = next(
+        n for n, text in enumerate(UPGRADE.split("\n")) if text.startswith("+tidewatch/stat")
+    )
+    made = server.at("definition", uri, line)[0]["uri"]
+    server.open(made, server.content(made))
+    server.command("markViewed", uri=made, position=position(2))
+    server.command("setNote", uri=made, position=position(6), text="Oban?")
+    assert viewed(server, uri) == ["tidewatch/stations.py"]
+    report = server.command("exportReview", uri=uri)["markdown"]
+    assert "`tidewatch/stations.py`, on a line that this diff leaves out: Oban?" in report
+
+
+def test_a_whole_group_is_marked_at_once(server, path):
+    uri = server.open(path)
+    server.command("markViewed", uri=uri, group="New")
+    assert viewed(server, uri) == ["tidewatch/retry.py", "tidewatch_init.pth"]
+
+
 def test_two_editors_lose_nothing_of_each_other(launch, path):
     servers = [launch().start(path.parent) for _ in range(2)]
 

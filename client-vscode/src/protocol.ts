@@ -44,6 +44,7 @@ export interface Note {
   path: string | null;
   lineText: string;
   line: number | null;
+  absence: string | null;
 }
 
 export interface Sides {

@@ -54,7 +54,7 @@ end
 function M.note_text(note)
   local where = type(note.path) == "string" and note.path ~= "" and note.path .. ": " or ""
   local is_lost = type(note.line) ~= "number"
-  local lost = is_lost and (" (its line is gone: %s)"):format(note.lineText) or ""
+  local lost = is_lost and (" (%s: %s)"):format(note.absence, note.lineText) or ""
   return (("%s%s%s"):format(where, note.text, lost):gsub("%c", " "))
 end
 

@@ -1,5 +1,6 @@
 """The benchmark's inputs: real diffs of published wheels, and synthetic ones of any size."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,13 +40,15 @@ def sample() -> Path:
     return shared if shared.exists() else ROOT / "examples/upgrade.diff"
 
 
-def git_diff(lines: int) -> Path:
+def git_diff(lines: int, *, records: bool = True) -> Path:
     """git's diff of distant releases, cut at the first file boundary past so many lines."""
-    path, whole = STORE / f"{lines}.diff", STORE / "whole.diff"
+    path, whole = STORE / f"{lines}{'' if records else '-no-records'}.diff", STORE / "whole.diff"
     if not whole.exists():
         whole.write_bytes(b"".join(_git_diff_of(*pair) for pair in LARGE_PAIRS))
     if not path.exists():
-        kept = whole.read_bytes().split(b"\n")
+        sections = re.split(rb"(?m)^(?=diff --git )", whole.read_bytes())
+        wanted = (s for s in sections if records or b"/RECORD" not in s.partition(b"\n")[0])
+        kept = b"".join(wanted).split(b"\n")
         end = next(at for at in range(lines, len(kept)) if kept[at].startswith(b"diff --git "))
         path.write_bytes(b"\n".join([*kept[:end], b""]))
     return path
@@ -88,6 +91,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "files": lambda scale: "".join(_file(n, 1) for n in range(10_000 * scale)),
     "RECORD rows": lambda scale: _rows(10_000 * scale),
     "findings": lambda scale: _file(0, 10_000 * scale, "-{0},3 +{0},4"),
-    "one huge hunk": lambda scale: f"@@ -0,0 +1,{200_000 * scale} @@\n" + "+x = 1\n" * 200_000 * scale,
+    "one huge hunk": lambda scale: (
+        f"@@ -0,0 +1,{200_000 * scale} @@\n" + "+x = 1\n" * 200_000 * scale
+    ),
     "one huge line": lambda scale: "@@ -0,0 +1 @@\n+" + "var é=1;" * 500_000 * scale + "\n",
 }

@@ -17,7 +17,8 @@ _RUNNER = """
 import os, sys, time
 start = time.perf_counter()
 quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
 print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
 """
 
@@ -30,7 +31,9 @@ class Cost(NamedTuple):
 def costs(*commands: Command, rounds: int = 5) -> list[Cost]:
     """Medians, after a round to warm up. The commands take turns, so they share any noise."""
     runs = [[_cost(command) for command in commands] for _ in range(rounds + 1)][1:]
-    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)]
+    return [
+        Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)
+    ]
 
 
 def _cost(command: Command) -> Cost:
@@ -69,9 +72,15 @@ class Server:
         """Insert a line and remove it in turn, which moves everything below."""
         self._version += 1
         removes = self._version % 2
-        lines = {"start": {"line": line, "character": 0}, "end": {"line": line + removes, "character": 0}}
+        lines = {
+            "start": {"line": line, "character": 0},
+            "end": {"line": line + removes, "character": 0},
+        }
         changes = [{"range": lines, "text": "" if removes else "+typed\n"}]
-        params = {"textDocument": {**self._document, "version": self._version}, "contentChanges": changes}
+        params = {
+            "textDocument": {**self._document, "version": self._version},
+            "contentChanges": changes,
+        }
         self._send(method="textDocument/didChange", params=params)
         return self
 

@@ -9,6 +9,8 @@ from __future__ import annotations
 import codecs
 import io
 from collections.abc import Iterable
+from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 BLANK = "\n"
@@ -141,7 +143,13 @@ class Text:
 
 
 def _marks(lines: list[str]) -> str:
-    return "".join([line[:1] or BLANK for line in lines]).replace("\r", BLANK)
+    try:  # Twice as fast, and a patch seldom has an empty line before its last.
+        marks = "".join(map(itemgetter(0), islice(lines, len(lines) - 1))) + (
+            lines[-1][:1] or BLANK
+        )
+    except IndexError:
+        marks = "".join([line[:1] or BLANK for line in lines])
+    return marks.replace("\r", BLANK)
 
 
 class Encoding(NamedTuple):

@@ -9,7 +9,8 @@ SEEDS = [
     "diff --git a/f.py b/g.py\nrename from f.py\nrename to g.py\n--- a/f.py\n+++ b/g.py\n"
     "@@ -1,3 +1,3 @@ def f():\n a\n-b 😀\n+c 😀\n d\n@@ -9 +9 @@\n-e\n\\ No newline\n+f\n"
     "diff --git a/b b/b\nGIT binary patch\nliteral 2\nJcmZQz0RR9100961\n\n-- \n2.39.5\n\n",
-    "Index: f\n==========\n*** f\n--- f\n***************\n*** 1,2 ****\n! a\n  c\n--- 1,2 ----\n! b\n"
+    "Index: f\n==========\n*** f\n--- f\n***************\n*** 1,2 ****\n! a\n  c\n"
+    "--- 1,2 ----\n! b\n"
     "  c\ndiff a b\n1c1\n< a\n---\n> b\nOnly in a: b\n"
     "diff --cc m\n--- a/m\n+++ b/m\n@@@ -1,1 -1,1 +1,1 @@@\n- a\n -b\n++c\n",
     f'a/é😀.py,{digest("x")},1\n"a/x,y",{digest("")},0\nd-1.dist-info/RECORD,,\n',

@@ -19,6 +19,8 @@ export class Item extends TreeItem {
   children: Item[] = [];
   place?: Place;
   noteId?: string;
+  /** For a group of files, what names it to the server. */
+  group?: { uri: string; group: string };
 }
 
 function item(label: string, fields: Partial<Item>): Item {
@@ -54,7 +56,7 @@ function fileItem(uri: string, file: ChangedFile): Item {
 
 function noteItem(uri: string, note: Note): Item {
   return item(note.text, {
-    description: note.line === null ? "its line is gone" : `line ${note.line + 1}`,
+    description: note.line === null ? (note.absence ?? "") : `line ${note.line + 1}`,
     tooltip: `${note.text}\n${note.lineText}`,
     iconPath: new ThemeIcon("note"),
     contextValue: "note",
@@ -80,6 +82,7 @@ export function itemsOf({ uri, signals, files, notes }: Overview): Item[] {
       return group(name, children, {
         description: `${viewed}/${members.length}`,
         checkboxState: checkbox(viewed === members.length),
+        group: { uri, group: name },
         collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
       });
     }),

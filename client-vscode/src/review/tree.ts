@@ -24,10 +24,9 @@ export function showTree(server: Server, review: Review): Disposable {
   async function mark(items: readonly [Item, TreeItemCheckboxState][]): Promise<void> {
     for (const [item, state] of items) {
       const viewed = state === TreeItemCheckboxState.Checked;
-      for (const { place } of [item, ...item.children]) {
-        if (place) {
-          await server.execute("markViewed", { ...place, viewed });
-        }
+      const target = item.group ?? item.place;
+      if (target) {
+        await server.execute("markViewed", { ...target, viewed });
       }
     }
   }

@@ -8,7 +8,7 @@ from hunkwise.changes.applying import Application, apply_document
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.placing import Outcome
 from hunkwise.changes.signals import Signal, invisible_characters, signals_of
-from hunkwise.changes.stripping import strip_level, target_paths
+from hunkwise.changes.stripping import existing_sample, strip_level, target_paths
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import has_file
@@ -49,6 +49,10 @@ class Analysis:
             return apply_document(document, tree)
         is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
         if is_release or document.is_history or document.is_git_buffer:
+            return {}
+        # Most large diffs that people open are of other trees, and should cost nothing here.
+        sample = existing_sample(document.sections)
+        if len(sample) > 8 and not tree.earlier and not any(map(self.path_in_tree, sample)):
             return {}
         found = apply_document(document, tree)
         return found if self._is_right_tree(found) else {}

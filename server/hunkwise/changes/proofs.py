@@ -10,17 +10,19 @@ from collections.abc import Iterator
 from itertools import product
 
 from hunkwise.changes.model import Proof, Related, RowPair, Verdict
+from hunkwise.lazy import lazy
 from hunkwise.syntax.hashes import hash_of
 from hunkwise.syntax.lines import (
     USUAL_CONTEXT,
-    changed_text,
+    changed_bytes,
+    changed_size,
     hunk_lines,
     side_lines,
     trailing_context,
 )
 from hunkwise.syntax.model import Dialect, Section, Side, Status
 from hunkwise.syntax.record import Field, Row
-from hunkwise.text import BLANK, Text, to_bytes
+from hunkwise.text import BLANK, Text
 from hunkwise.wording import count, plain, signed
 
 HUNKS = "the hunks in this diff"
@@ -63,8 +65,14 @@ class _Reading:
     def __init__(self, text: Text, section: Section) -> None:
         self._text = text
         self._section = section
-        self._removed = to_bytes(changed_text(text, section, Side.OLD))
-        self._added = to_bytes(changed_text(text, section, Side.NEW))
+
+    @lazy
+    def _removed(self) -> bytes:
+        return changed_bytes(self._text, self._section, Side.OLD)
+
+    @lazy
+    def _added(self) -> bytes:
+        return changed_bytes(self._text, self._section, Side.NEW)
 
     def prove(self, pair: RowPair) -> list[Proof]:
         if pair.old and self._is_whole(pair.new, Side.NEW):
@@ -124,7 +132,8 @@ class _Reading:
             message = f"Hash is still {new.hash}, but the hunks of {plain(new.path)} change it"
             yield self._proof(new, Field.HASH, False, HUNKS, message, None)
         elif old.size is not None and new.size is not None:
-            growth = len(self._added) - len(self._removed)
+            removed, added = (changed_size(self._text, self._section, side) for side in Side)
+            growth = added - removed
             unexplained = new.size - old.size - growth
             if not unexplained or unexplained in self._hidden_growths():
                 yield Proof(new, Field.SIZE, Verdict.VERIFIED, HUNKS)

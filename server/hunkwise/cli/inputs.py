@@ -50,13 +50,16 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
     """Raises `SourceError` unless this is a diff or a RECORD. An empty diff is a diff."""
     path = Path(name)
     if name == STDIN:
-        text, encoding = decode(disk.read_stream(sys.stdin.buffer, limits))
+        data = disk.read_stream(sys.stdin.buffer, limits)
     elif is_stream(name):
         with path.open("rb") as stream:
-            text, encoding = decode(disk.read_stream(stream, limits))
+            data = disk.read_stream(stream, limits)
     else:
-        text, encoding = decode(disk.read_file(path, limits))
-    disk.check_text(text, limits)
+        data = disk.read_file(path, limits)
+    text, encoding = decode(data)
+    if len(data) > limits.line_length:
+        disk.check_text(text, limits)
+    del data
     document = Document(text, named_record=path.name == "RECORD")
     if document.kind is Kind.UNKNOWN:
         if path.suffix == ".whl":

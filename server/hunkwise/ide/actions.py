@@ -15,7 +15,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.syntax import rewriting
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import side_lines
-from hunkwise.syntax.model import Hunk, Section, Side, Style
+from hunkwise.syntax.model import Hunk, Section, Side, Status, Style
 from hunkwise.text import Edit, Span, Text, decode, split_lines
 from hunkwise.wording import clip, plain
 
@@ -70,18 +70,15 @@ def rewrites(document: Document, line: int) -> Iterator[Action]:
         return
     offers: dict[str, list[Edit]] = {}
     small = section.end - section.start <= _LARGEST_REWRITE
+    reversed_file = []
+    if small and all(map(_is_editable, section.hunks)):
+        reversed_file = rewriting.reverse_section(text, section)
     if small and hunk and _is_editable(hunk):
         offers["Split this hunk"] = rewriting.split_hunk(text, hunk, line)
-        # A lone hunk that creates or deletes its file can only be reversed with the header.
-        whole = not (section.old_path and section.new_path) and section.path
-        reverse = (
-            rewriting.reverse_section(text, section)
-            if whole
-            else rewriting.reverse_hunk(text, hunk)
-        )
-        offers["Reverse this hunk"] = reverse
-    if small and all(map(_is_editable, section.hunks)):
-        offers["Reverse this file's changes"] = rewriting.reverse_section(text, section)
+        # A hunk that creates or deletes its file can only be reversed with the header.
+        alone = section.status not in (Status.ADDED, Status.REMOVED)
+        offers["Reverse this hunk"] = rewriting.reverse_hunk(text, hunk) if alone else reversed_file
+    offers["Reverse this file's changes"] = reversed_file
     offers = {title: edits for title, edits in offers.items() if _stays_valid(text, section, edits)}
     if hunk and hunk.style is Style.UNIFIED:
         offers["Remove this hunk"] = rewriting.remove_hunk(text, section, hunk)

@@ -9,7 +9,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, RowPair, Verdict
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.placing import Outcome
-from hunkwise.ide.overview import measure
+from hunkwise.ide.overview import headlines, measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section, Status
 from hunkwise.wording import clip, count, plain, short_size, size_change
@@ -35,7 +35,9 @@ class Lens(NamedTuple):
 def hints(review: Review, first: int, last: int) -> list[Hint]:
     found = list(_row_hints(review.analysis, first, last))
     for note, line in review.notes:
-        lost = "" if line is not None else f" (its line is gone: {clip(note.line_text, 40)})"
+        lost = (
+            "" if line is not None else f" ({review.absence_of(note)}: {clip(note.line_text, 40)})"
+        )
         at = review.home_of(note) if line is None else line
         if first <= at <= last:
             found.append(Hint(at, plain(f"✎ {clip(note.text, 120)}{lost}")))
@@ -96,7 +98,9 @@ def _title_lenses(analysis: Analysis, changes: PartChanges) -> Iterator[Lens]:
         return
     hidden = sum(not change.shown for change in changes.files)
     facts = [count(len(changes.files), "changed file"), f"{hidden:,} not shown" if hidden else ""]
-    facts.append(count(len(analysis.signals), "signal") if analysis.signals else "")
+    facts.append(
+        count(len(list(headlines(analysis.signals))), "signal") if analysis.signals else ""
+    )
     yield Lens(title.start, " · ".join(filter(None, facts)))
     if changes.wheels and hidden:
         yield Lens(title.start, "Open the complete diff", "completeDiff")

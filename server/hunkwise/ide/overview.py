@@ -57,7 +57,7 @@ def overview(analysis: Analysis, only: PartChanges | None = None) -> Overview:
         plain(f"{title.project} {title.old.version} → {title.new.version}") if title else "",
         _totals([change for changes in parts for change in changes.files]),
         _evidence(parts),
-        list(_signal_lines(found)),
+        list(headlines(found)),
         list(unknowns(analysis, parts)),
         reading_order(parts),
     )
@@ -95,7 +95,7 @@ def _evidence(parts: list[PartChanges]) -> str:
     return f"Shown files, against RECORD alone: {tally}"
 
 
-def _signal_lines(found: list[Signal]) -> Iterator[Headline]:
+def headlines(found: list[Signal]) -> Iterator[Headline]:
     """A line for each signal, or for each kind where there are many. Extras come last."""
     kinds: dict[tuple[bool, str], list[Signal]] = {}
     for signal in sorted(found, key=lambda signal: signal.extra is not None):

@@ -24,6 +24,8 @@ class View(NamedTuple):
     """With the name, tells one view from another."""
     content: Callable[[], str]
     evidence: Evidence = Evidence()
+    review: str = ""
+    """For a diff made from another's wheels, the review that its marks and notes belong to."""
 
 
 class Location(NamedTuple):
@@ -45,7 +47,12 @@ def file_in(files: Files, path: str, evidence: Evidence | None = None) -> Path |
             return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
         return from_bytes(data)
 
-    return View(f"{ref.path.name}/{path}", str(ref.path), content, evidence or Evidence())
+    return View(
+        f"{ref.path.name}/{path}",
+        f"{ref.path}{' checked' if evidence else ''}",
+        content,
+        evidence or Evidence(),
+    )
 
 
 def text_of(files: Files, path: str) -> Text:

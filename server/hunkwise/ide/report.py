@@ -39,7 +39,7 @@ def report(review: Review, name: str, findings: list[Finding]) -> str:
 def _notes(review: Review) -> Iterator[str]:
     document = review.analysis.document
     for note, line in review.notes:
-        place = "its line is gone" if line is None else f"line {line + 1} of the diff"
+        place = review.absence_of(note) if line is None else f"line {line + 1} of the diff"
         hunk = None if line is None else document.locate(line).hunk
         if line is not None and hunk and (found := line_at(document.text, hunk, line)):
             index = found.old if found.new is None else found.new

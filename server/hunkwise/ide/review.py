@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.model import FileChange
+from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.reading import Entry, reading_order
 from hunkwise.changes.signals import span_of
 from hunkwise.lazy import lazy
@@ -41,12 +41,17 @@ class Review:
         return (pair and changes.change_for(pair)) or changes.change_of(section)
 
     def is_viewed(self, change: FileChange) -> bool:
-        return (change.path or "") in self._marked_paths and self._mark(change) in self._marks
+        marked = (change.path or "") in self._marked_paths
+        return marked and not self._marks.isdisjoint(self._marks_for(change))
 
-    def with_viewed(self, change: FileChange, viewed: bool) -> State:
-        mark = self._mark(change)
-        others = tuple(other for other in self._state.viewed if other != mark)
-        return self._state._replace(viewed=(*others, mark) if viewed else others)
+    def with_viewed(self, files: list[FileChange], viewed: bool) -> State:
+        marks = {mark for change in files for mark in self._marks_for(change)}
+        # Another view of the same wheels may have marked the file by its own text.
+        paths = (
+            {mark.path for mark in marks} if self.analysis.evidence.wheels and not viewed else ()
+        )
+        others = (m for m in self._state.viewed if m not in marks and m.path not in paths)
+        return self._state._replace(viewed=(*others, *(sorted(marks) if viewed else ())))
 
     def next_unviewed(self, line: int) -> Entry | None:
         """In the document's order, going round at the end."""
@@ -57,14 +62,21 @@ class Review:
 
         return min(entries, key=distance, default=None)
 
-    def _mark(self, change: FileChange) -> Mark:
-        """A shown file is known by its text in the diff, and any other by its hashes."""
+    def _marks_for(self, change: FileChange) -> Iterator[Mark]:
+        """A file is known by its text in the diff, and by its hashes unless that is in doubt."""
+        contents = [f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"]
         if section := change.section:
+            part = self.analysis.document.locate(section.start).part
+            if (
+                not part
+                or self.analysis.changes_in(part).verification(section).verdict
+                is not Verdict.VERIFIED
+            ):
+                contents.clear()
             lines = self.analysis.text.lines[section.start : section.end]
-            content = "\n".join(line.removesuffix("\r") for line in lines)
-        else:
-            content = f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"
-        return Mark(change.path or "", hashlib.sha256(to_bytes(content)).hexdigest())
+            contents.append("\n".join(line.removesuffix("\r") for line in lines))
+        for content in contents:
+            yield Mark(change.path or "", hashlib.sha256(to_bytes(content)).hexdigest())
 
     @lazy
     def notes(self) -> list[tuple[Note, int | None]]:
@@ -72,8 +84,14 @@ class Review:
         return [(note, self._line_of(note)) for note in self._state.notes]
 
     def home_of(self, note: Note) -> int:
-        """Where to show a note that has lost its line."""
-        return next((start for start, _ in self._blocks(note.path)), 0)
+        """Where to show a note whose line is not in this document."""
+        entry = next((e for e in self.entries if e.change.path == note.path), None)
+        return span_of(entry.changes, entry.change).line if entry else 0
+
+    def absence_of(self, note: Note) -> str:
+        """Why. It may have been written in the diff of a file that this document leaves out."""
+        left_out = any(e.change.path == note.path and not e.change.shown for e in self.entries)
+        return "on a line that this diff leaves out" if left_out else "its line is gone"
 
     def with_note(self, line: int, text: str) -> State:
         """Put a note on a line, in place of any that is there. An empty text only removes."""

@@ -108,6 +108,7 @@ class Call:
 
         await self.session.run(work)
         self.session.renew([self.snapshot])
+        await self.session.look_again()  # Other open documents may share this review.
 
     def finder(self, progress: Progress) -> Finder:
         around = self.session.workspace.surroundings(None, [])
@@ -190,10 +191,13 @@ async def _mark_viewed(call: Call) -> dict[str, object]:
     result: dict[str, object] = {}
 
     def change(review: Review) -> State:
-        file = call.entry(review).change
-        viewed = call.get("viewed", bool, not review.is_viewed(file))
-        result.update(path=file.path, viewed=viewed)
-        return review.with_viewed(file, viewed)
+        if call.has("group"):
+            files = [e.change for e in review.entries if e.group == call.get("group", str)]
+        else:
+            files = [call.entry(review).change]
+        viewed = call.get("viewed", bool, not all(map(review.is_viewed, files)))
+        result.update(path=None if call.has("group") else files[0].path, viewed=viewed)
+        return review.with_viewed(files, viewed)
 
     await call.save(change)
     return result
@@ -207,7 +211,7 @@ async def _set_note(call: Call) -> None:
 
 
 def _notes(call: Call) -> list[dict[str, object]]:
-    mapper = call.snapshot.mapper
+    mapper, review = call.snapshot.mapper, call.snapshot.context.review
     return [
         {
             "id": note.id,
@@ -215,8 +219,9 @@ def _notes(call: Call) -> list[dict[str, object]]:
             "path": note.path,
             "lineText": plain(note.line_text),
             "line": None if line is None else mapper.position(line, 0).line,
+            "absence": review.absence_of(note) if line is None else None,
         }
-        for note, line in call.snapshot.context.review.notes
+        for note, line in review.notes
     ]
 
 
@@ -255,10 +260,13 @@ async def _fetch_wheels(call: Call) -> dict[str, object]:
 
 async def _complete_diff(call: Call) -> types.Location | None:
     wheels = await call.session.run(lambda: call.snapshot.analysis.evidence.wheels)
+    review = call.snapshot.context.store.document
     if not wheels:
         raise Refusal("The wheels are not at hand; download them first")
     async with call.session.client.progress("Hunkwise") as progress:
-        return await call.open(lambda: places.complete_diff(wheels, progress))
+        return await call.open(
+            lambda: places.complete_diff(wheels, progress)._replace(review=review)
+        )
 
 
 async def _compare_wheels(call: Call) -> types.Location | None:

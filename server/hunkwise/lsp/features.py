@@ -46,7 +46,10 @@ def to_location(session: Session, snapshot: Snapshot, location: Location) -> typ
     if location.target is None:
         return types.Location(snapshot.source.uri, snapshot.mapper.range(location.span))
     mapper = Mapper(location.text or Text.of(""), session.client.units)
-    return types.Location(session.views.uri(location.target), mapper.range(location.span))
+    target = location.target
+    if isinstance(target, View) and target.evidence.wheels:
+        target = target._replace(review=snapshot.context.store.document)
+    return types.Location(session.views.uri(target), mapper.range(location.span))
 
 
 def definition(

@@ -32,7 +32,9 @@ class Views:
     def uri(self, target: Path | View) -> str:
         if isinstance(target, Path):
             return target.absolute().as_uri()
-        token = hashlib.sha256(to_bytes(f"{target.origin}\0{target.name}")).hexdigest()[:12]
+        token = hashlib.sha256(
+            to_bytes(f"{target.origin}\0{target.name}\0{target.review}")
+        ).hexdigest()[:12]
         with self._lock:
             self._views.pop(token, None)
             self._views[token] = target

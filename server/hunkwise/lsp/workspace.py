@@ -134,7 +134,7 @@ class Source(NamedTuple):
     def identity(self) -> str:
         """The same in every editor."""
         if view := self.workspace.views.get(self.uri):
-            return f"{view.origin} {view.name}"
+            return view.review or f"{view.origin} {view.name}"
         return str(self.path.resolve()) if self.path else self.uri
 
     def load(self, document: Document) -> Context:

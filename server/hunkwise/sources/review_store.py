@@ -45,7 +45,7 @@ _Entry = TypeVar("_Entry", Mark, Note)
 
 class ReviewStore:
     def __init__(self, document: str) -> None:
-        self._document = document
+        self.document = document
         name = hashlib.sha256(to_bytes(document)).hexdigest()[:32]
         self.path: Path = places.state_folder() / "reviews" / f"{name}.json"
 
@@ -76,7 +76,7 @@ class ReviewStore:
                 state = change(self.load())
                 data = {
                     "version": VERSION,
-                    "document": self._document,
+                    "document": self.document,
                     "viewed": [mark._asdict() for mark in state.viewed],
                     "notes": [note._asdict() for note in state.notes],
                 }

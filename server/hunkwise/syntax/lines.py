@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 from hunkwise.syntax import legacy, unified
 from hunkwise.syntax.model import Hunk, Section, Side, Style
-from hunkwise.text import BLANK, Text
+from hunkwise.text import BLANK, Text, to_bytes
 
 USUAL_CONTEXT = 3
 
@@ -70,26 +71,31 @@ def side_lines(lines: list[HunkLine], side: Side) -> list[HunkLine]:
     return [line for line in lines if line.new is not None]
 
 
-def changed_text(text: Text, section: Section, side: Side) -> str:
-    """The lines that only one side has, joined. Unified hunks cost no Python work per line."""
-    hunks = section.hunks
-    start, end, mark = hunks[0].line, hunks[-1].end, "-" if side is Side.OLD else "+"
-    marks = text.marks[start:end]
-    line_ends = {text.lines[hunk.line][-1] == "\r" for hunk in hunks}
-    cut_short = marks.count(mark + "\\")
-    is_plain = len(line_ends) == 1 and all(hunk.style is Style.UNIFIED for hunk in hunks)
-    if not is_plain or (
-        cut_short and (cut_short > 1 or marks.rfind(mark + "\\") < marks.rfind(mark))
+def changed_bytes(text: Text, section: Section, side: Side) -> bytes:
+    """The lines that only one side has, as its file holds them."""
+    if (lines := _plain_changes(text, section, side)) is not None:
+        return to_bytes("\n".join([*map(itemgetter(slice(1, None)), lines), ""]))
+    every = (line for hunk in section.hunks for line in hunk_lines(text, hunk))
+    return to_bytes("".join(line.text for line in every if line.index_in(side.other) is None))
+
+
+def changed_size(text: Text, section: Section, side: Side) -> int:
+    """The length of `changed_bytes`. Each line's prefix is as long as its line end."""
+    lines = _plain_changes(text, section, side)
+    return len(changed_bytes(text, section, side) if lines is None else to_bytes("".join(lines)))
+
+
+def _plain_changes(text: Text, section: Section, side: Side) -> Iterator[str] | None:
+    """With their prefixes, at no Python work per line. None unless each just ends in LF."""
+    start, mark = section.hunks[0].line, "-" if side is Side.OLD else "+"
+    marks = text.marks[start : section.end]
+    if mark + "\\" in marks or any(
+        hunk.style is not Style.UNIFIED or text.lines[hunk.line][-1] == "\r"
+        for hunk in section.hunks
     ):
-        lines = (line for hunk in hunks for line in hunk_lines(text, hunk))
-        return "".join(line.text for line in lines if line.index_in(side.other) is None)
-    chosen = compress(
-        text.lines[start:end], marks.encode("ascii", "replace").translate(_ONLY[mark])
-    )
-    joined = "\n".join(["", *chosen, ""]).replace("\n" + mark, "\n")[1:]
-    if True in line_ends:
-        joined = joined.replace("\r\n", "\n")
-    return joined[:-1] if cut_short else joined
+        return None
+    wanted = marks.encode("ascii", "replace").translate(_ONLY[mark])
+    return compress(text.lines[start : section.end], wanted)
 
 
 def trailing_context(text: Text, hunk: Hunk) -> int:
