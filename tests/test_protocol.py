@@ -229,7 +229,7 @@ def test_nonsense_does_not_stop_the_server(server):
 def test_a_result_that_cannot_be_serialised_is_answered_and_prints_do_no_harm(launch):
     program = (
         "from hunkwise.lsp import features, server\n"
-        "features.FEATURES['textDocument/hover'] = lambda *_: print('noise', flush=True) or object()\n"
+        "features.FEATURES['textDocument/hover'] = lambda *_: print(1, flush=True) or object()\n"
         "server.serve()"
     )
     server = launch([sys.executable, "-c", program], stderr=subprocess.DEVNULL).start()

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from hunkwise.ide.actions import rewrites
 from hunkwise.lsp.commands import COMMANDS
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
@@ -184,3 +185,10 @@ def test_a_file_that_vanishes_between_looking_and_hashing(tmp_path, monkeypatch)
     monkeypatch.setattr(Folder, "size", size_then_vanish)
     [found] = check(tmp_path / "demo-1.0.dist-info").json
     assert (found["code"], "vanished" in found["message"]) == ("not-checked", True)
+
+
+def test_a_new_file_with_one_broken_hunk_is_not_offered_for_reversing():
+    """Found by the fuzzer."""
+    document = Document.of("--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n@@ broken\n+b\n")
+    titles = [action.title for action in rewrites(document, 3)]
+    assert titles == ["Remove this hunk", "Remove this file from the diff"]
