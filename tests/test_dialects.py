@@ -105,6 +105,13 @@ def test_commits_hold_their_files_in_the_outline(tmp_path, command):
     assert [[file.name for file in symbol.children] for symbol in symbols] == [["f"], ["f"]]
 
 
+def test_a_diffstat_straight_after_a_hunk_is_not_context(tmp_path):
+    for number in range(3):
+        commit(tmp_path, {"f": f"{number}\n"})
+    text = git(tmp_path, "log", "-2", "-p", "--stat", "--format=").stdout.decode()
+    assert files(text) == [("modified", "f", 1, 1)] * 2
+
+
 def test_a_real_merge(tmp_path):
     commit(tmp_path, {"f": numbered(9)})
     git(tmp_path, "checkout", "-qb", "side")
@@ -139,6 +146,8 @@ def test_paths_in_package_diffs(name, old, new, title):
     [
         ("3d\n1a\nfirst\n.\n", "ed script"),
         ("d1 2\na3 1\nx\n", "RCS"),
+        ("--- a/f\r+++ b/f\r@@ -1 +1 @@\r-a\r+b\r", "CR alone"),
+        ("a.py,sha256=x,1\rd-1.dist-info/RECORD,,\r", "CR alone"),
         ("--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\nkept\nthe [-old-]{+new+} word\n", "word diff"),
         ("\x1b[1m--- a/f\x1b[m\n\x1b[36m@@ -1 +1 @@\x1b[m\n\x1b[31m-a\x1b[m\n", "colour"),
         ("Hello,\n\n> --- a/f\n> +++ b/f\n> @@ -1 +1 @@\n> -a\n> +b\n", "quoted"),

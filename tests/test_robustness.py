@@ -152,6 +152,7 @@ WAYS_OF_SAVING = {
     "utf-16 big-endian": lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
     "stripped": lambda text: re.sub(r"(?m) +$", "", text).encode(),
     "blank lines": lambda text: f"\n\n{text}\n\n\n".encode(),
+    "spaces at the end": lambda text: f"{text}   \n".encode(),
     "no final newline": lambda text: text.rstrip("\n").encode(),
     "prose": lambda text: f"Hello,\n\nPlease review this:\n\n{text}\nThanks\n".encode(),
     "fence": lambda text: f"Look:\n\n```diff\n{text}```\n\n- one\n- two\n".encode(),

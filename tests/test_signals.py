@@ -76,6 +76,13 @@ def test_the_description_is_not_metadata(signals):
     assert signals(was="\nText\n", now="\nRequires-Dist: quoted\n") == []
 
 
+def test_malformed_requirements_are_compared_as_text(signals):
+    now = "Requires-Python: >=3.9 c\n" + requires("a>=1 b", "c>=1.*")
+    assert [kind for kind, _ in signals(was="Requires-Python: >=3.9\n", now=now)] == [
+        *("dependency-added", "dependency-added", "python-requirement-changed")
+    ]
+
+
 def test_python_and_licence(signals):
     found = signals(
         was="Requires-Python: >=3.9\nLicense: MIT\n",

@@ -26,6 +26,8 @@ class Block(NamedTuple):
 
 
 def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
+    if not old or not new:
+        return [Block(0, len(old), 0, len(new))] if old or new else []
     # Numbers, because rapidfuzz takes items with equal hashes for equal.
     numbers = dict(zip(chain(old, new), count()))
     before, after = (list(map(numbers.__getitem__, items)) for items in (old, new))

@@ -22,7 +22,7 @@ class Fact(NamedTuple):
     subject: str
     detail: str
     evidence: str
-    """A piece of the line that states it."""
+    """The name or the value on the line that states it."""
     removed: bool = False
     extra: str | None = None
 
@@ -50,7 +50,7 @@ def _specifiers(text: str) -> Hashable:
     from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     try:
-        return SpecifierSet(text)
+        return frozenset(SpecifierSet(text))
     except InvalidSpecifier:
         return text
 
@@ -116,6 +116,7 @@ def _dependencies(
     for line in lines:
         try:
             requirement = Requirement(line)
+            versions = frozenset(requirement.specifier)  # packaging parses these only now.
         except (ValueError, RecursionError):
             name = re.split(r"[^\w.-]", line)[0]
             found.setdefault((canonicalize_name(name), None), {})[line] = (line, line)
@@ -123,7 +124,7 @@ def _dependencies(
         marker = str(requirement.marker or "")
         conditions = _conditions(marker)
         extras = frozenset(map(canonicalize_name, requirement.extras))
-        meaning = (requirement.specifier, extras, requirement.url, frozenset(conditions))
+        meaning = (versions, extras, requirement.url, frozenset(conditions))
         requirement.marker = None
         short = "; ".join(filter(None, [str(requirement), " and ".join(conditions)]))
         for extra in _EXTRA.findall(marker) or [None]:

@@ -14,6 +14,7 @@ from hunkwise.changes.versions import Versions, versions_of
 from hunkwise.lazy import regex
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.lines import HunkLine
 from hunkwise.syntax.model import Side, Status
 from hunkwise.syntax.record import Field
 from hunkwise.text import Span
@@ -103,11 +104,24 @@ def _from_metadata(changes: PartChanges, name: str) -> Iterator[Signal]:
         facts = metadata_facts(both.old, both.new, whole=both.whole)
     else:
         facts = entry_point_facts(both.old, both.new)
+    places = _places(both.shown)
     for fact in facts:
-        span = both.span_of(Side.OLD if fact.removed else Side.NEW, fact.evidence)
+        span = places.get((fact.removed, fact.evidence.lower()))
         detail = plain(clip(fact.detail, 300))
         where = span or span_of(changes, change)
         yield Signal(fact.kind, fact.subject, change.path or "", detail, where, fact.extra)
+
+
+def _places(lines: list[HunkLine]) -> dict[tuple[bool, str], Span]:
+    """The first removed or added line with each name or value, for `NAME: VALUE` and `NAME = …`."""
+    places: dict[tuple[bool, str], Span] = {}
+    for line in lines:
+        if line.old is None or line.new is None:
+            name, _, value = " ".join(line.content.lower().split()).partition(": ")
+            span = Span.on(line.line, line.column, line.column + len(line.content))
+            for key in (value, name.partition("=")[0].strip().removesuffix("-expression")):
+                places.setdefault((line.new is None, key), span)
+    return places
 
 
 def _is_pkg_info(path: str | None) -> bool:

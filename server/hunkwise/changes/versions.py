@@ -9,7 +9,7 @@ from hunkwise.changes.part import PartChanges
 from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Side, Status
-from hunkwise.text import Span, from_bytes
+from hunkwise.text import from_bytes
 
 
 class Versions(NamedTuple):
@@ -17,13 +17,6 @@ class Versions(NamedTuple):
     new: str
     whole: bool
     shown: list[HunkLine]
-
-    def span_of(self, side: Side, needle: str) -> Span | None:
-        """The first changed line on one side that has `needle`, in any case."""
-        for line in self.shown:
-            if line.index_in(side.other) is None and needle.lower() in line.text.lower():
-                return Span.on(line.line, line.column, line.column + len(line.content))
-        return None
 
 
 def versions_of(changes: PartChanges, change: FileChange) -> Versions | None:

@@ -20,7 +20,8 @@ UNSUPPORTED_FORMAT = Rule(
     "unsupported-format",
     Severity.INFO,
     "A diff in a form that Hunkwise recognises and does not read.",
-    "These are ed scripts, RCS diffs, word diffs, and diffs that are coloured, quoted or indented.",
+    "These are ed scripts, RCS diffs, word diffs, diffs that are coloured, quoted or indented, "
+    "and files whose lines end in CR alone.",
     "3d\n1a\nfirst\n.",
 )
 NOT_CHECKED = Rule(

@@ -55,6 +55,15 @@ def looks_like_record(text: Text) -> bool:
     return 2 * with_fields >= len(lines) and any(map(looks_like_row, lines))
 
 
+def old_mac_form(text: Text) -> UnreadForm | None:
+    """A diff or RECORD with no LF at all would read as one damaged line."""
+    if len(text) > 1 or "\r" not in text.content(0):
+        return None
+    if "\r@@ " not in text.lines[0] and not looks_like_row(text.lines[0]):
+        return None
+    return UnreadForm(0, "This file's lines end in CR alone", "Save it with LF line ends")
+
+
 def unread_form(text: Text) -> UnreadForm | None:
     """Name the form of a text in which the scanner found no hunk."""
     in_preamble = True

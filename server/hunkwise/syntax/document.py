@@ -62,6 +62,8 @@ class Document:
 
     @lazy
     def unread(self) -> detect.UnreadForm | None:
+        if form := detect.old_mac_form(self.text):
+            return form
         sections = (item for item in self._items if isinstance(item, Section) and item.hunks)
         first = next(sections, None)
         if first is None:

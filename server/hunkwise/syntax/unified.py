@@ -20,6 +20,7 @@ _BODY_MARKS = " +-\\"
 _BODY_RUN = regex(r"[ +\-\\]*")
 _LOOSE_RUN = regex(r"[ +\-\\\n]*")
 _STRAY = regex(r"[^ +\-\\\n]")
+_DIFFSTAT = regex(r" [^|]++\| ++(?:\d++ ?[-+]*+|Bin.*)\r?$")
 _MOST_STRAYS_IN_A_ROW = 3
 
 
@@ -140,6 +141,8 @@ def _ends_body(text: Text, line: int) -> bool:
 
 def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
     mark = text.mark(line)
+    if mark == " " and (_DIFFSTAT.match(text.lines[line][:4096]) or _is_blank_to_end(text, line)):
+        return True
     if mark in _BODY_MARKS:
         lone_rule = text.mark(line + 1) not in _BODY_MARKS + "@" and not (
             package or boundaries.is_opener(text, line + 1) or _is_removal_before_end(text, line)
@@ -151,9 +154,15 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
         )
     if mark != BLANK:
         return True
+    if _is_blank_to_end(text, line):
+        return True
     # Past an empty line, prefixed lines are prose, unless they run on into the next hunk.
     shape_end = _end_by_shape(text, line)
     return shape_end == line or not (package or boundaries.is_hunk_header(text, shape_end))
+
+
+def _is_blank_to_end(text: Text, line: int) -> bool:
+    return len(text) - line < 100 and not any(map(str.strip, text.lines[line:]))
 
 
 def _is_foreign_tail(text: Text, line: int) -> bool:
