@@ -86,7 +86,7 @@ def test_a_word_added_to_any_file_contradicts_its_row():
 def test_a_sample_verifies_against_its_wheels(name):
     sample_wheels(name)
     [changes] = analyse(text_of(name), wheels=DOWNLOADS).parts
-    assert {changes.verdict(change) for change in changes.files if change.shown} == {"verified"}
+    assert {changes.verdicts.of(change) for change in changes.files if change.shown} == {"verified"}
     assert check(sample(name), "--wheels", DOWNLOADS).codes == []
 
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from hunkwise.changes import linediff
-from support.builders import numbered, row, wheel, wheels, write
+from support.builders import archive, distribution, numbered, row, wheel, wheels, write
 from support.checks import check, cli, expect, findings, summary
 from support.git import edited, git, random_change, random_file, read_tree
 
@@ -75,6 +75,13 @@ def test_a_change_behind_records_back_is_found(diff, tmp_path):
     codes = [found.code for found in findings(text, wheels=tmp_path)]
     assert {"hash-mismatch", "unrecorded-file", "change-not-shown", "startup-hook"} == set(codes)
     assert "+evil" in cli("diff", tmp_path / "demo-1.0-py3-none-any.whl", new).out
+
+
+def test_a_damaged_wheel_verifies_nothing_and_says_so(diff, tmp_path):
+    members = distribution(NEW, "1.1")
+    path = archive(tmp_path / "demo-1.1-py3-none-any.whl", members, zipfile.ZIP_STORED)
+    path.write_bytes(path.read_bytes().replace(b"LINE 28", b"LINE 99"))
+    assert [found.code for found in findings(diff, wheels=tmp_path)] == ["not-checked"] * 2
 
 
 def test_hidden_crlf_and_final_newline_still_verify(tmp_path):

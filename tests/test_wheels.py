@@ -61,6 +61,18 @@ def test_a_member_that_fails_its_checksum(tmp_path):
     assert check(path).codes == ["damaged-member"]
 
 
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_each_compression_method_that_is_read(tmp_path, method):
+    members = distribution({"demo/big": bytes(3 << 20), "demo/ñ": "x", "demo/empty": ""})
+    assert check(archive(tmp_path / "demo-1.0-py3-none-any.whl", members, method)).json == []
+
+
+def test_a_member_with_two_names_is_damaged(tmp_path):
+    path = wheel(tmp_path, FILES)
+    path.write_bytes(path.read_bytes().replace(b"demo/a.py", b"demo/z.py", 1))
+    assert check(path).codes == ["damaged-member"]
+
+
 def encrypted(data):
     at = data.index(b"PK\x01\x02") + 8
     return data[:at] + b"\x01" + data[at + 1 :]

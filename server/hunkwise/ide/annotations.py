@@ -110,10 +110,12 @@ def _title_lenses(analysis: Analysis, changes: PartChanges) -> Iterator[Lens]:
 
 def _state(analysis: Analysis, changes: PartChanges, section: Section, change: FileChange) -> str:
     if changes.wheels or changes.records or changes.part.title:
-        verdict = changes.verdict(change)
+        verdict = changes.verdicts.of(change)
         if verdict is Verdict.VERIFIED:
             return "verified against " + ("the wheels" if changes.wheels else "RECORD")
-        return "size agrees, content not checked" if changes.size_agrees(change) else verdict
+        return (
+            "size agrees, content not checked" if changes.verdicts.size_agrees(change) else verdict
+        )
     application = analysis.applications.get(section.start)
     outcomes = application.outcomes if application else set()
     if not outcomes:

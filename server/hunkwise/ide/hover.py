@@ -90,7 +90,7 @@ def _changed_row(changes: PartChanges, pair: RowPair) -> Iterator[str]:
         ", and the diff holds too little of it" if section else ""
     )
     yield _verdicts(
-        changes.proofs_for(pair), "the row states no hash" if changes.wheels else lacking
+        changes.verdicts.proofs_for(pair), "the row states no hash" if changes.wheels else lacking
     )
 
 
@@ -161,13 +161,13 @@ def _file(analysis: Analysis, changes: PartChanges, section: Section) -> Iterato
     if changes.wheels:
         yield _against_wheels(changes, section)
     elif change.rows:
-        yield _verdicts(changes.proofs_for(change.rows), "the wheels are not at hand")
+        yield _verdicts(changes.verdicts.proofs_for(change.rows), "the wheels are not at hand")
     elif changes.part.title:
         yield _verdict("Content", Verdict.UNCHECKED, "the wheels are not at hand")
 
 
 def _against_wheels(changes: PartChanges, section: Section) -> str:
-    found = changes.verification(section)
+    found = changes.verdicts.verification(section)
     return _verdict("File", found.verdict, found.reason or "both wheels")
 
 

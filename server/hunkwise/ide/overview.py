@@ -82,7 +82,9 @@ def _totals(files: list[FileChange]) -> str:
 def _evidence(parts: list[PartChanges]) -> str:
     releases = [changes for changes in parts if changes.wheels or changes.records]
     verdicts = Counter(
-        "right in size only" if changes.size_agrees(change) else changes.verdict(change)
+        "right in size only"
+        if changes.verdicts.size_agrees(change)
+        else changes.verdicts.of(change)
         for changes in releases
         for change in changes.files
         if change.shown

@@ -50,7 +50,7 @@ def _notes(review: Review) -> Iterator[str]:
 
 def _files(review: Review) -> Iterator[str]:
     for group, change, changes in review.entries:
-        verdict = changes.verdict(change)
+        verdict = changes.verdicts.of(change)
         state: str = verdict
         if not change.shown and verdict is not Verdict.CONTRADICTED:
             state = "not shown in the diff" + (

@@ -69,7 +69,7 @@ class Review:
             part = self.analysis.document.locate(section.start).part
             if (
                 not part
-                or self.analysis.changes_in(part).verification(section).verdict
+                or self.analysis.changes_in(part).verdicts.verification(section).verdict
                 is not Verdict.VERIFIED
             ):
                 contents.clear()

@@ -54,7 +54,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     if home := analysis.evidence.home:
         yield from _check_at_home(analysis.document.rows, home)
     for changes in analysis.parts:
-        for proof, pair in changes.contradictions():
+        for proof, pair in changes.verdicts.contradictions():
             finding = _finding(proof)
             if proof.row != pair.new:
                 yield in_old_release(finding)

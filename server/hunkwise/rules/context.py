@@ -53,7 +53,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     text, tree = analysis.text, analysis.evidence.tree
     for changes in analysis.parts if analysis.evidence.wheels else ():
         for section in changes.part.sections if changes.wheels else ():
-            found = changes.verification(section)
+            found = changes.verdicts.verification(section)
             yield from (CONTEXT_MISMATCH.at(*difference) for difference in found.differences)
             if found.verdict is Verdict.UNCHECKED and section.sound and not section.binary:
                 message = f"Not checked against the wheels: {plain(found.reason)}"

@@ -10,6 +10,7 @@ from hunkwise.changes.model import Related, Verdict
 from hunkwise.changes.part import PartChanges
 from hunkwise.rules.claims import HASH_MISMATCH
 from hunkwise.rules.coverage import UNRECORDED_FILE
+from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.sources.files import Files, SourceError
 from hunkwise.syntax import layout
@@ -40,6 +41,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for changes in analysis.parts:
         if changes.records or changes.wheels:
             yield from _not_shown(changes)
+            if changes.damage:
+                message = f"The wheels could not be compared in full: {changes.damage}"
+                yield NOT_CHECKED.at(changes.text.line_span(changes.part.start), message)
             if changes.wheels and changes.real_changes is not None:
                 yield from _not_vouched_for(changes, changes.wheels.new)
             else:

@@ -12,7 +12,7 @@ from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, detect, scanner
 from hunkwise.syntax.model import Commit, Dialect, Hunk, Item, Part, Section, Title
 from hunkwise.syntax.record import Row, parse_record
-from hunkwise.text import Edit, Span, Text
+from hunkwise.text import Edit, Text
 
 _START = attrgetter("start")
 _LINE = attrgetter("line")
@@ -155,9 +155,6 @@ class Document:
     def row_at(self, line: int) -> Row | None:
         index = bisect_right(self.rows, line, key=_LINE) - 1
         return self.rows[index] if index >= 0 and self.rows[index].line == line else None
-
-    def header_span(self, section: Section) -> Span:
-        return self.text.line_span(section.start)
 
 
 def _is_plainly_record(text: Text) -> bool:

@@ -1,0 +1,43 @@
+"""Server commands. Each takes one object; docs/protocol.md lists their fields and results."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+
+from hunkwise.lsp.commands import motions, review, wheels
+from hunkwise.lsp.commands.call import Call
+from hunkwise.lsp.protocol import Refusal
+from hunkwise.lsp.session import Session
+
+
+def _in_worker(work: Callable[[Call], object]) -> Callable[[Call], Awaitable[object]]:
+    return lambda call: call.session.run(partial(work, call))
+
+
+COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
+    "hunkwise.nextHunk": partial(motions.step, direction=1, by_hunk=True),
+    "hunkwise.previousHunk": partial(motions.step, direction=-1, by_hunk=True),
+    "hunkwise.nextFile": partial(motions.step, direction=1, by_hunk=False),
+    "hunkwise.previousFile": partial(motions.step, direction=-1, by_hunk=False),
+    "hunkwise.nextUnviewed": motions.next_unviewed,
+    "hunkwise.changedFiles": _in_worker(review.changed_files),
+    "hunkwise.sideBySide": review.side_by_side,
+    "hunkwise.markViewed": review.mark_viewed,
+    "hunkwise.setNote": review.set_note,
+    "hunkwise.notes": _in_worker(review.notes),
+    "hunkwise.exportReview": review.export_review,
+    "hunkwise.fetchWheels": wheels.fetch_wheels,
+    "hunkwise.completeDiff": wheels.complete_diff,
+    "hunkwise.compareWheels": wheels.compare_wheels,
+    "hunkwise.openRecord": wheels.open_record,
+}
+
+
+def execute(session: Session, params: types.ExecuteCommandParams) -> Awaitable[Any]:
+    if params.command not in COMMANDS:
+        raise Refusal(f"Unknown command {params.command!r}", types.ErrorCodes.InvalidParams)
+    return COMMANDS[params.command](Call(session, next(iter(params.arguments or ()), None)))
