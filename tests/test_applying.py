@@ -64,6 +64,20 @@ def test_context_and_normal_diffs_apply(tmp_path):
     assert codes("diff f f\n1c1\n< a\n---\n> b\n", root=tmp_path) == []
 
 
+def test_a_folders_properties_are_no_missing_file(tmp_path):
+    text = f"Index: .\n{'=' * 67}\n--- .\t(revision 1)\n+++ .\t(working copy)\n"
+    text += "\nProperty changes on: .\n"
+    assert codes(text, root=tmp_path) == []
+
+
+def test_an_applied_patch_is_not_half_applied_because_old_lines_recur(tmp_path):
+    write(
+        tmp_path, {"src/f": FILE.replace("line 5", "five").replace("line 10", "ten") + FILE[21:42]}
+    )
+    second = "@@ -9,3 +9,3 @@\n line 9\n-line 10\n+ten\n line 11\n"
+    assert codes(PATCH + second, root=tmp_path) == [("already-applied", "info")]
+
+
 def test_a_half_applied_patch_is_a_warning(tmp_path):
     write(tmp_path, {"src/f": FILE.replace("line 5", "five")})
     second = "@@ -9,3 +9,3 @@\n line 9\n-line 10\n+ten\n line 11\n"

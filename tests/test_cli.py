@@ -16,7 +16,7 @@ from hunkwise.rules.engine import RULES
 from support.builders import digest, wheel, wheels, write
 from support.checks import check, cli, findings, summary
 from support.git import read_tree
-from support.needs import EXAMPLES, HUNKWISE, ROOT, program
+from support.needs import EXAMPLES, HUNKWISE, ROOT, interruptible, program
 
 GOOD = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"
 BAD = GOOD.replace("+1 @@", "+1,5 @@")
@@ -259,7 +259,10 @@ def test_a_closed_pipe_and_an_interrupt_end_cleanly(tmp_path):
     assert (process.stderr.read(), process.wait()) == (b"", 2)
 
     process = subprocess.Popen(
-        [HUNKWISE, "check", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+        [HUNKWISE, "check", "-"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=interruptible,
     )
     process.stdin.write(bytes(1 << 20))  # Returns only once the command is reading.
     process.stdin.flush()

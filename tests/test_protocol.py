@@ -9,6 +9,7 @@ import pytest
 
 from support.builders import digest, distribution, package_diff, row, write
 from support.client import Refused, position
+from support.needs import interruptible
 
 GOOD = "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"
 BAD = GOOD.replace("+1 @@", "+1,5 @@")
@@ -260,6 +261,6 @@ def test_the_server_leaves_with_its_client_or_on_ctrl_c(launch):
     editor.communicate(b"\n")
     assert server.process.wait(30) == 1
 
-    server = launch(stderr=subprocess.PIPE).start()
+    server = launch(stderr=subprocess.PIPE, preexec_fn=interruptible).start()
     server.process.send_signal(signal.SIGINT)
     assert (server.process.wait(30), server.process.stderr.read()) == (130, b"")

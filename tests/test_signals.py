@@ -38,6 +38,11 @@ def test_a_routine_release_has_none(signals):
     )
 
 
+def test_a_changed_program_is_native_code_and_no_new_script(signals):
+    old, new = ({"DATA/scripts/tool": b"\x7fELF\0" + end} for end in (b"1", b"2"))
+    assert signals(old, new) == [("native-code", "demo-1.1.data/scripts/tool")]
+
+
 def test_reordering_and_respelling_are_no_change(signals):
     was = requires(
         "Foo_Bar (>=1.0,<2)",
@@ -106,6 +111,11 @@ def test_python_and_licence(signals):
             "demo/_c.cpython-311-x86_64-linux-gnu.so",
             b"\0",
             [("native-code", "demo/_c.cpython-311-x86_64-linux-gnu.so")],
+        ),
+        (
+            "DATA/scripts/tool",
+            b"\x7fELF\0",
+            [("native-code", "demo-1.1.data/scripts/tool"), ("script-added", "tool")],
         ),
         ("other/__init__.py", "", [("top-level-added", "other")]),
         ("DATA/scripts/run", "x\n", [("script-added", "run")]),

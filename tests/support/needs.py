@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -27,3 +28,8 @@ def shared(relative):
     if not (SHARED / relative).exists():
         missing(f"../shared/{relative} is absent")
     return SHARED / relative
+
+
+def interruptible():
+    """For `preexec_fn`. A background job passes on that it ignores Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

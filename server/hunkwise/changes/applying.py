@@ -46,7 +46,7 @@ def apply_document(document: Document, tree: Tree) -> dict[int, Application]:
     if _unsettled(results) and tree.named_before:
         chained = _after(tree.named_before, document, tree.files)
         results = min(results, chained, key=lambda found: len(_unsettled(found)))
-    if (failed := _unsettled(results)) and (tree.later or len(document.parts) > 1):
+    if failed := _unsettled(results):
         # Later patches may have changed the same lines again. Undo them to see if this one is in.
         undone = _after(reversed(tree.later), document, tree.files, Side.NEW)
         for start in failed & undone.keys():
@@ -60,14 +60,34 @@ def _after(
     others: Iterable[Document], document: Document, files: Files, source: Side = Side.OLD
 ) -> dict[int, Application]:
     state = _State(files, source)
-    for other in others:
-        state.apply(other)
+    names = _names_in(document.sections)
+    related = []
+    for other in reversed(list(others)):  # Backwards, to follow a file through its renames.
+        sections = [s for s in other.sections if not names.isdisjoint(_names_in([s]))]
+        names |= _names_in(sections)
+        related += [(other, {section.start for section in sections})] if sections else []
+    for other, starts in reversed(related):
+        state.apply(other, starts)
     return state.apply(document)
 
 
+def _names_in(sections: Iterable[Section]) -> set[str]:
+    """Without folders, since patches of one series may differ in strip level."""
+    return {p.rpartition("/")[2] for s in sections for p in (s.old_path, s.new_path) if p}
+
+
+def _is_idle(section: Section) -> bool:
+    """Such as svn's section for a folder whose properties change."""
+    is_plain = section.status is Status.MODIFIED and section.old_mode == section.new_mode
+    return is_plain and not section.hunks
+
+
 def _unsettled(results: dict[int, Application]) -> set[int]:
+    """The sections that neither apply nor are applied as a whole."""
     return {
-        at for at, found in results.items() if Outcome.FAILS in found.outcomes or found.unchecked
+        start
+        for start, found in results.items()
+        if found.unchecked or Outcome.FAILS in found.outcomes or len(found.outcomes) > 1
     }
 
 
@@ -81,7 +101,7 @@ class _State:
         self._owed: dict[str, set[str]] = {}
         """For each file, the lines that earlier hunks would have added had they applied."""
 
-    def apply(self, document: Document) -> dict[int, Application]:
+    def apply(self, document: Document, only: set[int] | None = None) -> dict[int, Application]:
         level = strip_level(document.sections, self._exists)
         # Without context anywhere, this is `diff -U0`, whose hunks are tied to neither end.
         anchored = any(hunk.context for section in document.sections for hunk in section.hunks)
@@ -90,9 +110,11 @@ class _State:
         for part in document.parts[:: -step if document.is_history else step]:
             replaced: _Overlay = {}
             for section in part.sections[::step]:
+                if only is not None and section.start not in only:
+                    continue
                 old, new = self._paths(section, level)
                 merge = any(hunk.style is Style.COMBINED for hunk in section.hunks)
-                if not (old or new) or not section.regular or merge:
+                if not (old or new) or not section.regular or merge or _is_idle(section):
                     continue
                 try:
                     found = self._apply(document.text, section, old, new, anchored, replaced)

@@ -75,16 +75,17 @@ def _licence_facts(
         comparable = all(stated) or all(classified) or not (whole or any(stated))
         if comparable or _essence(before) == _essence(after):
             return
-    old_name, new_name = (clip(", ".join(names), 60) or "not stated" for names in (before, after))
+    absent = "not stated" if whole else "not in the lines shown"
+    old_name, new_name = (clip(", ".join(names), 60) or absent for names in (before, after))
     yield Fact(
         "license-changed", new_name, f"Licence: {old_name} → {new_name}", "License", not after
     )
 
 
 def _essence(names: list[str]) -> list[str]:
-    """Without case, punctuation, filler words, or the years in a pasted copyright line."""
+    """Without case, order, punctuation, filler words, or the years in a pasted copyright line."""
     words = re.findall(r"[a-z]+|\d+", " ".join(names).lower())
-    return [w for w in words if not re.fullmatch(r"licen[sc]e|the|version|(19|20)\d\d", w)]
+    return sorted(w for w in words if not re.fullmatch(r"licen[sc]e|the|version|(19|20)\d\d", w))
 
 
 def _dependency_facts(old_lines: list[str], new_lines: list[str]) -> Iterator[Fact]:

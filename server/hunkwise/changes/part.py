@@ -72,7 +72,7 @@ class PartChanges(Pairing):
         same_file = layout.without_version(section.old_path or "") == layout.without_version(
             section.new_path or ""
         )
-        if (status is Status.RENAMED and same_file and section.hunks) or (
+        if (status is Status.RENAMED and same_file and (section.hunks or section.binary)) or (
             status in (Status.ADDED, Status.REMOVED) and rows.old and rows.new
         ):
             status = Status.MODIFIED

@@ -10,20 +10,21 @@ from hunkwise.changes import invisible
 from hunkwise.changes.metadata import entry_point_facts, metadata_facts
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.part import PartChanges
-from hunkwise.changes.versions import Versions, versions_of
+from hunkwise.changes.versions import Versions, head_of, versions_of
 from hunkwise.lazy import regex
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import HunkLine
 from hunkwise.syntax.model import Side, Status
 from hunkwise.syntax.record import Field
-from hunkwise.text import Span
+from hunkwise.text import Span, is_binary
 from hunkwise.wording import clip, plain
 
 _HOOK = regex(r"[^/]+\.pth|(?:site|user)customize(?:/__init__)?\.pyc?")
 _SCRIPT = regex(r"[^/]+\.data/scripts/.+")
 _MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
 _NOTABLE_ENDINGS = (".pth", *layout.NATIVE_SUFFIXES)
+_EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 _DESCRIBED = ("METADATA", "entry_points.txt")
 
 
@@ -144,13 +145,17 @@ def _from_path(changes: PartChanges, change: FileChange, path: str) -> Iterator[
     def signal(kind: str, detail: str, subject: str = path) -> Signal:
         return Signal(kind, subject, path, plain(detail), span_of(changes, change))
 
-    is_new = change.status is not Status.MODIFIED
+    is_new = layout.without_version(change.old_path or "") != layout.without_version(path)
     state = "New" if is_new else "Changed"
-    if change.old_hash and change.old_hash == change.new_hash and not is_new:
+    if not is_new and (
+        change.same_content or (change.old_hash and change.old_hash == change.new_hash)
+    ):
         return
     if _HOOK.fullmatch(layout.import_path(path)):
         yield signal("startup-hook", f"{state} start-up hook, read whenever Python starts: {path}")
-    if layout.is_native(path) and not (change.status is Status.RENAMED and change.same_content):
+    if _is_native(changes, change, path) and not (
+        change.status is Status.RENAMED and change.same_content
+    ):
         yield signal("native-code", f"{state} native code, which no diff can show: {path}")
     if is_new and _SCRIPT.fullmatch(path):
         name = posixpath.basename(path)
@@ -159,10 +164,18 @@ def _from_path(changes: PartChanges, change: FileChange, path: str) -> Iterator[
         yield signal("invisible-character", f"{invisible.describe(found)} added to {path}")
 
 
+def _is_native(changes: PartChanges, change: FileChange, path: str) -> bool:
+    """By its name; else by its first bytes; else by being a script that is not text."""
+    head = head_of(changes, change)
+    if layout.is_native(path) or (head.startswith(_EXECUTABLE_STARTS) and is_binary(head)):
+        return True
+    return bool(change.section and change.section.binary and _SCRIPT.fullmatch(path))
+
+
 def _hidden(changes: PartChanges, change: FileChange) -> str | None:
     """The first invisible character in the new lines of a file that only the wheels show."""
     versions = versions_of(changes, change) if not change.same_content else None
-    if not versions or "\0" in versions.new or not invisible.has_suspects(versions.new):
+    if not versions or not invisible.has_suspects(versions.new):
         return None
     old = set(versions.old.split("\n"))
     runs = (

@@ -9,7 +9,7 @@ from hunkwise.changes.part import PartChanges
 from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Side, Status
-from hunkwise.text import from_bytes
+from hunkwise.text import from_bytes, is_binary
 
 
 class Versions(NamedTuple):
@@ -20,10 +20,12 @@ class Versions(NamedTuple):
 
 
 def versions_of(changes: PartChanges, change: FileChange) -> Versions | None:
-    """None when nothing is known of the content."""
+    """None for a binary file, and when nothing is known of the content."""
     hunks = change.section.hunks if change.section else ()
     shown = [line for hunk in hunks for line in hunk_lines(changes.text, hunk)]
     if changes.wheels:
+        if is_binary(head_of(changes, change)):
+            return None
         try:
             old, new = (
                 from_bytes(read_if_present(changes.wheels.side(s), change.side_path(s)) or b"")
@@ -36,3 +38,12 @@ def versions_of(changes: PartChanges, change: FileChange) -> Versions | None:
         return None
     old, new = ("".join(line.text for line in side_lines(shown, side)) for side in Side)
     return Versions(old, new, change.status in (Status.ADDED, Status.REMOVED), shown)
+
+
+def head_of(changes: PartChanges, change: FileChange) -> bytes:
+    """The start of the file's last version; empty without the wheels."""
+    side = Side.OLD if change.status is Status.REMOVED else Side.NEW
+    try:
+        return changes.wheels.side(side).head(change.path or "") if changes.wheels else b""
+    except SourceError:
+        return b""

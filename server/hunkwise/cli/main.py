@@ -106,7 +106,7 @@ def _add_summary(parser: argparse.ArgumentParser) -> None:
     add("old", metavar="DIFF|OLD", help="a diff, - for standard input, or the old wheel")
     add("new", metavar="NEW", nargs="?", help="the new wheel: a file or name==version")
     _add_wheel_options(parser)
-    add("--all", action="store_true", help="list every file, however many screens that takes")
+    add("--all", action="store_true", help="list every signal and file, at any length")
     add("--format", choices=("text", "json", "markdown"), default="text")
 
 

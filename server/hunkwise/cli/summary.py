@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
     if options.format == "json":
         print(json.dumps(_as_json(analysis), indent=1))
         return 0
-    glance = overview(analysis)
+    glance = overview(analysis, brief=not options.all)
     errors = sum(finding.severity is Severity.ERROR for finding in find_all(analysis, Settings()))
     if errors:
         glance.unknowns.insert(

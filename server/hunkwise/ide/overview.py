@@ -47,8 +47,10 @@ class Overview(NamedTuple):
         return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
-def overview(analysis: Analysis, only: PartChanges | None = None) -> Overview:
-    """Of the whole document, or of one of its commits or releases."""
+def overview(
+    analysis: Analysis, only: PartChanges | None = None, *, brief: bool = True
+) -> Overview:
+    """Of the whole document, or of one of its commits or releases. `brief` groups signals."""
     parts, found = analysis.parts, analysis.signals
     if only:
         parts, found = [only], [s for s in found if only.part.start <= s.span.line < only.part.end]
@@ -57,7 +59,7 @@ def overview(analysis: Analysis, only: PartChanges | None = None) -> Overview:
         plain(f"{title.project} {title.old.version} → {title.new.version}") if title else "",
         _totals([change for changes in parts for change in changes.files]),
         _evidence(parts),
-        list(headlines(found)),
+        list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
         list(unknowns(analysis, parts)),
         reading_order(parts),
     )

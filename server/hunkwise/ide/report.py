@@ -14,7 +14,7 @@ from hunkwise.wording import code, count, markdown
 
 def report(review: Review, name: str, findings: list[Finding]) -> str:
     analysis = review.analysis
-    glance = overview(analysis)
+    glance = overview(analysis, brief=False)
     problems = [f for f in findings if f.severity in (Severity.ERROR, Severity.WARNING)]
     viewed = sum(review.is_viewed(entry.change) for entry in review.entries)
     sections = {

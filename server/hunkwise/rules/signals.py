@@ -48,7 +48,8 @@ RULES = (
     _signal(
         "native-code",
         "A compiled library or program is added or changed.",
-        "No diff can show what it does. It is recognised by its file name.",
+        "No diff can show what it does. It is known by its name or, with the wheels, by its "
+        "first bytes.",
     ),
     _signal(
         "top-level-added",

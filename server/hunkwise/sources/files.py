@@ -55,6 +55,9 @@ class Files(Protocol):
 
     def read(self, path: str) -> bytes: ...
 
+    def head(self, path: str) -> bytes:
+        """The first few thousand bytes or more, which tell what kind of file it is."""
+
     def is_executable(self, path: str) -> bool: ...
 
     def ref(self, path: str) -> FileRef: ...

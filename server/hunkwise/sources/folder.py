@@ -57,6 +57,10 @@ class Folder:
     def read(self, path: str) -> bytes:
         return disk.read_file(Path(self._look(path)[0]), self._limits)
 
+    def head(self, path: str) -> bytes:
+        with disk.open_regular(Path(self._look(path)[0])) as stream:
+            return stream.read(CHUNK)
+
     def is_executable(self, path: str) -> bool:
         _, status = self._look(path)
         return bool(status and status.st_mode & stat.S_IXUSR)

@@ -93,6 +93,9 @@ class Wheel:
         disk.check_size(self.size(path) or 0, self._limits)
         return b"".join(self._chunks(path))
 
+    def head(self, path: str) -> bytes:
+        return next(filter(None, self._chunks(path)), b"")
+
     def is_executable(self, path: str) -> bool:
         return bool(self._members[path].external_attr >> 16 & stat.S_IXUSR)
 
