@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.moves import with_moves
 from hunkwise.sources.evidence import WheelPair
-from hunkwise.sources.files import Files, Progress, no_progress
+from hunkwise.sources.files import CHUNK, Files, Progress, no_progress
 from hunkwise.syntax import layout
+from hunkwise.syntax.hashes import Hash, hash_of
 from hunkwise.syntax.model import Status
 
 
@@ -48,9 +49,14 @@ def _paired(wheels: WheelPair, old: str | None, new: str | None) -> FileChange:
     ):
         return file
     return file._replace(
-        old_hash=wheels.old.hash(old) if old else None,
-        new_hash=wheels.new.hash(new) if new else None,
+        old_hash=_hash(wheels.old, old) if old else None,
+        new_hash=_hash(wheels.new, new) if new else None,
     )
+
+
+def _hash(files: Files, path: str) -> Hash:
+    """A small file is read whole, since its diff will be wanted next."""
+    return hash_of(files.read(path)) if (files.size(path) or 0) < CHUNK else files.hash(path)
 
 
 def _by_key(files: Files) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Which lines differ between two files.
 
-rapidfuzz finds a longest common subsequence in compiled code, several times as fast as the other
-libraries measured in docs/performance.md. Where it is not installed, difflib stands in.
+rapidfuzz finds a longest common subsequence in compiled code, which docs/performance.md compares
+with difflib. Where it is not installed, difflib stands in.
 """
 
 from __future__ import annotations
@@ -9,7 +9,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, count, pairwise
+from itertools import chain, compress, count, pairwise
+from operator import ne
 from typing import NamedTuple
 
 _LARGEST_TABLE = 400_000_000
@@ -26,16 +27,21 @@ class Block(NamedTuple):
 
 
 def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
-    if not old or not new:
-        return [Block(0, len(old), 0, len(new))] if old or new else []
-    # Numbers, because rapidfuzz takes items with equal hashes for equal.
-    numbers = dict(zip(chain(old, new), count()))
-    before, after = (list(map(numbers.__getitem__, items)) for items in (old, new))
-    removed, added = bytearray(b"\1" * len(old) + b"\0"), bytearray(b"\1" * len(new) + b"\0")
-    for old_at, new_at, size in _matches(before, after, 0, 0):
-        removed[old_at : old_at + size] = added[new_at : new_at + size] = bytes(size)
-    _compact(before, removed)
-    _compact(after, added)
+    shorter = min(len(old), len(new))
+    head = next(compress(count(), map(ne, old, new)), shorter)
+    tail = min(
+        shorter - head, next(compress(count(), map(ne, reversed(old), reversed(new))), shorter)
+    )
+    middles = old[head : len(old) - tail], new[head : len(new) - tail]
+    removed, added = (bytearray(head) + b"\1" * len(middle) + bytes(tail + 1) for middle in middles)
+    if all(middles):
+        # Numbers, because rapidfuzz takes items with equal hashes for equal.
+        numbers = dict(zip(chain(*middles), count()))
+        before, after = (list(map(numbers.__getitem__, middle)) for middle in middles)
+        for old_at, new_at, size in _matches(before, after, head, head):
+            removed[old_at : old_at + size] = added[new_at : new_at + size] = bytes(size)
+    _compact(old, removed)
+    _compact(new, added)
     return list(_blocks(removed, added))
 
 
@@ -87,7 +93,7 @@ def _anchors(old: list[int], new: list[int]) -> list[tuple[int, int]]:
     return anchors[::-1]
 
 
-def _compact(items: list[int], changed: bytearray) -> None:
+def _compact(items: Sequence[Hashable], changed: bytearray) -> None:
     """Slide runs of changed lines over equal lines, up and then down, so that they join.
 
     The unchanged lines still read the same, and a new function no longer borrows its empty lines.

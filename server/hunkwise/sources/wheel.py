@@ -23,6 +23,8 @@ from hunkwise.syntax.hashes import SHA256, Hash, Hasher
 from hunkwise.wording import plain
 
 _ENCRYPTED = 0x41
+_MOST_BYTES_KEPT = 16 << 20
+"""Of members that were read whole. Those are the changed files, which are read again."""
 _ZIP64_END = b"PK\x06\x06"
 
 
@@ -48,6 +50,8 @@ class Wheel:
         members = [member for member in self._directory if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
+        self._kept: dict[str, bytes] = {}
+        self._room = _MOST_BYTES_KEPT
         self._hashes: dict[tuple[str, Hash], Hash] = {}
         self._names = Counter(member.filename.replace("\\", "/") for member in members)
 
@@ -91,7 +95,11 @@ class Wheel:
 
     def read(self, path: str) -> bytes:
         disk.check_size(self.size(path) or 0, self._limits)
-        return b"".join(self._chunks(path))
+        data = b"".join(self._chunks(path))
+        if path not in self._kept and len(data) <= self._room:
+            self._kept[path] = data
+            self._room -= len(data)
+        return data
 
     def head(self, path: str) -> bytes:
         return next(filter(None, self._chunks(path)), b"")
@@ -109,6 +117,9 @@ class Wheel:
     def _chunks(self, path: str, *, stored: bool = False) -> Iterator[bytes]:
         if path not in self._members:
             raise SourceError(f"{self.location.name} has no member {plain(path)}")
+        if path in self._kept and not stored:
+            yield self._kept[path]
+            return
         try:
             yield from (self._reader.stored if stored else self._reader.content)(
                 self._members[path]
