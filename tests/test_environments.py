@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from hunkwise.rules.engine import find_all
+from hunkwise.settings import Settings
 from support.builders import distribution, row, wheel, write
-from support.checks import check
+from support.checks import analyse, check
 
 FILES = {"demo/__init__.py": "", "demo/a.py": "n = 6\n", "demo/data.txt": "d"}
 SCRIPTS = {
@@ -94,6 +96,20 @@ def test_an_edited_record_is_caught_by_the_original_wheel(site, tmp_path):
     assert check(site).json == []
     codes = check(site, "--wheels", tmp_path / "wheels").codes
     assert sorted(codes) == ["hash-mismatch", "missing-file", "unrecorded-file"]
+
+
+def test_hashing_reports_progress_and_can_be_abandoned(site):
+    path = site / "demo-1.0.dist-info/RECORD"
+    seen = []
+
+    def progress(task, done, total):
+        seen.append((done, total))
+        if done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        find_all(analyse(path.read_text(), path=path), Settings(), progress)
+    assert seen[-3:] == [(0, 6), (1, 6), (2, 6)]
 
 
 def test_a_record_outside_a_dist_info_is_checked_for_form_only(tmp_path):

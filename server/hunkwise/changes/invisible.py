@@ -48,7 +48,7 @@ def in_added_lines(document: Document) -> Iterator[tuple[Span, str]]:
 
 def _in_section(document: Document, section: Section) -> Iterator[tuple[int, int, int, str]]:
     lines = document.text.lines[section.start : section.end]
-    if not _SUSPECT.search("".join(filterfalse(str.isascii, lines))):
+    if not has_suspects("".join(filterfalse(str.isascii, lines))):
         return
     for offset, line in enumerate(lines):
         if line[:1] in "+>!" and has_suspects(line):

@@ -140,7 +140,7 @@ class _Checker:
         evidence = analysis.evidence
         if evidence.failed and (around.fetch or around.settings.wheels):
             self._fail(name, evidence.problem or "")
-        findings = engine.find_all(analysis, around.settings)
+        findings = engine.find_all(analysis, around.settings, progress)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")

@@ -110,7 +110,7 @@ class Snapshot:
     def findings(self) -> list[Finding]:
         """Raises `Stale` as soon as the snapshot is."""
 
-        def checkpoint() -> None:
+        def checkpoint(*_progress: object) -> None:
             if self.stale:
                 raise Stale
 

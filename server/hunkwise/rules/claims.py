@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from hunkwise.changes import contents
 from hunkwise.changes.analysis import Analysis
@@ -11,6 +11,7 @@ from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity, replacing
 from hunkwise.rules.rows import in_old_release
 from hunkwise.sources.evidence import Home
+from hunkwise.sources.files import Progress
 from hunkwise.syntax.record import Field, Row
 from hunkwise.wording import count, plain
 
@@ -50,9 +51,9 @@ RULES = (SIZE_MISMATCH, HASH_MISMATCH, MISSING_FILE, DAMAGED_MEMBER)
 _BY_FIELD = {Field.PATH: MISSING_FILE, Field.HASH: HASH_MISMATCH, Field.SIZE: SIZE_MISMATCH}
 
 
-def check(analysis: Analysis) -> Iterator[Finding]:
+def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
     if home := analysis.evidence.home:
-        yield from _check_at_home(analysis.document.rows, home)
+        yield from _check_at_home(analysis.document.rows, home, progress)
     for changes in analysis.parts:
         for proof, pair in changes.verdicts.contradictions():
             finding = _finding(proof)
@@ -62,9 +63,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 yield finding._replace(fix=None) if pair.old == pair.new else finding
 
 
-def _check_at_home(rows: Iterable[Row], home: Home) -> Iterator[Finding]:
+def _check_at_home(rows: list[Row], home: Home, progress: Progress) -> Iterator[Finding]:
     unreadable: dict[str, list[Row]] = {}
-    for row in rows:
+    for done, row in enumerate(rows):
+        progress(f"Hashing the files of {home.dist_info}", done, len(rows))
         for proof in contents.prove_at_home(row, home):
             if proof.verdict is Verdict.CONTRADICTED:
                 yield _finding(proof)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules import (
@@ -19,6 +20,7 @@ from hunkwise.rules import (
 )
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.settings import Settings, SettingsError
+from hunkwise.sources.files import Progress, no_progress
 
 RULES: dict[str, Rule] = {
     rule.name: rule
@@ -26,23 +28,24 @@ RULES: dict[str, Rule] = {
     for rule in family.RULES
 }
 
-_CHECKS: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
-    *(inputs.check, hunks.check, rows.check, claims.check, coverage.check, originals.check),
-    *(versions.check, releases.check, context.check, signals.check),
-)
 _ONCE_A_LINE = (claims.HASH_MISMATCH.name, claims.SIZE_MISMATCH.name)
 _EXPLAINS_A_LINE = {rule.name for rule in (*rows.RULES, *claims.RULES, *versions.RULES)}
 
 
 def find_all(
-    analysis: Analysis, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+    analysis: Analysis, settings: Settings, progress: Progress = no_progress
 ) -> list[Finding]:
-    """In document order. `checkpoint` is called often, and may raise to abandon the work."""
+    """In document order. `progress` is called often, and may raise to abandon the work."""
+    checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
+        *(inputs.check, hunks.check, rows.check, partial(claims.check, progress=progress)),
+        *(coverage.check, originals.check, versions.check, releases.check),
+        *(context.check, signals.check),
+    )
     found = []
-    for check in _CHECKS:
-        checkpoint()
+    for check in checks:
+        progress("Checking", 0, 0)
         for finding in check(analysis):
-            checkpoint()
+            progress("Checking", 0, 0)
             found.append(finding)
     chosen = configured(found, settings)
     return sorted(_one_for_a_fault(chosen), key=lambda finding: finding.span)
