@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 
 from hunkwise import __version__
 from hunkwise.changes.analysis import Analysis
-from hunkwise.cli.terminal import Painter
+from hunkwise.cli.terminal import Painter, inert
 from hunkwise.rules.engine import RULES
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.text import Span, Text
@@ -71,14 +71,14 @@ def write_text(reports: list[Report], stream: TextIO) -> None:
 
 def _text_lines(report: Report, finding: Finding, paint: Painter) -> Iterator[str]:
     span, colour = finding.span, _COLOURS.get(finding.severity, "blue")
-    place = _inert(plain(f"{report.path}:{span.line + 1}:{span.column + 1}:"))
+    place = inert(plain(f"{report.path}:{span.line + 1}:{span.column + 1}:"))
     label = paint(f"{finding.severity}[{finding.code}]", "bold", colour)
-    yield f"{paint(place, 'bold')} {label} {_inert(plain(finding.message))}"
+    yield f"{paint(place, 'bold')} {label} {inert(plain(finding.message))}"
     number = str(span.line + 1)
     gutter = " " * len(number)
     if content := report.text.content(span.line):
         before, marked, after = _excerpt(content, span)
-        yield f" {paint(f'{number} |', 'dim')} {_inert(before + marked + after)}"
+        yield f" {paint(f'{number} |', 'dim')} {inert(before + marked + after)}"
         marks = paint("^" * max(1, _width(marked)), "bold", colour)
         yield f" {paint(f'{gutter} |', 'dim')} {' ' * _width(before)}{marks}"
     for related in finding.related:
@@ -86,12 +86,6 @@ def _text_lines(report: Report, finding: Finding, paint: Painter) -> Iterator[st
     if fix := finding.fix:
         flags = "--fix" if fix.safe else "--fix --unsafe-fixes"
         yield paint(f" {gutter} = {flags}: {fix.title}", "dim")
-
-
-def _inert(text: str) -> str:
-    """CI runners obey `::command` at the start of a line, and `##[command]` anywhere in it."""
-    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
-    return f"./{text}" if text.lstrip().startswith("::") else text
 
 
 def _excerpt(content: str, span: Span) -> tuple[str, str, str]:

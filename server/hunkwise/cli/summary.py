@@ -15,7 +15,7 @@ from hunkwise.changes import writer
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.reading import Entry, Group, line_counts
 from hunkwise.cli import inputs
-from hunkwise.cli.terminal import Painter, complain, progress
+from hunkwise.cli.terminal import Painter, complain, inert, progress
 from hunkwise.ide.overview import (
     Overview,
     as_markdown,
@@ -127,7 +127,9 @@ def _text_lines(glance: Overview, everything: bool) -> list[str]:
     width = max(60, min(width, 110))
 
     def wrapped(text: str, first: str = "") -> list[str]:
-        safe = text.replace("##[", "##\\[").replace("::", ": :")
+        safe = inert(text).replace(
+            "::", ": :"
+        )  # Wrapping may bring any word to the start of a line.
         return textwrap.wrap(
             safe, width, initial_indent=first, subsequent_indent="    ", break_on_hyphens=False
         )
@@ -172,7 +174,7 @@ def _file_lines(entries: list[Entry], largest: int, width: int, paint: Painter) 
         # By square root, so that one huge file does not flatten the rest.
         length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0
         bar = paint("█" * length, _COLOURS.get(entry.group, "blue")) + " " * (_BAR_WIDTH - length)
-        name, size = plain(name_of(entry.change)).replace("##[", "##\\["), measure(entry.change)
+        name, size = inert(plain(name_of(entry.change))), measure(entry.change)
         room = width - _BAR_WIDTH - len(size) - 5
         name = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
         yield f"  {bar if length else '·'.ljust(_BAR_WIDTH)} {name.ljust(room)}  {size}".rstrip()

@@ -25,9 +25,15 @@ class Painter:
         return f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
 
 
+def inert(text: str) -> str:
+    """CI runners obey `::command` at the start of a line, and `##[command]` anywhere in it."""
+    text = text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return f"./{text}" if text.lstrip().startswith("::") else text
+
+
 def complain(message: str) -> None:
     progress.clear()
-    print(f"hunkwise: {plain(message)}", file=sys.stderr)
+    print(f"hunkwise: {inert(plain(message))}", file=sys.stderr)
 
 
 class _ProgressLine:
@@ -50,7 +56,7 @@ class _ProgressLine:
             print(f"\r\x1b[K{clip(line, 79)}", end="", file=sys.stderr, flush=True)
         elif starts_download or time.monotonic() > self._next + 2:
             self._next = time.monotonic() + _QUIET_SECONDS
-            print(plain(task) if starts_download else line, file=sys.stderr, flush=True)
+            print(inert(plain(task) if starts_download else line), file=sys.stderr, flush=True)
 
     def clear(self) -> None:
         if self._drawn:
