@@ -65,6 +65,12 @@ def test_strays_that_no_distribution_owns(site):
     ]
 
 
+def test_a_folder_of_distributions_needs_no_particular_name(tmp_path):
+    write(tmp_path, distribution(FILES) | {"evil.pth": "", "p/a.diff": "@@ -1 +1,4 @@\n-a\n+b\n"})
+    assert check(tmp_path).codes == ["unrecorded-file", "hunk-count"]
+    assert check(write(tmp_path, {"setup.py": ""})).codes == ["hunk-count"]
+
+
 def test_data_written_beside_code_is_only_a_warning(site):
     result = check(write(site, {"demo/cache.json": "{}"}))
     assert (result.status, result.codes) == (0, ["unrecorded-file"])

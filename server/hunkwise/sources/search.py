@@ -35,6 +35,9 @@ def search(folder: Path) -> Iterator[Path]:
             folders.clear()
         else:
             folders[:] = sorted(name for name in folders if name not in _SKIPPED)
+            if here == folder and _holds_distributions(folder, folders):
+                yield here
+                folders[:] = [name for name in folders if not name.endswith(".dist-info")]
             yield from filter(_is_checkable, (here / name for name in sorted(names)))
 
 
@@ -43,6 +46,12 @@ def _is_target(folder: Path, folders: list[str]) -> bool:
     return any(
         name.endswith(".dist-info") and (folder / name / "INSTALLER").exists() for name in folders
     )
+
+
+def _holds_distributions(folder: Path, folders: list[str]) -> bool:
+    """Whether the folder serves as site-packages under another name. A project's does not."""
+    is_project = any((folder / name).exists() for name in (".git", "pyproject.toml", "setup.py"))
+    return not is_project and any(name.endswith(".dist-info") for name in folders)
 
 
 def _is_checkable(path: Path) -> bool:
