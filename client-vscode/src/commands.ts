@@ -40,10 +40,8 @@ function motions(server: Server, review: Review): Handlers {
 }
 
 function reviewing(server: Server, review: Review): Handlers {
-  const target = (item: unknown) =>
-    item instanceof Item && item.place ? item.place : review.here();
   return {
-    "review.sideBySide": (item) => server.execute("sideBySide", { ...target(item), show: true }),
+    "review.sideBySide": () => server.execute("sideBySide", { ...review.here(), show: true }),
     "review.toggleViewed": async () => {
       const { viewed } = await server.execute("markViewed", review.here());
       mention(viewed ? "Marked as viewed" : "Marked as not viewed");
@@ -59,17 +57,29 @@ function reviewing(server: Server, review: Review): Handlers {
         await server.execute("setNote", { ...place, text });
       }
     },
-    "review.removeNote": async (item) => {
-      if (item instanceof Item && item.noteId) {
-        await server.execute("setNote", { ...target(item), id: item.noteId });
-      }
-    },
     "review.export": async () => {
       const { markdown } = await server.execute("exportReview", review.here());
       await keepActiveDiff();
       const report = await workspace.openTextDocument({ language: "markdown", content: markdown });
       await window.showTextDocument(report);
     },
+  };
+}
+
+/** The buttons on a row of the tree. A click that meets a redraw comes without its row. */
+function rows(server: Server): Handlers {
+  const onRow = (act: (place: Place, item: Item) => unknown) => (item: unknown) => {
+    if (item instanceof Item && item.place) {
+      return act(item.place, item);
+    }
+    mention("The list has just changed; click again");
+    return undefined;
+  };
+  return {
+    "row.sideBySide": onRow((place) => server.execute("sideBySide", { ...place, show: true })),
+    "row.removeNote": onRow(
+      (place, { noteId }) => noteId && server.execute("setNote", { ...place, id: noteId }),
+    ),
   };
 }
 
@@ -98,6 +108,7 @@ export function registerCommands(server: Server, review: Review): Disposable {
   const handlers: Handlers = {
     ...motions(server, review),
     ...reviewing(server, review),
+    ...rows(server),
     ...wheels(server, review),
     "server.restart": () => server.restart(),
     "server.showLog": () => {

@@ -262,8 +262,10 @@ def test_a_whole_review(start, folder):
     expect(code.row("client.py").get_by_role("checkbox")).to_be_checked()
     code.row("retry.py").get_by_role("checkbox").click()
     expect(code.status).to_contain_text("2/8 viewed")
+    expect(code.row("New")).to_contain_text("1/2")
     code.row("Version only").get_by_role("checkbox").click()
     expect(code.status).to_contain_text("4/8 viewed")
+    expect(code.row("Version only")).to_contain_text("2/2")
 
     code.row("stations.py").hover()
     code.row("stations.py").get_by_role("button", name="Open Side by Side").click()
@@ -293,6 +295,34 @@ def test_a_whole_review(start, folder):
         expect(code.line(text).first).to_be_visible()
     expect(code.line("A passing thought")).to_have_count(0)
     assert (folder / "upgrade.diff").read_bytes() == (EXAMPLES / "upgrade.diff").read_bytes()
+
+
+def test_a_refused_mark_is_taken_back(start, tmp_path):
+    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+    code.show_changed_files()
+    code.row("retry.py").get_by_role("checkbox").click()
+    expect(code.row("New")).to_contain_text("1/2")
+
+    (store,) = (tmp_path / "state").rglob("*.json")
+    store.write_text("{")
+    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+    code.show_changed_files()
+    code.row("client.py").get_by_role("checkbox").click()
+    expect(code.notices.filter(has_text="damaged").first).to_be_visible()
+    expect(code.row("client.py").get_by_role("checkbox")).not_to_be_checked()
+    assert store.read_text() == "{"
+
+
+def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(start, tmp_path):
+    keys = tmp_path / "home" / "data" / "User" / "keybindings.json"
+    keys.parent.mkdir(parents=True)
+    keys.write_text(json.dumps([{"key": "ctrl+k y", "command": "hunkwise.row.sideBySide"}]))
+    code = start("upgrade.diff")
+    expect(code.status).to_contain_text("0/8 viewed")
+    code.go_to(14)
+    code.chord("y")
+    expect(code.status).to_contain_text("click again")
+    expect(code.tab).to_contain_text("upgrade.diff")
 
 
 def test_colours_in_a_dark_and_a_light_theme(start, folder):

@@ -1,25 +1,35 @@
 // The Changed files view.
 
+import { isDeepStrictEqual } from "node:util";
+
 import { Disposable, EventEmitter, TreeItemCheckboxState, window } from "vscode";
 
 import type { Server } from "../server";
 import { showError } from "../text";
 import { type Item, itemsOf } from "./items";
 import { leftOut } from "./labels";
-import type { Review } from "./review";
+import type { Overview, Review } from "./review";
 
 const VIEW = "hunkwise.changedFiles";
 
 export function showTree(server: Server, review: Review): Disposable {
   const changed = new EventEmitter<undefined>();
+  let drawn: Overview | undefined;
   const view = window.createTreeView<Item>(VIEW, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (item) => item,
-      getChildren: (item) => item?.children ?? (review.overview ? itemsOf(review.overview) : []),
+      getChildren: (item) => item?.children ?? (drawn ? itemsOf(drawn) : []),
     },
   });
+
+  function draw(): void {
+    drawn = review.overview;
+    changed.fire(undefined); // First, since VS Code holds back a change that follows another.
+    view.description = drawn?.title;
+    view.message = drawn && leftOut(drawn);
+  }
 
   async function mark(items: readonly [Item, TreeItemCheckboxState][]): Promise<void> {
     for (const [item, state] of items) {
@@ -34,13 +44,19 @@ export function showTree(server: Server, review: Review): Disposable {
   return Disposable.from(
     view,
     review.onDidChange(() => {
-      view.description = review.overview?.title;
-      view.message = review.overview && leftOut(review.overview);
-      changed.fire(undefined);
+      // VS Code loses a click on a row while it redraws the tree, so that is kept rare.
+      if (!isDeepStrictEqual(review.overview, drawn)) {
+        draw();
+      }
     }),
     view.onDidChangeCheckboxState(async ({ items }) => {
-      await window.withProgress({ location: { viewId: VIEW } }, () => mark(items).catch(showError));
-      await review.refresh(); // Puts a box back if its mark was refused.
+      try {
+        await window.withProgress({ location: { viewId: VIEW } }, () => mark(items));
+        await review.refresh();
+      } catch (error) {
+        showError(error);
+        draw(); // Puts the box back.
+      }
     }),
   );
 }
