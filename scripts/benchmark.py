@@ -142,7 +142,7 @@ def wheels() -> Iterator[Row]:
 def line_diff() -> Iterator[Row]:
     pairs = [WheelPair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
-        writer.contents(pair, change)
+        comparison.contents(pair, change)
         for pair in pairs
         for change in comparison.compare(pair)
         if change.status == "modified"

@@ -1,17 +1,15 @@
 """The Neovim plugin, in real headless Neovim."""
 
-import functools
-import http.server
 import os
 import re
 import shutil
 import sys
-import threading
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from support.index import serving
 from support.needs import EXAMPLES, HUNKWISE, ROOT
 from support.neovim import ENABLE, Neovim
 
@@ -491,30 +489,19 @@ class TestWheels:
 
 
 def test_wheels_are_downloaded_only_on_request(start, upgrade, tmp_path_factory):
-    index, asked = tmp_path_factory.mktemp("index"), []
+    index = tmp_path_factory.mktemp("index")
     shutil.copytree(EXAMPLES / "wheels", index / "tidewatch")
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            asked.append(self.path)
-
-    handler = functools.partial(Handler, directory=index)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/"
+    with serving(index) as (url, asked):
         ours = {name: "" for name in os.environ if name.startswith(("PIP_", "UV_"))}
         ours |= {"PIP_INDEX_URL": url, "UV_DEFAULT_INDEX": url, "PIP_CONFIG_FILE": os.devnull}
-        try:
-            nvim = start(upgrade, **ours, UV_NO_CONFIG="1", NO_PROXY="127.0.0.1")
-            nvim.sees("Download the wheels and verify")
-            nvim.command("Hunkwise complete-diff")
-            nvim.is_told("download them first")
-            assert asked == []
-            nvim.command("Hunkwise fetch")
-            nvim.sees("verified against the wheels")
-            assert f"/tidewatch/{NEW}" in asked
-        finally:
-            server.shutdown()
+        nvim = start(upgrade, **ours, UV_NO_CONFIG="1", NO_PROXY="127.0.0.1")
+        nvim.sees("Download the wheels and verify")
+        nvim.command("Hunkwise complete-diff")
+        nvim.is_told("download them first")
+        assert asked == []
+        nvim.command("Hunkwise fetch")
+        nvim.sees("verified against the wheels")
+        assert f"/tidewatch/{NEW}" in asked
 
 
 class TestReview:

@@ -1,19 +1,17 @@
 """The packaged extension in real VS Code, with a Python that has no Hunkwise installed."""
 
 import contextlib
-import http.server
 import json
 import os
 import re
 import shutil
 import subprocess
-import threading
 import zipfile
-from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
+from support.index import serving
 from support.needs import EXAMPLES, program
 from support.vscode import Installation, spaced, until
 
@@ -202,17 +200,8 @@ def index(tmp_path, folder):
     """A package index on loopback that has the example wheels, which the workspace then lacks."""
     (tmp_path / "index" / "simple").mkdir(parents=True)
     (folder / "dist").rename(tmp_path / "index" / "simple" / "tidewatch")
-    requests = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_request(self, *_):
-            requests.append(self.path)
-
-    handler = partial(Handler, directory=tmp_path / "index")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/simple", requests
-        server.shutdown()
+    with serving(tmp_path / "index") as (url, requests):
+        yield f"{url}simple", requests
 
 
 def test_wheels_are_downloaded_only_on_request(start, index):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.moves import with_moves
 from hunkwise.sources.evidence import WheelPair
-from hunkwise.sources.files import CHUNK, Files, Progress, no_progress
+from hunkwise.sources.files import CHUNK, Files, Progress, no_progress, read_if_present
 from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import Hash, hash_of
-from hunkwise.syntax.model import Status
+from hunkwise.syntax.model import Side, Status
 
 
 def compare(wheels: WheelPair, progress: Progress = no_progress) -> list[FileChange]:
@@ -34,6 +34,12 @@ def pair_files(wheels: WheelPair, progress: Progress = no_progress) -> Iterator[
     for done, key in enumerate(keys):
         progress("Comparing files", done, len(keys))
         yield _paired(wheels, old.get(key), new.get(key))
+
+
+def contents(wheels: WheelPair, change: FileChange) -> tuple[bytes, bytes]:
+    """Both versions of a file; empty where it does not exist."""
+    old, new = (read_if_present(wheels.side(side), change.side_path(side)) for side in Side)
+    return old or b"", new or b""
 
 
 def _paired(wheels: WheelPair, old: str | None, new: str | None) -> FileChange:

@@ -30,9 +30,14 @@ def line_difference(line: HunkLine, index: int, actual: str | None, where: str) 
         )
     focus = len(os.path.commonprefix([content, line.content]))  # noqa: RUF071 - not paths.
     message = f"{place} is {quoted(content, focus)}, not {quoted(line.content, focus)}"
-    if "".join(content.split()) == "".join(line.content.split()):
+    if squeezed(content) == squeezed(line.content):
         message += "; only whitespace differs"
     return Difference(span, message)
+
+
+def squeezed(line: str) -> str:
+    """For comparing lines, whitespace aside."""
+    return "".join(line.split())
 
 
 def _line_end(text: str) -> str:

@@ -14,7 +14,8 @@ from hunkwise.sources.evidence import WheelPair
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Part, Section, Status
-from hunkwise.text import Text
+from hunkwise.syntax.record import Field
+from hunkwise.text import Span, Text
 
 
 class PartChanges(Pairing):
@@ -64,6 +65,13 @@ class PartChanges(Pairing):
         """None for a row that has not changed."""
         new, old = self._changes_by_path
         return new.get(pair.new_path) if pair.new else old.get(pair.old_path)
+
+    def span_of(self, change: FileChange) -> Span:
+        """Where the document speaks of a file: its header, else its row, else the title."""
+        if change.section:
+            return self.text.line_span(change.section.start)
+        row = change.rows and (change.rows.new or change.rows.old)
+        return row.field_span(Field.PATH) if row else self.text.line_span(self.part.start)
 
     def shown_by(self, section: Section) -> FileChange:
         """A section's change as it and its rows tell it, before moves are looked for."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hunkwise.changes.difference import Difference, is_same_line, line_difference
+from hunkwise.changes.difference import Difference, is_same_line, line_difference, squeezed
 from hunkwise.lazy import lazy
 from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side
@@ -89,7 +89,7 @@ class File:
             return stated
         else:
             rarest = min(enumerate(wanted), key=lambda found: self._rarity(found[1]), default=None)
-            places = self._places.get(_squeezed(rarest[1].text), ()) if rarest else ()
+            places = self._places.get(squeezed(rarest[1].text), ()) if rarest else ()
             candidates = sorted(
                 (place - rarest[0] for place in places if rarest),
                 key=lambda index: (abs(index - stated), index < stated),
@@ -101,7 +101,7 @@ class File:
         votes = Counter(
             place - offset
             for offset, line in enumerate(wanted)
-            if len(places := self._places.get(key := _squeezed(line.text), ())) < _COMMON_LINE
+            if len(places := self._places.get(key := squeezed(line.text), ())) < _COMMON_LINE
             for place in places
             if key and place >= offset
         )
@@ -112,7 +112,7 @@ class File:
         if not self._anchored or not hunk.numbered or not lines:
             return False, False
         start = hunk.old_start if side is Side.OLD else hunk.new_start
-        return start <= 1, lines[-1].old is None or lines[-1].new is None
+        return start <= 1, not lines[-1].is_context
 
     def _fits(self, wanted: list[HunkLine], index: int) -> bool:
         end = index + len(wanted)
@@ -144,21 +144,16 @@ class File:
 
     def _rarity(self, line: HunkLine) -> int:
         unknown = "\ufffd" in line.text
-        return len(self.lines) if unknown else len(self._places.get(_squeezed(line.text), ()))
+        return len(self.lines) if unknown else len(self._places.get(squeezed(line.text), ()))
 
     @lazy
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
         for index, line in enumerate(self.lines):
-            places.setdefault(_squeezed(line), []).append(index)
+            places.setdefault(squeezed(line), []).append(index)
         return places
-
-
-def _squeezed(line: str) -> str:
-    return "".join(line.split())
 
 
 def _agrees(line: HunkLine, actual: str) -> bool:
     """git lets a last line of context gain its newline."""
-    is_context = line.old is not None and line.new is not None
-    return is_same_line(line.text, actual) or (is_context and actual == line.text + "\n")
+    return is_same_line(line.text, actual) or (line.is_context and actual == line.text + "\n")

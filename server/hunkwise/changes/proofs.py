@@ -16,7 +16,7 @@ from hunkwise.syntax.lines import (
     USUAL_CONTEXT,
     changed_bytes,
     changed_size,
-    hunk_lines,
+    section_lines,
     side_lines,
     trailing_context,
 )
@@ -92,11 +92,11 @@ class _Reading:
 
     def _hides_line_ends(self) -> bool:
         """A document that was converted to CRLF no longer tells which files had it."""
-        text, hunks = self._text, self._section.hunks
-        converted = text.line_end(hunks[0].line) == "\r\n"
-        lines = (line.text for hunk in hunks for line in hunk_lines(text, hunk))
+        converted = self._text.line_end(self._section.hunks[0].line) == "\r\n"
         may_hide = self._section.dialect is Dialect.PACKAGE or converted
-        return may_hide and not any(line.endswith("\r\n") for line in lines)
+        return may_hide and not any(
+            line.text.endswith("\r\n") for line in section_lines(self._text, self._section)
+        )
 
     def _hides_final_newline(self) -> bool:
         last = self._section.hunks[-1]
@@ -161,7 +161,7 @@ class _Reading:
         }
 
     def _changes_content(self) -> bool:
-        lines = [line for hunk in self._section.hunks for line in hunk_lines(self._text, hunk)]
+        lines = section_lines(self._text, self._section)
         old, new = ([line.text for line in side_lines(lines, side)] for side in Side)
         return old != new
 

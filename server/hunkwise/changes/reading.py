@@ -36,6 +36,10 @@ class Entry(NamedTuple):
     changes: PartChanges
 
     @property
+    def line(self) -> int:
+        return self.changes.span_of(self.change).line
+
+    @property
     def weight(self) -> int:
         """Bytes gained or lost where sizes are known, else changed lines."""
         section, growth = self.change.section, self.change.growth

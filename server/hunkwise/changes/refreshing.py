@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from hunkwise.changes.difference import squeezed
 from hunkwise.changes.linediff import changed_blocks
-from hunkwise.syntax import headers, unified
+from hunkwise.syntax import headers
 from hunkwise.syntax.lines import USUAL_CONTEXT, HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Hunk, Side
-from hunkwise.text import Edit, Span, Text
+from hunkwise.text import Edit, Text
 
 _SLACK = 20
 
@@ -47,9 +48,7 @@ def _places(wanted: list[HunkLine], file: list[str], near: int) -> dict[int, int
     """For each of the hunk's old lines that the file has, whitespace aside, its index there."""
     start = max(0, near - _SLACK)
     window = file[start : near + len(wanted) + _SLACK]
-    blocks = changed_blocks(
-        ["".join(line.text.split()) for line in wanted], ["".join(line.split()) for line in window]
-    )
+    blocks = changed_blocks([squeezed(line.text) for line in wanted], list(map(squeezed, window)))
     lost = {index for block in blocks for index in range(block.old_start, block.old_end)}
     extra = {index for block in blocks for index in range(block.new_start, block.new_end)}
     kept = (line.line for index, line in enumerate(wanted) if index not in lost)
@@ -69,8 +68,7 @@ def _edits(text: Text, hunk: Hunk, body: list[str], start: int, length: int) -> 
     shift = hunk.first(Side.NEW) - hunk.first(Side.OLD)
     new_length = length + hunk.added - hunk.removed
     header = headers.header(start, length, max(0, start + shift), new_length)
-    old_header = unified.HEADER.match(text.lines[hunk.line])
     return [
-        Edit(Span.on(hunk.line, 0, old_header.end() if old_header else 0), header),
+        Edit(headers.ranges_span(text, hunk), header),
         Edit(text.whole_lines(hunk.body, hunk.end), written),
     ]

@@ -16,7 +16,6 @@ from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import HunkLine
 from hunkwise.syntax.model import Side, Status
-from hunkwise.syntax.record import Field
 from hunkwise.text import Span, is_binary
 from hunkwise.wording import clip, plain
 
@@ -109,7 +108,7 @@ def _from_metadata(changes: PartChanges, name: str) -> Iterator[Signal]:
     for fact in facts:
         span = places.get((fact.removed, fact.evidence.lower()))
         detail = plain(clip(fact.detail, 300))
-        where = span or span_of(changes, change)
+        where = span or changes.span_of(change)
         yield Signal(fact.kind, fact.subject, change.path or "", detail, where, fact.extra)
 
 
@@ -117,7 +116,7 @@ def _places(lines: list[HunkLine]) -> dict[tuple[bool, str], Span]:
     """The first removed or added line with each name or value, for `NAME: VALUE` and `NAME = …`."""
     places: dict[tuple[bool, str], Span] = {}
     for line in lines:
-        if line.old is None or line.new is None:
+        if not line.is_context:
             name, _, value = " ".join(line.content.lower().split()).partition(": ")
             span = Span.on(line.line, line.column, line.column + len(line.content))
             for key in (value, name.partition("=")[0].strip().removesuffix("-expression")):
@@ -143,7 +142,7 @@ def _is_notable(path: str) -> bool:
 
 def _from_path(changes: PartChanges, change: FileChange, path: str) -> Iterator[Signal]:
     def signal(kind: str, detail: str, subject: str = path) -> Signal:
-        return Signal(kind, subject, path, plain(detail), span_of(changes, change))
+        return Signal(kind, subject, path, plain(detail), changes.span_of(change))
 
     is_new = layout.without_version(change.old_path or "") != layout.without_version(path)
     state = "New" if is_new else "Changed"
@@ -205,7 +204,7 @@ def _new_top_levels(changes: PartChanges) -> Iterator[Signal]:
         if name and name not in known and certain and change.status is not Status.MODIFIED:
             known.add(name)
             detail = f"New top-level import name: {plain(name)}"
-            yield Signal("top-level-added", name, path, detail, span_of(changes, change))
+            yield Signal("top-level-added", name, path, detail, changes.span_of(change))
 
 
 def _known_old_paths(changes: PartChanges) -> list[str]:
@@ -218,11 +217,3 @@ def _top_level(path: str) -> str | None:
     top, slash, _ = path.partition("/")
     name = top if slash else top.partition(".")[0]
     return name if path.endswith(_MODULE_SUFFIXES) and name.isidentifier() else None
-
-
-def span_of(changes: PartChanges, change: FileChange) -> Span:
-    """Where the document speaks of a file: its header, else its row, else the title."""
-    if change.section:
-        return changes.text.line_span(change.section.start)
-    row = change.rows and (change.rows.new or change.rows.old)
-    return row.field_span(Field.PATH) if row else changes.text.line_span(changes.part.start)

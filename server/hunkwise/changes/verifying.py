@@ -9,7 +9,7 @@ from hunkwise.changes.difference import Difference, is_same_line, line_differenc
 from hunkwise.changes.model import Verdict
 from hunkwise.sources.evidence import WheelPair
 from hunkwise.sources.files import SourceError, read_if_present
-from hunkwise.syntax.lines import HunkLine, hunk_lines
+from hunkwise.syntax.lines import HunkLine, hunk_lines, section_lines
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side
 from hunkwise.text import Text, from_bytes, is_binary, split_lines
 from hunkwise.wording import count, plain
@@ -112,12 +112,7 @@ class _Files:
     def _omission(self) -> Iterator[Difference]:
         """Whatever the hunks do not change must be the same in both files."""
         old, new = self._lines[Side.OLD], self._lines[Side.NEW]
-        changed = [
-            line
-            for hunk in self._section.hunks
-            for line in hunk_lines(self._text, hunk)
-            if line.old is None or line.new is None
-        ]
+        changed = [line for line in section_lines(self._text, self._section) if not line.is_context]
         removed, added = {line.old for line in changed}, {line.new for line in changed}
         kept_old = [line for index, line in enumerate(old) if index not in removed]
         kept_new = [(index, line) for index, line in enumerate(new) if index not in added]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from hunkwise.changes import comparison
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.part import PartChanges
-from hunkwise.sources.files import SourceError, read_if_present
-from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
+from hunkwise.sources.files import SourceError
+from hunkwise.syntax.lines import HunkLine, section_lines, side_lines
 from hunkwise.syntax.model import Side, Status
 from hunkwise.text import from_bytes, is_binary
 
@@ -21,16 +22,12 @@ class Versions(NamedTuple):
 
 def versions_of(changes: PartChanges, change: FileChange) -> Versions | None:
     """None for a binary file, and when nothing is known of the content."""
-    hunks = change.section.hunks if change.section else ()
-    shown = [line for hunk in hunks for line in hunk_lines(changes.text, hunk)]
+    shown = section_lines(changes.text, change.section) if change.section else []
     if changes.wheels:
         if is_binary(head_of(changes, change)):
             return None
         try:
-            old, new = (
-                from_bytes(read_if_present(changes.wheels.side(s), change.side_path(s)) or b"")
-                for s in Side
-            )
+            old, new = map(from_bytes, comparison.contents(changes.wheels, change))
             return Versions(old, new, True, shown)
         except SourceError:
             pass

@@ -14,7 +14,7 @@ from hunkwise.changes.model import FileChange
 from hunkwise.changes.moves import with_moves
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import WheelPair
-from hunkwise.sources.files import Files, Progress, SourceError, no_progress, read_if_present
+from hunkwise.sources.files import Files, Progress, SourceError, no_progress
 from hunkwise.syntax import layout, paths
 from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Side, Status
@@ -55,7 +55,7 @@ def package_section(wheels: WheelPair, change: FileChange) -> str:
     name = _package_name(change.old_path or change.path or "", change.path or "")
     if change.same_content:
         return f"{name}\n\nFile renamed without changes\n"
-    old, new = contents(wheels, change)
+    old, new = comparison.contents(wheels, change)
     verb = {Status.ADDED: "added", Status.REMOVED: "removed"}.get(change.status, "changed")
     if is_binary(old) or is_binary(new):
         sizes = f"{len(old)} → {len(new)}" if verb == "changed" else len(old or new)
@@ -73,12 +73,6 @@ def _without_copy(change: FileChange) -> FileChange:
     if change.status is not Status.COPIED:
         return change
     return change._replace(status=Status.ADDED, old_path=None, old_size=None, old_hash=None)
-
-
-def contents(wheels: WheelPair, change: FileChange) -> tuple[bytes, bytes]:
-    """Both versions of a file; empty where it does not exist."""
-    old, new = (read_if_present(wheels.side(side), change.side_path(side)) for side in Side)
-    return old or b"", new or b""
 
 
 def git_diff(wheels: WheelPair, progress: Progress = no_progress) -> Iterator[str]:
@@ -108,7 +102,7 @@ def _git_section(
         yield f"rename from {paths.quote(old_path)}\nrename to {paths.quote(new_path)}\n"
     if change.old_hash == change.new_hash:
         return
-    old, new = contents(wheels, change)
+    old, new = comparison.contents(wheels, change)
     yield f"index {_blob_id(old if old_mode else None)}..{_blob_id(new if new_mode else None)}\n"
     if is_binary(old) or is_binary(new):
         yield from ("GIT binary patch\n", *_literal(new), *_literal(old))

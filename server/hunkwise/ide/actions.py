@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.placing import File, Outcome
+from hunkwise.ide.places import text_of
 from hunkwise.rules.fixing import compatible_edits
 from hunkwise.rules.model import Finding
 from hunkwise.sources.files import SourceError
@@ -16,7 +17,7 @@ from hunkwise.syntax import rewriting
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import side_lines
 from hunkwise.syntax.model import Hunk, Section, Side, Status, Style
-from hunkwise.text import Edit, Span, Text, decode, split_lines
+from hunkwise.text import Edit, Span, Text, split_lines
 from hunkwise.wording import clip, plain
 
 _MOST_FIXES = 50
@@ -112,7 +113,7 @@ def workspace_edits(analysis: Analysis, line: int, unsaved: Unsaved) -> Iterator
         if path:
             target = tree.files.ref(path).path
             buffer = unsaved(target)
-            text = decode(tree.files.read(path))[0] if buffer is None else Text.of(buffer)
+            text = text_of(tree.files, path) if buffer is None else Text.of(buffer)
             yield from _in_file(analysis, section, hunk, path, text, target)
             return
         found = None if section.old_path else analysis.applications.get(section.start)

@@ -10,7 +10,6 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, RowPair
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.records import RecordDiff
-from hunkwise.changes.signals import span_of
 from hunkwise.ide.overview import measure, name_of
 from hunkwise.syntax.lines import heading
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status
@@ -111,7 +110,7 @@ def _hunk(text: Text, hunk: Hunk) -> Symbol:
 
 def _rows_by_status(changes: PartChanges, record: RecordDiff) -> Iterator[Symbol]:
     groups: dict[Status, list[Symbol]] = {status: [] for status in _GROUPS}
-    changed = [pair for pair in record.pairs if pair.changed]
+    changed = record.changed_pairs
     section = record.section
     for pair in changed[:MOST_SYMBOLS]:
         change = changes.change_for(pair) or FileChange.revealed_by(pair)
@@ -168,5 +167,5 @@ def find_files(analysis: Analysis, query: str) -> Iterator[Symbol]:
         for change in changes.files:
             remaining = iter((change.path or "").lower())
             if change.path and all(letter in remaining for letter in letters):
-                span = span_of(changes, change)
+                span = changes.span_of(change)
                 yield Symbol(_name(change.path), change.status, Shape.FILE, span, span)

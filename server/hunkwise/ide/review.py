@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.reading import Entry, reading_order
-from hunkwise.changes.signals import span_of
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
 from hunkwise.text import to_bytes
@@ -58,7 +57,7 @@ class Review:
         entries = [entry for entry in self.entries if not self.is_viewed(entry.change)]
 
         def distance(entry: Entry) -> int:
-            return (span_of(entry.changes, entry.change).line - line - 1) % len(self.analysis.text)
+            return (entry.line - line - 1) % len(self.analysis.text)
 
         return min(entries, key=distance, default=None)
 
@@ -86,7 +85,7 @@ class Review:
     def home_of(self, note: Note) -> int:
         """Where to show a note whose line is not in this document."""
         entry = next((e for e in self.entries if e.change.path == note.path), None)
-        return span_of(entry.changes, entry.change).line if entry else 0
+        return entry.line if entry else 0
 
     def absence_of(self, note: Note) -> str:
         """Why. It may have been written in the diff of a file that this document leaves out."""

@@ -95,7 +95,7 @@ def _hunk_tokens(text: Text, section: Section, hunk: Hunk) -> Iterator[Token]:
 def _changed_columns(lines: list[HunkLine]) -> dict[int, set[int]]:
     """The words that differ between a run of removed lines and the added lines after it."""
     columns: dict[int, set[int]] = {}
-    for is_change, group in groupby(lines, key=lambda line: line.old is None or line.new is None):
+    for is_change, group in groupby(lines, key=lambda line: not line.is_context):
         run = list(group)
         old, new = (_words(side_lines(run, side)) if is_change else [] for side in Side)
         if not old or not new or len(old) + len(new) > _MOST_PAIRED_WORDS:

@@ -115,17 +115,13 @@ def _damage(text: Text, hunk: Hunk, recount: Fix | None) -> Iterator[Finding]:
     elif hunk.strays:
         yield from _strays(text, hunk)
     elif hunk.fault is Fault.COUNT:
-        yield HUNK_COUNT.at(_ranges_span(text, hunk), _count_message(text, hunk), fix=recount)
+        yield HUNK_COUNT.at(
+            headers.ranges_span(text, hunk), _count_message(text, hunk), fix=recount
+        )
     else:
         yield EMPTY_HUNK.at(
             span, "This hunk adds and removes nothing; git refuses it, so remove it"
         )
-
-
-def _ranges_span(text: Text, hunk: Hunk) -> Span:
-    content = text.lines[hunk.line]
-    match = unified.HEADER.match(content) or unified.COMBINED_HEADER.match(content)
-    return Span.on(hunk.line, 0, match.end()) if match else text.line_span(hunk.line)
 
 
 def _count_message(text: Text, hunk: Hunk) -> str:
@@ -191,10 +187,10 @@ def _between(text: Text, section: Section, previous: Hunk, hunk: Hunk) -> Iterat
         backwards = hunk.old_start < previous.old_start
         relation = "comes before" if backwards else "overlaps"
         yield HUNK_ORDER.at(
-            _ranges_span(text, hunk),
+            headers.ranges_span(text, hunk),
             f"Hunk starts at old line {hunk.old_start:,}, so it {relation} the previous one, "
             f"which covers lines {previous.old_start:,} to {previous_end:,}",
-            related=(Related(_ranges_span(text, previous), "The previous hunk"),),
+            related=(Related(headers.ranges_span(text, previous), "The previous hunk"),),
         )
 
 
@@ -211,5 +207,5 @@ def _after(document: Document, section: Section, last: Hunk) -> Iterator[Finding
         text.content(line).startswith("--") or boundaries.is_signature(text, line)
     ):
         message = "This follows a complete hunk, so git and patch skip it; add it to the counts"
-        related = (Related(_ranges_span(text, last), "The hunk's counts"),)
+        related = (Related(headers.ranges_span(text, last), "The hunk's counts"),)
         yield IGNORED_LINES.at(text.line_span(line), message, related=related)

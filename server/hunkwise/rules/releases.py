@@ -99,7 +99,7 @@ def _not_vouched_for(changes: PartChanges, wheel: Files) -> Iterator[Finding]:
             continue
         if layout.is_own_file(path, "RECORD", *layout.SIGNATURES):
             continue
-        span = signals.span_of(changes, change)
+        span = changes.span_of(change)
         if path not in rows:
             message = f"{plain(path)} is in the new wheel, but its RECORD does not list it"
             yield UNRECORDED_FILE.at(span, message)

@@ -11,16 +11,10 @@ from hunkwise.text import Span
 _COMPARED = "Requirements are compared by meaning, each extra apart, so respelling is no change."
 
 
-def _signal(name: str, summary: str, explanation: str, example: str = "") -> Rule:
-    return Rule(name, Severity.INFO, summary, explanation, example)
+def _signal(name: str, summary: str, explanation: str) -> Rule:
+    return Rule(name, Severity.INFO, summary, explanation)
 
 
-INVISIBLE_CHARACTER = _signal(
-    "invisible-character",
-    "An invisible or bidirectional control character in an added line.",
-    "Such characters can make code read differently from how it runs. A byte order mark, and the "
-    "joiners and direction marks beside emoji and non-Latin letters, are not reported.",
-)
 RULES = (
     _signal("dependency-added", "The release has a new dependency.", _COMPARED),
     _signal("dependency-removed", "The release drops a dependency.", _COMPARED),
@@ -61,7 +55,12 @@ RULES = (
         "The release installs a new script.",
         "Files under `.data/scripts` land on the environment's PATH.",
     ),
-    INVISIBLE_CHARACTER,
+    _signal(
+        "invisible-character",
+        "An invisible or bidirectional control character in an added line.",
+        "Such characters can make code read differently from how it runs. A byte order mark, and "
+        "the joiners and direction marks beside emoji and non-Latin letters, are not reported.",
+    ),
 )
 _BY_KIND = {rule.name: rule for rule in RULES}
 

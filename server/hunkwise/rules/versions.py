@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -55,7 +54,7 @@ def _check_release(changes: PartChanges) -> Iterator[Finding]:
     for side in Side:
         by_project: dict[str, list[_Claim]] = {}
         for name, claim in _version_claims(changes, side):
-            by_project.setdefault(re.sub(r"[-_.]+", "-", name).lower(), []).append(claim)
+            by_project.setdefault(layout.normal_name(name), []).append(claim)
         if title and len(by_project) == 1:
             [(name, claims)] = by_project.items()
             claims.append(

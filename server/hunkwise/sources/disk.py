@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -75,20 +77,27 @@ def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
     if path.exists() and not path.is_file():
         raise SourceError(f"cannot write {path}: it is not a regular file")
     path = path.resolve()
-    temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         if mode is None and path.exists():
             mode = stat.S_IMODE(path.stat().st_mode)
-        try:
-            with temporary.open("xb") as stream:
-                if mode is not None:
-                    temporary.chmod(mode)
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        with replacing(path, mode) as stream:
+            stream.write(data)
     except OSError as error:
         raise SourceError(f"cannot write {path}: {reason(error)}") from error
+
+
+@contextmanager
+def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
+    """What is written takes the file's place only if the block succeeds. Raises `OSError`."""
+    temporary = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with temporary.open("xb") as stream:
+            if mode is not None:
+                temporary.chmod(mode)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import logging
-import os
 import re
 import ssl
 from collections.abc import Iterable, Iterator
@@ -19,7 +18,7 @@ from unearth.fetchers import Fetcher, PyPIClient
 
 from hunkwise.lazy import regex
 from hunkwise.settings import Limits
-from hunkwise.sources import places
+from hunkwise.sources import disk, places
 from hunkwise.sources.files import Progress, SourceError, TooLarge, reason
 from hunkwise.sources.index_settings import IndexSettings, read_index_settings
 from hunkwise.sources.wanted import Wanted, best_for_this_machine
@@ -137,25 +136,19 @@ def _explain_status(status: int, host: str) -> str | None:
 
 def _save(client: PyPIClient, link: Link, limits: Limits, progress: Progress) -> Path:
     target = places.wheel_cache() / link.filename
-    partial = target.with_name(f".{os.urandom(6).hex()}.partial")
     promised = {name: values[0] for name, values in (link.hash_option or {}).items()}
     algorithm = next((name for name in _HASHES if name in promised), "sha256")
     hasher = hashlib.new(algorithm)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as stream:
-                for chunk in _chunks(client, link, limits, progress):
-                    hasher.update(chunk)
-                    stream.write(chunk)
+        with disk.replacing(target) as stream:
+            for chunk in _chunks(client, link, limits, progress):
+                hasher.update(chunk)
+                stream.write(chunk)
             if promised.get(algorithm, hasher.hexdigest()).lower() != hasher.hexdigest():
                 raise SourceError(
                     f"{link.filename} has {algorithm} hash {hasher.hexdigest()}, but the index "
                     f"says {plain(clip(promised[algorithm], 128))}; the download was discarded"
                 )
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
     except OSError as error:
         raise SourceError(f"cannot write to {target.parent}: {reason(error)}") from None
     return target

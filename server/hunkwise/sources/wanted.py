@@ -21,7 +21,7 @@ class Wanted(NamedTuple):
 
     def matches(self, file_name: str) -> bool:
         wheel = layout.WheelName.parse(file_name)
-        if not wheel or _letters(wheel.name) != _letters(self.name):
+        if not wheel or not layout.same_name(wheel.name, self.name):
             return False
         if not layout.same_version(wheel.version, self.version):
             return False
@@ -29,11 +29,6 @@ class Wanted(NamedTuple):
             same_build = self.tags.split("-")[:-3] == wheel.tags.split("-")[:-3]
             return same_build and _expanded(self.tags) == _expanded(wheel.tags)
         return self.tags is None or self.tags == _expanded(wheel.tags)
-
-
-def _letters(name: str) -> list[str]:
-    """What `canonicalize_name` compares. Importing it would double the time of a small check."""
-    return name.lower().replace("-", " ").replace("_", " ").replace(".", " ").split()
 
 
 def _expanded(tags: str) -> frozenset[str]:

@@ -24,6 +24,13 @@ def header(old_before: int, old_length: int, new_before: int, new_length: int) -
     return f"@@ -{old} +{new} @@"
 
 
+def ranges_span(text: Text, hunk: Hunk) -> Span:
+    """A header up to its closing `@@`; the whole line where it has none."""
+    content = text.lines[hunk.line]
+    match = unified.HEADER.match(content) or unified.COMBINED_HEADER.match(content)
+    return Span.on(hunk.line, 0, match.end()) if match else text.line_span(hunk.line)
+
+
 def recount(text: Text, section: Section) -> list[Edit]:
     """Make every count in a section agree with its body.
 

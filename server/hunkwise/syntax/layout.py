@@ -84,12 +84,13 @@ def escapes(path: str) -> bool:
     return path.startswith("/") or bool(re.match("[A-Za-z]:/", path)) or "/../" in f"/{path}/"
 
 
-def same_name(first: str, second: str) -> bool:
-    if first == second:
-        return True
-    from packaging.utils import canonicalize_name
+def normal_name(name: str) -> str:
+    """As `canonicalize_name` gives it. Importing that would double the time of a small check."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
-    return canonicalize_name(first) == canonicalize_name(second)
+
+def same_name(first: str, second: str) -> bool:
+    return normal_name(first) == normal_name(second)
 
 
 def same_version(first: str, second: str) -> bool:

@@ -29,6 +29,10 @@ class HunkLine(NamedTuple):
         return self.old if side is Side.OLD else self.new
 
     @property
+    def is_context(self) -> bool:
+        return self.old is not None and self.new is not None
+
+    @property
     def content(self) -> str:
         return self.text.rstrip("\r\n")
 
@@ -61,6 +65,10 @@ def hunk_lines(text: Text, hunk: Hunk) -> list[HunkLine]:
     return result
 
 
+def section_lines(text: Text, section: Section) -> list[HunkLine]:
+    return [line for hunk in section.hunks for line in hunk_lines(text, hunk)]
+
+
 def hunk_entries(text: Text, hunk: Hunk) -> Iterator[_Entry]:
     return _ENTRIES[hunk.style](text, hunk)
 
@@ -75,7 +83,7 @@ def changed_bytes(text: Text, section: Section, side: Side) -> bytes:
     """The lines that only one side has, as its file holds them."""
     if (lines := _plain_changes(text, section, side)) is not None:
         return to_bytes("\n".join([*map(itemgetter(slice(1, None)), lines), ""]))
-    every = (line for hunk in section.hunks for line in hunk_lines(text, hunk))
+    every = section_lines(text, section)
     return to_bytes("".join(line.text for line in every if line.index_in(side.other) is None))
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, headers, paths, unified
+from hunkwise.syntax import boundaries, headers, paths
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Status
 from hunkwise.text import Edit, Span, Text
 
@@ -36,7 +36,10 @@ def split_hunk(text: Text, hunk: Hunk, near: int) -> list[Edit]:
     second = headers.header(
         old_before + old, hunk.old_length - old, new_before + new, hunk.new_length - new
     )
-    return [Edit(_ranges(text, hunk), first), Edit(Span.at(cut), second + text.line_end(hunk.line))]
+    return [
+        Edit(headers.ranges_span(text, hunk), first),
+        Edit(Span.at(cut), second + text.line_end(hunk.line)),
+    ]
 
 
 def _cut_in(gap: re.Match[str], *, is_last: bool) -> int | None:
@@ -45,14 +48,10 @@ def _cut_in(gap: re.Match[str], *, is_last: bool) -> int | None:
     return gap.start() + kept if kept else None
 
 
-def _ranges(text: Text, hunk: Hunk) -> Span:
-    match = unified.HEADER.match(text.lines[hunk.line])
-    return Span.on(hunk.line, 0, match.end() if match else 0)
-
-
 def reverse_hunk(text: Text, hunk: Hunk) -> list[Edit]:
-    _, old, new, _ = text.lines[hunk.line][: _ranges(text, hunk).end_column].split(" ")
-    edits = [Edit(_ranges(text, hunk), f"@@ -{new[1:]} +{old[1:]} @@")]
+    ranges = headers.ranges_span(text, hunk)
+    _, old, new, _ = text.lines[hunk.line][: ranges.end_column].split(" ")
+    edits = [Edit(ranges, f"@@ -{new[1:]} +{old[1:]} @@")]
     for run in _CHANGES.finditer(text.marks, hunk.body, hunk.end):
         edits += _reversed_run(text, *run.span(), text.line_end(hunk.line))
     return edits

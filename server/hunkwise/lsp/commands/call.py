@@ -10,7 +10,6 @@ from lsprotocol import types
 
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.reading import Entry
-from hunkwise.changes.signals import span_of
 from hunkwise.ide.places import View
 from hunkwise.ide.review import Review
 from hunkwise.lsp.documents import Snapshot
@@ -71,7 +70,7 @@ class Call:
             ]
             found = min(
                 named,
-                key=lambda e: abs(span_of(e.changes, e.change).line - self.line),
+                key=lambda e: abs(e.line - self.line),
                 default=None,
             )
         else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from hunkwise.changes.signals import span_of
 from hunkwise.ide import navigation
 from hunkwise.ide.places import Location
 from hunkwise.lsp.commands.call import Call
@@ -21,5 +20,5 @@ async def step(call: Call, direction: int, by_hunk: bool) -> types.Location | No
 
 async def next_unviewed(call: Call) -> types.Location | None:
     entry = await call.session.run(lambda: call.snapshot.context.review.next_unviewed(call.line))
-    found = entry and Location(None, Span.at(span_of(entry.changes, entry.change).line))
+    found = entry and Location(None, Span.at(entry.line))
     return await call.go(found and to_location(call.session, call.snapshot, found))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from hunkwise.changes.signals import span_of
 from hunkwise.ide.overview import measure, name_of, overview
 from hunkwise.ide.places import View
 from hunkwise.ide.report import report
@@ -32,7 +31,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "collapsed": group.collapsed,
             "shown": change.shown,
             "viewed": review.is_viewed(change),
-            "line": snapshot.mapper.position(span_of(changes, change).line, 0).line,
+            "line": snapshot.mapper.position(changes.span_of(change).line, 0).line,
         }
         for group, change, changes in review.entries[:_MOST_FILES]
     ]
