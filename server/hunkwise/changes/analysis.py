@@ -7,6 +7,7 @@ from functools import partial
 from hunkwise.changes.applying import Application, apply_document
 from hunkwise.changes.part import PartChanges
 from hunkwise.changes.placing import Outcome
+from hunkwise.changes.reading import Entry, Group, reading_order
 from hunkwise.changes.signals import Signal, invisible_characters, signals_of
 from hunkwise.changes.stripping import existing_sample, strip_level, target_paths
 from hunkwise.lazy import lazy
@@ -33,6 +34,10 @@ class Analysis:
     @lazy
     def parts(self) -> list[PartChanges]:
         return [self.changes_in(part) for part in self.document.parts]
+
+    @lazy
+    def groups(self) -> dict[Group, list[Entry]]:
+        return reading_order(self.parts)
 
     @lazy
     def signals(self) -> list[Signal]:

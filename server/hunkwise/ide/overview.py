@@ -61,7 +61,7 @@ def overview(
         _evidence(parts),
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
         list(unknowns(analysis, parts)),
-        reading_order(parts),
+        analysis.groups if parts == analysis.parts else reading_order(parts),
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, Verdict
-from hunkwise.changes.reading import Entry, reading_order
+from hunkwise.changes.reading import Entry
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
 from hunkwise.text import to_bytes
@@ -28,7 +28,7 @@ class Review:
     @lazy
     def entries(self) -> list[Entry]:
         """Every changed file, in reading order."""
-        return [entry for group in reading_order(self.analysis.parts).values() for entry in group]
+        return [entry for group in self.analysis.groups.values() for entry in group]
 
     def change_at(self, line: int) -> FileChange | None:
         """The file that a header, a hunk or a changed row is about."""

@@ -104,10 +104,9 @@ def _changed_columns(lines: list[HunkLine]) -> dict[int, set[int]]:
         removed = [found for block in blocks for found in old[block.old_start : block.old_end]]
         added = [found for block in blocks for found in new[block.new_start : block.new_end]]
         # Where most of the text is new, marking words only adds noise.
-        kept = _letters(old) - _letters(removed)
-        if 2 * kept >= min(_letters(old), _letters(new)) and 4 * kept >= max(
-            _letters(old), _letters(new)
-        ):
+        before, after = _letters(old), _letters(new)
+        kept = before - _letters(removed)
+        if 2 * kept >= min(before, after) and 4 * kept >= max(before, after):
             for line, word in (*removed, *added):
                 if word.start() or word[0].strip():
                     columns.setdefault(line, set()).update(range(*word.span()))

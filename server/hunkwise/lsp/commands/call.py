@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from hunkwise.changes.model import FileChange
 from hunkwise.changes.reading import Entry
 from hunkwise.ide.places import View
 from hunkwise.ide.review import Review
@@ -63,17 +62,18 @@ class Call:
 
     def entry(self, review: Review) -> Entry:
         """The changed file at the position; with `path`, the one of that name nearest to it."""
-        change: FileChange | None = review.change_at(self.line)
+        line = self.line
         if self.has("path"):
             named = [
                 entry for entry in review.entries if entry.change.path == self.get("path", str)
             ]
             found = min(
                 named,
-                key=lambda e: abs(e.line - self.line),
+                key=lambda e: abs(e.line - line),
                 default=None,
             )
         else:
+            change = review.change_at(line)
             key = change and (change.path, change.section)
             found = next(
                 (e for e in review.entries if (e.change.path, e.change.section) == key), None
