@@ -334,6 +334,16 @@ def test_colours_in_a_dark_and_a_light_theme(start, folder):
     expect(digest).to_have_css("opacity", "0.55")
 
 
+def test_svn_properties_and_hg_messages_are_not_tinted(start, folder):
+    hunk = "@@ -1 +1 @@\n-a\n+b\n"
+    svn = f"--- f\n+++ f\n{hunk}\nProperty changes on: f\n## -0,0 +1 ##\n+*\n"
+    hg = f"--- g\n+++ g\n{hunk}\nchangeset:   1:{'1' * 12}\ndescription:\n- a bullet\n"
+    (folder / "tools.diff").write_text(svn + hg)
+    start("tools.diff").expect_tints(
+        {3: {"blue"}, 4: {"red"}, 5: {"green"}, 12: {"blue"}, 13: {"red"}, 14: {"green"}}
+    )
+
+
 def test_documents_are_recognised(start, folder):
     shutil.copy(folder / "tampered.diff", folder / "saved.txt")
     (folder / "prose.txt").write_text("tidewatch 1.4.0 -> 1.5.0\n\nis out.\n")

@@ -15,7 +15,7 @@ const HUNK_HEADERS: [RegExp, Marks][] = [
   [/^\d+(,\d+)?[acd]\d+(,\d+)?$/, { added: /^>/, removed: /^</ }],
 ];
 const AFTER_HUNKS =
-  /^(diff |Index: |=== |commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG |roleset: |Property roles )/;
+  /^(diff |Index: |=== |commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG |changeset: |Property changes )/;
 const LONGEST_LOOK_BACK = 5000;
 
 /** The marks of the hunk that a line opens, null if it ends one, and undefined if neither. */
