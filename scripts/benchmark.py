@@ -17,10 +17,10 @@ from unittest import mock
 from bench import inputs
 from bench.measuring import HUNKWISE, Cost, Server, costs, medians
 
-from hunkwise.changes import comparison, writer
+from hunkwise.changes.diff import comparison, writer
 from hunkwise.settings import Limits
-from hunkwise.sources.evidence import WheelPair
-from hunkwise.sources.wheel import Wheel
+from hunkwise.sources.archives.wheel import Wheel
+from hunkwise.sources.evidence import FilePair
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
@@ -140,7 +140,7 @@ def wheels() -> Iterator[Row]:
 
 
 def line_diff() -> Iterator[Row]:
-    pairs = [WheelPair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
+    pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
         comparison.contents(pair, change)
         for pair in pairs

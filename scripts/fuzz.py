@@ -10,7 +10,15 @@ atheris = import_module("atheris")
 
 with atheris.instrument_imports(include=["hunkwise"]):
     from hunkwise.changes.analysis import Analysis
-    from hunkwise.ide import actions, annotations, hover, outline, structure, tokens
+    from hunkwise.ide import (
+        code_actions,
+        code_lens,
+        document_symbols,
+        hover,
+        inlay_hints,
+        selection_ranges,
+        semantic_tokens,
+    )
     from hunkwise.ide.review import Review
     from hunkwise.rules.engine import find_all
     from hunkwise.rules.fixing import fix_all
@@ -34,16 +42,16 @@ def exercise(data: bytes) -> None:
     assert fix_all(fixed, Settings(), unsafe=True)[1] == 0, "fixes must converge"
 
     edited = document.edited(Edit(text.whole_lines(line, line + 1), text.lines[0] + "\n"))
-    assert edited.parts == Document(edited.text).parts, "an edit must equal a fresh parse"
+    assert edited.changesets == Document(edited.text).changesets, "an edit must equal a fresh parse"
 
     review = Review(analysis, State())
-    outline.outline(analysis)
+    document_symbols.outline(analysis)
     hover.hover(analysis, Position(line, 0))
-    structure.selections(document, Span.at(line).start)
-    annotations.hints(review, 0, line)
-    list(annotations.lenses(review))
-    list(tokens.tokens(analysis, line, line + 5))
-    for action in actions.rewrites(document, line):
+    selection_ranges.selections(document, Span.at(line).start)
+    inlay_hints.hints(review, 0, line)
+    list(code_lens.lenses(review))
+    list(semantic_tokens.tokens(analysis, line, line + 5))
+    for action in code_actions.rewrites(document, line):
         text.edited(action.edits)
 
 

@@ -4,10 +4,10 @@ import sys
 import zipfile
 from pathlib import Path
 
-from hunkwise.changes import comparison, writer
+from hunkwise.changes.diff import comparison, writer
 from hunkwise.settings import Limits
-from hunkwise.sources.evidence import WheelPair
-from hunkwise.sources.wheel import Wheel
+from hunkwise.sources.archives.wheel import Wheel
+from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax.hashes import hash_of
 
 CLIENT = '''\
@@ -97,7 +97,7 @@ def write_wheel(folder: Path, version: str) -> Wheel:
 
 def main(folder: Path) -> None:
     (folder / "wheels").mkdir(parents=True, exist_ok=True)
-    wheels = WheelPair(*(write_wheel(folder / "wheels", version) for version in ("1.4.0", "1.5.0")))
+    wheels = FilePair(*(write_wheel(folder / "wheels", version) for version in ("1.4.0", "1.5.0")))
     shown = [change for change in comparison.compare(wheels) if (change.path or "").endswith(SHOWN)]
     sections = [writer.package_section(wheels, change) for change in shown]
     excerpt = "\n".join([writer.title(wheels) + "\n", *sections])

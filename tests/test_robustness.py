@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from hunkwise.ide.actions import rewrites
+from hunkwise.ide.code_actions import rewrites
 from hunkwise.lsp.commands import COMMANDS
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
@@ -42,7 +42,7 @@ def test_any_text_parses_and_an_edit_equals_a_fresh_parse():
                 fresh.text.lines,
                 fresh.text.marks,
             )
-            assert document.parts == fresh.parts, seed
+            assert document.changesets == fresh.changesets, seed
         for span in (found.span for found in findings(text)):
             assert span.start <= span.end, seed
             assert span.end_column <= len(document.text.lines[span.end_line]), seed

@@ -21,7 +21,7 @@ def text_of(name):
 def test_a_sample_is_clean_and_lists_its_changes(name):
     assert check(sample(name)).codes == []
     analysis = analyse(text_of(name))
-    [changes], sections = analysis.parts, analysis.document.sections
+    [changes], sections = analysis.changesets, analysis.document.sections
     rows = Counter((bool(pair.old), bool(pair.new)) for pair in changes.pairs if pair.changed)
     assert SAMPLES[name] == (
         len(sections),
@@ -85,7 +85,7 @@ def test_a_word_added_to_any_file_contradicts_its_row():
 @each_sample
 def test_a_sample_verifies_against_its_wheels(name):
     sample_wheels(name)
-    [changes] = analyse(text_of(name), wheels=DOWNLOADS).parts
+    [changes] = analyse(text_of(name), wheels=DOWNLOADS).changesets
     assert {changes.verdicts.of(change) for change in changes.files if change.shown} == {"verified"}
     assert check(sample(name), "--wheels", DOWNLOADS).codes == []
 

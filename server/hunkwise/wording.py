@@ -11,7 +11,7 @@ _MARKDOWN_SPECIAL = regex(
 _EXCERPT_WIDTH = 80
 
 
-def plain(text: str) -> str:
+def escape_unprintable(text: str) -> str:
     """Spell out whatever a terminal would act on or a reader could not see."""
     if text.isprintable():
         return text
@@ -32,17 +32,17 @@ def quoted(text: str, focus: int = 0) -> str:
     """A short excerpt in quotes that keeps column `focus` in view."""
     if len(text) > _EXCERPT_WIDTH and focus > _EXCERPT_WIDTH // 2:
         text = "…" + text[focus - _EXCERPT_WIDTH // 4 : focus + _EXCERPT_WIDTH]
-    return f'"{plain(clip(text))}"'
+    return f'"{escape_unprintable(clip(text))}"'
 
 
 def markdown(text: str) -> str:
     """Text that Markdown shows as it is, with no link, image, mention or HTML."""
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", plain(text))
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", escape_unprintable(text))
 
 
 def code(text: str) -> str:
     """A Markdown code span that its content cannot close."""
-    text = plain(clip(text, 300))
+    text = escape_unprintable(clip(text, 300))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if len(fence) > 1 or not text else ""
     return f"{fence}{padding}{text}{padding}{fence}"

@@ -46,7 +46,7 @@ for module in pkgutil.walk_packages(hunkwise.__path__, "hunkwise."):
 """
     libs = extension / "dist" / "server" / "libs"
     output = subprocess.check_output([sys.executable, "-I", "-S", "-c", code, libs], text=True)
-    assert "hunkwise.sources.index" in output.split()
+    assert "hunkwise.sources.index.download" in output.split()
 
 
 def test_the_bundled_server_compares_wheels_without_a_compiled_module(extension, launch):

@@ -11,15 +11,15 @@ from hunkwise.cli.main import main
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.fixing import fix_all
 from hunkwise.settings import Settings
-from hunkwise.sources.gathering import Surroundings, gather
+from hunkwise.sources.resolve import CheckContext, resolve_evidence
 from hunkwise.syntax.document import Document
 from hunkwise.text import Span, Text
 
 
 def analyse(text, *, record=False, path=None, guess=None, **settings):
     document = Document(Text.of(text), named_record=record)
-    around = Surroundings(Settings(**settings), guess, guess_tree=bool(guess))
-    return Analysis(document, gather(document, path, around))
+    context = CheckContext(Settings(**settings), guess, guess_tree=bool(guess))
+    return Analysis(document, resolve_evidence(document, path, context))
 
 
 def findings(text, **options):

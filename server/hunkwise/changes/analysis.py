@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from functools import partial
 
-from hunkwise.changes.applying import Application, apply_document
-from hunkwise.changes.part import PartChanges
-from hunkwise.changes.placing import Outcome
-from hunkwise.changes.reading import Entry, Group, reading_order
-from hunkwise.changes.signals import Signal, invisible_characters, signals_of
-from hunkwise.changes.stripping import existing_sample, strip_level, target_paths
+from hunkwise.changes.apply.application import Application, apply_document
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.review_order import Entry, Group, reading_order
+from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import has_file
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.model import Dialect, Part, Section, Status
+from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 
 class Analysis:
@@ -22,26 +22,26 @@ class Analysis:
         self.document = document
         self.text = document.text
         self.evidence = evidence or Evidence()
-        self._changes: dict[int, PartChanges] = {}
+        self._changes: dict[int, Changes] = {}
 
-    def changes_in(self, part: Part) -> PartChanges:
-        if part.start not in self._changes:
-            named = part.title is not None and part.title == self.document.title
+    def changes_in(self, changeset: Changeset) -> Changes:
+        if changeset.start not in self._changes:
+            named = changeset.title is not None and changeset.title == self.document.title
             wheels = self.evidence.wheels if named else None
-            self._changes[part.start] = PartChanges(self.text, part, wheels)
-        return self._changes[part.start]
+            self._changes[changeset.start] = Changes(self.text, changeset, wheels)
+        return self._changes[changeset.start]
 
     @lazy
-    def parts(self) -> list[PartChanges]:
-        return [self.changes_in(part) for part in self.document.parts]
+    def changesets(self) -> list[Changes]:
+        return [self.changes_in(changeset) for changeset in self.document.changesets]
 
     @lazy
     def groups(self) -> dict[Group, list[Entry]]:
-        return reading_order(self.parts)
+        return reading_order(self.changesets)
 
     @lazy
     def signals(self) -> list[Signal]:
-        of_releases = (signal for changes in self.parts for signal in signals_of(changes))
+        of_releases = (signal for changes in self.changesets for signal in signals_of(changes))
         return [*of_releases, *invisible_characters(self.document)]
 
     @lazy

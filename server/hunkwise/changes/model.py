@@ -37,7 +37,7 @@ class Related(NamedTuple):
     message: str
 
 
-class Proof(NamedTuple):
+class FieldCheck(NamedTuple):
     """What came of checking one field of one row."""
 
     row: Row

@@ -15,11 +15,11 @@ from hunkwise.rules.fixing import fix_all
 from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.settings import Settings
-from hunkwise.sources import disk, gathering, search
+from hunkwise.sources import disk, resolve, search
 from hunkwise.sources.environment import Site
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
-from hunkwise.sources.gathering import Surroundings
+from hunkwise.sources.resolve import CheckContext
 from hunkwise.syntax.document import Document
 from hunkwise.text import Encoding, Text
 
@@ -43,7 +43,7 @@ def run(options: Namespace) -> int:
 class _Checker:
     def __init__(self, options: Namespace) -> None:
         self._options = options
-        self._here = self._surroundings(None)
+        self._here = self._context(None)
         self._sites: dict[Path, Site] = {}
         self._patches: list[Document] = []
         self.reports: list[Report] = []
@@ -84,32 +84,32 @@ class _Checker:
     def _check_document(self, name: str) -> None:
         path = None if inputs.is_stream(name) else Path(name).absolute()
         installed = path and path.parent.name.endswith(".dist-info")
-        around = self._surroundings(path.parent) if path and not installed else self._here
-        document, encoding = inputs.read_document(name, around.settings.limits)
-        evidence = gathering.gather(document, path, around)
+        context = self._context(path.parent) if path and not installed else self._here
+        document, encoding = inputs.read_document(name, context.settings.limits)
+        evidence = resolve.resolve_evidence(document, path, context)
         if evidence.tree:
             if not evidence.tree.earlier:
                 tree = evidence.tree._replace(named_before=tuple(self._patches))
                 evidence = evidence._replace(tree=tree)
             self._patches.append(document)
         analysis = Analysis(document, evidence)
-        self._report(name, self._fixed(name, analysis, encoding, around.settings), around)
+        self._report(name, self._fixed(name, analysis, encoding, context.settings), context)
 
     def _check_wheel(self, name: str) -> None:
-        from hunkwise.sources.wheel import Wheel
+        from hunkwise.sources.archives.wheel import Wheel
 
-        around = self._surroundings(Path(name).absolute().parent)
-        home = Wheel(Path(name), around.settings.limits).home
-        analysis = Analysis(gathering.read_record(home), Evidence(home=home))
-        self._report(name, analysis, around, f"{home.dist_info}/RECORD")
+        context = self._context(Path(name).absolute().parent)
+        distribution = Wheel(Path(name), context.settings.limits).distribution
+        analysis = Analysis(resolve.read_record(distribution), Evidence(distribution=distribution))
+        self._report(name, analysis, context, f"{distribution.dist_info}/RECORD")
 
     def _check_installed(self, folder: Path) -> None:
         own = folder if folder.name.endswith(".dist-info") else folder.resolve()
-        evidence = gathering.installed_evidence(self._site(own.parent), own.name, self._here)
-        assert evidence.home
+        evidence = resolve.installed_evidence(self._site(own.parent), own.name, self._here)
+        assert evidence.distribution
         name, analysis = (
             str(folder / "RECORD"),
-            Analysis(gathering.read_record(evidence.home), evidence),
+            Analysis(resolve.read_record(evidence.distribution), evidence),
         )
         if self._options.fix and analysis.document.rows:
             _, encoding = inputs.read_document(name, self._here.settings.limits)
@@ -135,12 +135,12 @@ class _Checker:
         return fixed
 
     def _report(
-        self, name: str, analysis: Analysis, around: Surroundings, member: str | None = None
+        self, name: str, analysis: Analysis, context: CheckContext, member: str | None = None
     ) -> None:
         evidence = analysis.evidence
-        if evidence.failed and (around.fetch or around.settings.wheels):
+        if evidence.failed and (context.fetch or context.settings.wheels):
             self._fail(name, evidence.problem or "")
-        findings = engine.find_all(analysis, around.settings, progress)
+        findings = engine.find_all(analysis, context.settings, progress)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
@@ -159,7 +159,7 @@ class _Checker:
             self._sites[folder] = Site(folder.absolute(), self._here.settings.limits)
         return self._sites[folder]
 
-    def _surroundings(self, folder: Path | None) -> Surroundings:
-        around = inputs.surroundings(self._options, folder)
-        engine.check_names(around.settings)
-        return around
+    def _context(self, folder: Path | None) -> CheckContext:
+        context = inputs.check_context(self._options, folder)
+        engine.check_names(context.settings)
+        return context

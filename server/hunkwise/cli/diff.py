@@ -3,12 +3,12 @@
 import sys
 from argparse import Namespace
 
-from hunkwise.changes import writer
+from hunkwise.changes.diff import writer
 from hunkwise.cli import inputs
 from hunkwise.cli.terminal import Painter, progress
 from hunkwise.sources import disk
 from hunkwise.text import to_bytes
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 _COLOURS = {"+": "green", "-": "red", "@": "blue"}
 
@@ -30,5 +30,5 @@ def _show(text: str) -> None:
     """For people, so a file's escape sequences are spelt out. Pipes get the exact bytes."""
     paint = Painter(sys.stdout)
     for line in text.removesuffix("\n").split("\n"):
-        shown = "\t".join(map(plain, line.split("\t")))
+        shown = "\t".join(map(escape_unprintable, line.split("\t")))
         print(paint(shown, _COLOURS[line[0]]) if line[:1] in _COLOURS else shown)

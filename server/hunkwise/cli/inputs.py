@@ -9,9 +9,9 @@ from pathlib import Path
 from hunkwise.cli.terminal import progress
 from hunkwise.settings import Limits
 from hunkwise.sources import config, disk
-from hunkwise.sources.evidence import WheelPair
+from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import SourceError
-from hunkwise.sources.gathering import Surroundings
+from hunkwise.sources.resolve import CheckContext
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
 
@@ -21,7 +21,7 @@ _SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 _DIFF_SUFFIXES = (".diff", ".patch", ".rej")
 
 
-def surroundings(options: Namespace, folder: Path | None = None) -> Surroundings:
+def check_context(options: Namespace, folder: Path | None = None) -> CheckContext:
     """Options win over the project's settings, which are looked for from `folder`, then here."""
     here, given = Path.cwd(), vars(options)
     settings = config.project_settings(*filter(None, (folder, here)))
@@ -32,7 +32,7 @@ def surroundings(options: Namespace, folder: Path | None = None) -> Surroundings
     ]
     values["limits"] = dict(options.limit or ())
     settings = settings._replace(ignore=frozenset()).updated(values, here)
-    return Surroundings(settings, here, fetch=progress if options.fetch else None)
+    return CheckContext(settings, here, fetch=progress if options.fetch else None)
 
 
 def is_stream(name: str) -> bool:
@@ -70,7 +70,7 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
     return document, encoding
 
 
-def wheel_pair(options: Namespace) -> WheelPair:
+def wheel_pair(options: Namespace) -> FilePair:
     """Naming a version is asking for it to be downloaded."""
-    finder = surroundings(options).finder(None)._replace(fetch=progress)
-    return WheelPair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))
+    finder = check_context(options).finder(None)._replace(fetch=progress)
+    return FilePair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))

@@ -15,7 +15,7 @@ from hunkwise.cli.terminal import Painter, inert
 from hunkwise.rules.engine import RULES
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.text import Span, Text
-from hunkwise.wording import count, plain
+from hunkwise.wording import count, escape_unprintable
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _EXCERPT_WIDTH = 120
@@ -37,8 +37,8 @@ class Report(NamedTuple):
 
 def scope_of(analysis: Analysis) -> str:
     evidence = analysis.evidence
-    if evidence.home:
-        return "files and wheels" if evidence.home.original else "files"
+    if evidence.distribution:
+        return "files and wheels" if evidence.distribution.original else "files"
     if evidence.wheels:
         return "wheels"
     return "the tree" if analysis.applications else ""
@@ -71,9 +71,9 @@ def write_text(reports: list[Report], stream: TextIO) -> None:
 
 def _text_lines(report: Report, finding: Finding, paint: Painter) -> Iterator[str]:
     span, colour = finding.span, _COLOURS.get(finding.severity, "blue")
-    place = inert(plain(f"{report.path}:{span.line + 1}:{span.column + 1}:"))
+    place = inert(escape_unprintable(f"{report.path}:{span.line + 1}:{span.column + 1}:"))
     label = paint(f"{finding.severity}[{finding.code}]", "bold", colour)
-    yield f"{paint(place, 'bold')} {label} {inert(plain(finding.message))}"
+    yield f"{paint(place, 'bold')} {label} {inert(escape_unprintable(finding.message))}"
     number = str(span.line + 1)
     gutter = " " * len(number)
     if content := report.text.content(span.line):
@@ -82,7 +82,10 @@ def _text_lines(report: Report, finding: Finding, paint: Painter) -> Iterator[st
         marks = paint("^" * max(1, _width(marked)), "bold", colour)
         yield f" {paint(f'{gutter} |', 'dim')} {' ' * _width(before)}{marks}"
     for related in finding.related:
-        yield paint(f" {gutter} = line {related.span.line + 1}: {plain(related.message)}", "dim")
+        yield paint(
+            f" {gutter} = line {related.span.line + 1}: {escape_unprintable(related.message)}",
+            "dim",
+        )
     if fix := finding.fix:
         flags = "--fix" if fix.safe else "--fix --unsafe-fixes"
         yield paint(f" {gutter} = {flags}: {fix.title}", "dim")
@@ -97,7 +100,8 @@ def _excerpt(content: str, span: Span) -> tuple[str, str, str]:
     before = ("…" if start else "") + content[start : span.column]
     after = content[end:stop] + ("…" if stop < len(content) else "")
     first, marked, last = (
-        plain(piece.replace("\t", "    ")) for piece in (before, content[span.column : end], after)
+        escape_unprintable(piece.replace("\t", "    "))
+        for piece in (before, content[span.column : end], after)
     )
     return first, marked, last
 
@@ -149,12 +153,14 @@ def write_github(reports: list[Report], stream: TextIO) -> None:
 
 
 def _escaped(text: str) -> str:
-    return plain(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    return escape_unprintable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
 def _located_message(report: Report, finding: Finding) -> str:
     """Annotations cannot point inside an archive, so the message does."""
-    place = f"{plain(report.member)}:{finding.span.line + 1}: " if report.member else ""
+    place = (
+        f"{escape_unprintable(report.member)}:{finding.span.line + 1}: " if report.member else ""
+    )
     return place + finding.message
 
 

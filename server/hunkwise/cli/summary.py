@@ -11,9 +11,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from hunkwise.changes import writer
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.reading import Entry, Group, line_counts
+from hunkwise.changes.diff import writer
+from hunkwise.changes.review_order import Entry, Group, line_counts
 from hunkwise.cli import inputs
 from hunkwise.cli.terminal import Painter, complain, inert, progress
 from hunkwise.ide.overview import (
@@ -28,11 +28,11 @@ from hunkwise.ide.overview import (
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.settings import Settings
-from hunkwise.sources import gathering
+from hunkwise.sources import resolve
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Document, Kind
-from hunkwise.wording import count, markdown, plain
+from hunkwise.wording import count, escape_unprintable, markdown
 
 _SCREEN = (80, 36)
 _BAR_WIDTH = 10
@@ -69,19 +69,19 @@ def _compare(options: Namespace) -> Analysis:
 def _read(options: Namespace) -> Analysis:
     name = options.old
     path = None if inputs.is_stream(name) else Path(name).absolute()
-    around = inputs.surroundings(options, path and path.parent)
+    context = inputs.check_context(options, path and path.parent)
     try:
         if inputs.is_archive(name):
             raise SourceError("a wheel needs a second one to be compared with")
-        document, _ = inputs.read_document(name, around.settings.limits)
+        document, _ = inputs.read_document(name, context.settings.limits)
         if document.kind is Kind.RECORD:
             raise SourceError("a RECORD, not a diff; use hunkwise check")
         if document.unread:
             raise SourceError(f"{document.unread.cause}. {document.unread.advice}")
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
-    evidence = gathering.gather(document, path, around)
-    if evidence.failed and (around.fetch or around.settings.wheels):
+    evidence = resolve.resolve_evidence(document, path, context)
+    if evidence.failed and (context.fetch or context.settings.wheels):
         raise SourceError(evidence.problem)
     if evidence.problem:
         complain(f"going on without the wheels: {evidence.problem}")
@@ -89,7 +89,7 @@ def _read(options: Namespace) -> Analysis:
 
 
 def _as_json(analysis: Analysis) -> dict[str, object]:
-    files = [(changes, change) for changes in analysis.parts for change in changes.files]
+    files = [(changes, change) for changes in analysis.changesets for change in changes.files]
     entries = []
     for changes, change in sorted(files, key=lambda pair: not pair[1].shown):
         added, removed = line_counts(changes, change) or (None, None)
@@ -117,7 +117,7 @@ def _as_json(analysis: Analysis) -> dict[str, object]:
             }
             for s in analysis.signals
         ],
-        "unknown": list(unknowns(analysis, analysis.parts)),
+        "unknown": list(unknowns(analysis, analysis.changesets)),
     }
 
 
@@ -174,7 +174,7 @@ def _file_lines(entries: list[Entry], largest: int, width: int, paint: Painter) 
         # By square root, so that one huge file does not flatten the rest.
         length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0
         bar = paint("█" * length, _COLOURS.get(entry.group, "blue")) + " " * (_BAR_WIDTH - length)
-        name, size = inert(plain(name_of(entry.change))), measure(entry.change)
+        name, size = inert(escape_unprintable(name_of(entry.change))), measure(entry.change)
         room = width - _BAR_WIDTH - len(size) - 5
         name = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
         yield f"  {bar if length else '·'.ljust(_BAR_WIDTH)} {name.ljust(room)}  {size}".rstrip()

@@ -7,7 +7,7 @@ import sys
 import time
 from typing import TextIO
 
-from hunkwise.wording import clip, plain
+from hunkwise.wording import clip, escape_unprintable
 
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34"}
 _QUIET_SECONDS = 0.5
@@ -33,7 +33,7 @@ def inert(text: str) -> str:
 
 def complain(message: str) -> None:
     progress.clear()
-    print(f"hunkwise: {inert(plain(message))}", file=sys.stderr)
+    print(f"hunkwise: {inert(escape_unprintable(message))}", file=sys.stderr)
 
 
 class _ProgressLine:
@@ -49,14 +49,18 @@ class _ProgressLine:
         if time.monotonic() < self._next and not starts_download:
             return
         self._download = task if starts_download else self._download
-        line = plain(task) + (f" {100 * done // total}%" if total else "")
+        line = escape_unprintable(task) + (f" {100 * done // total}%" if total else "")
         if sys.stderr.isatty():
             self._drawn = True
             self._next = time.monotonic() + 0.1
             print(f"\r\x1b[K{clip(line, 79)}", end="", file=sys.stderr, flush=True)
         elif starts_download or time.monotonic() > self._next + 2:
             self._next = time.monotonic() + _QUIET_SECONDS
-            print(inert(plain(task) if starts_download else line), file=sys.stderr, flush=True)
+            print(
+                inert(escape_unprintable(task) if starts_download else line),
+                file=sys.stderr,
+                flush=True,
+            )
 
     def clear(self) -> None:
         if self._drawn:

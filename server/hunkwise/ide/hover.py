@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from hunkwise.changes import contents
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.model import FileChange, Proof, RowPair, Verdict
-from hunkwise.changes.part import PartChanges
-from hunkwise.changes.placing import Outcome
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
+from hunkwise.changes.record import against_files
 from hunkwise.ide.overview import as_markdown, overview
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
@@ -34,10 +34,10 @@ def hover(analysis: Analysis, at: Position) -> Hover | None:
 def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
     if row := analysis.document.row_at(line):
         return _record_row(analysis, row)
-    part, section, hunk, title = analysis.document.locate(line)
-    if not part:
+    changeset, section, hunk, title = analysis.document.locate(line)
+    if not changeset:
         return ()
-    changes = analysis.changes_in(part)
+    changes = analysis.changes_in(changeset)
     if title:
         return _heading(analysis, changes, title)
     if not section:
@@ -49,7 +49,7 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
     return _hunk(analysis, changes, section, hunk, line)
 
 
-def _heading(analysis: Analysis, changes: PartChanges, title: Title | Commit) -> Iterator[str]:
+def _heading(analysis: Analysis, changes: Changes, title: Title | Commit) -> Iterator[str]:
     glance = overview(analysis, changes)
     if isinstance(title, Commit):
         yield f"Commit {code(title.identifier[:12])} {code(title.subject)}"
@@ -63,15 +63,17 @@ def _record_row(analysis: Analysis, row: Row) -> Iterator[str]:
         return
     yield code(row.path)
     yield _listed([f"Size: {_size(row.size)}", *_hashes("Hash", row)])
-    home = analysis.evidence.home
-    proofs = contents.prove_at_home(row, home) if home else []
+    distribution = analysis.evidence.distribution
+    checks = against_files.check_in_distribution(row, distribution) if distribution else []
     yield _verdicts(
-        proofs,
-        "the row states no hash" if home else "there is no .dist-info folder around this file",
+        checks,
+        "the row states no hash"
+        if distribution
+        else "there is no .dist-info folder around this file",
     )
 
 
-def _changed_row(changes: PartChanges, pair: RowPair) -> Iterator[str]:
+def _changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
     change, section = changes.change_for(pair), changes.section_for(pair)
     yield f"{code(pair.path)} — {_status_of_row(pair, change)}"
     old, new = pair.old, pair.new
@@ -90,7 +92,7 @@ def _changed_row(changes: PartChanges, pair: RowPair) -> Iterator[str]:
         ", and the diff holds too little of it" if section else ""
     )
     yield _verdicts(
-        changes.verdicts.proofs_for(pair), "the row states no hash" if changes.wheels else lacking
+        changes.verdicts.checks_for(pair), "the row states no hash" if changes.wheels else lacking
     )
 
 
@@ -124,18 +126,18 @@ def _sizes(old: int | None, new: int | None) -> str:
     )
 
 
-def _verdicts(proofs: list[Proof], otherwise: str) -> str:
+def _verdicts(checks: list[FieldCheck], otherwise: str) -> str:
     """A line for each outcome, and always one about the hash, which alone proves content."""
     outcomes: dict[tuple[Verdict, str], list[str]] = {}
-    for proof in proofs:
-        name = "file" if proof.field is Field.PATH else proof.field.name.lower()
-        outcomes.setdefault((proof.verdict, proof.against), []).append(name)
+    for check in checks:
+        name = "file" if check.field is Field.PATH else check.field.name.lower()
+        outcomes.setdefault((check.verdict, check.against), []).append(name)
     lines = [
         _verdict(" and ".join(dict.fromkeys(names)).capitalize(), verdict, against)
         for (verdict, against), names in outcomes.items()
     ]
-    if all(proof.field is Field.SIZE for proof in proofs):
-        lines.append(_verdict("Hash" if proofs else "Hash and size", Verdict.UNCHECKED, otherwise))
+    if all(check.field is Field.SIZE for check in checks):
+        lines.append(_verdict("Hash" if checks else "Hash and size", Verdict.UNCHECKED, otherwise))
     return "  \n".join(lines)
 
 
@@ -144,7 +146,7 @@ def _verdict(subject: str, verdict: Verdict, against: str) -> str:
     return f"{_MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
 
 
-def _file(analysis: Analysis, changes: PartChanges, section: Section) -> Iterator[str]:
+def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[str]:
     change = changes.change_of(section)
     origin = change.old_path and change.old_path != change.path
     joint = "from" if change.status in (Status.RENAMED, Status.COPIED) else "and was"
@@ -161,12 +163,12 @@ def _file(analysis: Analysis, changes: PartChanges, section: Section) -> Iterato
     if changes.wheels:
         yield _against_wheels(changes, section)
     elif change.rows:
-        yield _verdicts(changes.verdicts.proofs_for(change.rows), "the wheels are not at hand")
-    elif changes.part.title:
+        yield _verdicts(changes.verdicts.checks_for(change.rows), "the wheels are not at hand")
+    elif changes.changeset.title:
         yield _verdict("Content", Verdict.UNCHECKED, "the wheels are not at hand")
 
 
-def _against_wheels(changes: PartChanges, section: Section) -> str:
+def _against_wheels(changes: Changes, section: Section) -> str:
     found = changes.verdicts.verification(section)
     return _verdict("File", found.verdict, found.reason or "both wheels")
 
@@ -178,7 +180,7 @@ def _line_counts(section: Section) -> str:
 
 
 def _hunk(
-    analysis: Analysis, changes: PartChanges, section: Section, hunk: Hunk, line: int
+    analysis: Analysis, changes: Changes, section: Section, hunk: Hunk, line: int
 ) -> Iterator[str]:
     text = analysis.text
     name = f" of {code(section.path)}" if section.path else ""

@@ -6,16 +6,24 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hunkwise.changes import signals
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
-from hunkwise.changes.part import PartChanges
-from hunkwise.changes.reading import Entry, Group, reading_order
-from hunkwise.changes.signals import Signal
+from hunkwise.changes.review_order import Entry, Group, reading_order
+from hunkwise.changes.signals import release
+from hunkwise.changes.signals.release import Signal
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.text import Span
-from hunkwise.wording import clip, code, count, markdown, plain, short_size, size_change
+from hunkwise.wording import (
+    clip,
+    code,
+    count,
+    escape_unprintable,
+    markdown,
+    short_size,
+    size_change,
+)
 
 _MOST_OF_A_KIND = 4
 _DEPENDENCIES = {
@@ -47,29 +55,34 @@ class Overview(NamedTuple):
         return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
-def overview(
-    analysis: Analysis, only: PartChanges | None = None, *, brief: bool = True
-) -> Overview:
+def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = True) -> Overview:
     """Of the whole document, or of one of its commits or releases. `brief` groups signals."""
-    parts, found = analysis.parts, analysis.signals
+    changesets, found = analysis.changesets, analysis.signals
     if only:
-        parts, found = [only], [s for s in found if only.part.start <= s.span.line < only.part.end]
-    title = next((changes.part.title for changes in parts if changes.part.title), None)
+        changesets, found = (
+            [only],
+            [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
+        )
+    title = next(
+        (changes.changeset.title for changes in changesets if changes.changeset.title), None
+    )
     return Overview(
-        plain(f"{title.project} {title.old.version} → {title.new.version}") if title else "",
-        _totals([change for changes in parts for change in changes.files]),
-        _evidence(parts),
+        escape_unprintable(f"{title.project} {title.old.version} → {title.new.version}")
+        if title
+        else "",
+        _totals([change for changes in changesets for change in changes.files]),
+        _evidence(changesets),
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
-        list(unknowns(analysis, parts)),
-        analysis.groups if parts == analysis.parts else reading_order(parts),
+        list(unknowns(analysis, changesets)),
+        analysis.groups if changesets == analysis.changesets else reading_order(changesets),
     )
 
 
-def unknowns(analysis: Analysis, parts: list[PartChanges]) -> Iterator[str]:
-    for changes in parts:
-        yield from signals.unknowns(changes)
+def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
+    for changes in changesets:
+        yield from release.unknowns(changes)
     if mentions := analysis.document.mentions:
-        first = plain(clip(mentions[0][1]))
+        first = escape_unprintable(clip(mentions[0][1]))
         yield f"The diff names {count(len(mentions), 'more file')} without content, such as {first}"
 
 
@@ -81,8 +94,8 @@ def _totals(files: list[FileChange]) -> str:
     return f"{totals}; {hidden:,} not shown" if hidden else totals
 
 
-def _evidence(parts: list[PartChanges]) -> str:
-    releases = [changes for changes in parts if changes.wheels or changes.records]
+def _evidence(changesets: list[Changes]) -> str:
+    releases = [changes for changes in changesets if changes.wheels or changes.records]
     verdicts = Counter(
         "right in size only"
         if changes.verdicts.size_agrees(change)
@@ -105,11 +118,11 @@ def headlines(found: list[Signal]) -> Iterator[Headline]:
     for signal in sorted(found, key=lambda signal: signal.extra is not None):
         kinds.setdefault((signal.extra is not None, signal.kind), []).append(signal)
     for (in_extras, kind), group in kinds.items():
-        names = ", ".join(dict.fromkeys(plain(signal.subject) for signal in group))
+        names = ", ".join(dict.fromkeys(escape_unprintable(signal.subject) for signal in group))
         if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
             yield from (Headline(signal.message, signal.span) for signal in group)
         elif in_extras:
-            extras = list(dict.fromkeys(plain(signal.extra or "") for signal in group))
+            extras = list(dict.fromkeys(escape_unprintable(signal.extra or "") for signal in group))
             where = (
                 ", ".join(extras) if len(extras) <= _MOST_OF_A_KIND else f"{len(extras)} of them"
             )
@@ -133,16 +146,16 @@ def name_of(change: FileChange) -> str:
 
 def measure(change: FileChange) -> str:
     """The size of a change: lines where it is shown, and bytes where they are known."""
-    section, parts = change.section, []
+    section, changesets = change.section, []
     if section and section.hunks:
-        parts.append(f"+{section.added:,} −{section.removed:,}")
+        changesets.append(f"+{section.added:,} −{section.removed:,}")
     elif section and section.binary:
-        parts.append("binary")
+        changesets.append("binary")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):
-        parts.append("empty")
+        changesets.append("empty")
     elif change.growth is not None and not change.same_content:
-        parts.append(size_change(change.growth))
-    return ", ".join(parts)
+        changesets.append(size_change(change.growth))
+    return ", ".join(changesets)
 
 
 def collapsed_line(group: Group, entries: list[Entry]) -> str:
@@ -152,7 +165,7 @@ def collapsed_line(group: Group, entries: list[Entry]) -> str:
         return line
     largest = max((entry.change for entry in entries), key=lambda change: change.new_size or 0)
     size = f" ({short_size(largest.new_size)})" if largest.new_size else ""
-    return plain(f"{line}; {largest.path} is a copy of {largest.old_path}{size}")
+    return escape_unprintable(f"{line}; {largest.path} is a copy of {largest.old_path}{size}")
 
 
 def as_markdown(glance: Overview, most_files: int | None = None) -> str:

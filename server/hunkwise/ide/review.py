@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, Verdict
-from hunkwise.changes.reading import Entry
+from hunkwise.changes.review_order import Entry
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
 from hunkwise.text import to_bytes
@@ -32,10 +32,10 @@ class Review:
 
     def change_at(self, line: int) -> FileChange | None:
         """The file that a header, a hunk or a changed row is about."""
-        part, section, _, _ = self.analysis.document.locate(line)
-        if not part or not section:
+        changeset, section, _, _ = self.analysis.document.locate(line)
+        if not changeset or not section:
             return None
-        changes = self.analysis.changes_in(part)
+        changes = self.analysis.changes_in(changeset)
         pair = changes.pair_at(section, line)
         return (pair and changes.change_for(pair)) or changes.change_of(section)
 
@@ -65,10 +65,10 @@ class Review:
         """A file is known by its text in the diff, and by its hashes unless that is in doubt."""
         contents = [f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"]
         if section := change.section:
-            part = self.analysis.document.locate(section.start).part
+            changeset = self.analysis.document.locate(section.start).changeset
             if (
-                not part
-                or self.analysis.changes_in(part).verdicts.verification(section).verdict
+                not changeset
+                or self.analysis.changes_in(changeset).verdicts.verification(section).verdict
                 is not Verdict.VERIFIED
             ):
                 contents.clear()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hunkwise.ide import tokens
+from hunkwise.ide import semantic_tokens
 from hunkwise.lsp import code_actions
 from hunkwise.lsp.client import Client
 from hunkwise.lsp.commands import COMMANDS
@@ -29,7 +29,10 @@ def capabilities(client: Client) -> dict[str, object]:
         "codeActionProvider": {"codeActionKinds": code_actions.KINDS},
         "executeCommandProvider": {"commands": list(COMMANDS)},
         "semanticTokensProvider": {
-            "legend": {"tokenTypes": tokens.TYPES, "tokenModifiers": tokens.MODIFIERS},
+            "legend": {
+                "tokenTypes": semantic_tokens.TYPES,
+                "tokenModifiers": semantic_tokens.MODIFIERS,
+            },
             "range": True,
             "full": not client.asks_tokens_by_range,
         },

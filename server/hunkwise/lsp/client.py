@@ -15,7 +15,7 @@ from pygls.exceptions import JsonRpcException
 from hunkwise.lsp.positions import Units
 from hunkwise.lsp.protocol import Connection
 from hunkwise.sources.files import Progress
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
 _PATIENCE_SECONDS = 5
@@ -120,4 +120,4 @@ class Client:
 
 def as_notice(message: str) -> str:
     """VS Code makes `[text](command:…)` in a notification a link."""
-    return plain(message).replace("](", "] (")
+    return escape_unprintable(message).replace("](", "] (")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from hunkwise.ide import actions
-from hunkwise.ide.actions import Action, ActionKind
+from hunkwise.ide import code_actions
+from hunkwise.ide.code_actions import Action, ActionKind
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.positions import Mapper
@@ -20,7 +20,7 @@ from hunkwise.text import Text
 KINDS = [kind.value for kind in ActionKind]
 
 
-async def code_actions(
+async def offer_actions(
     session: Session, snapshot: Snapshot, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     loop = asyncio.get_running_loop()
@@ -45,7 +45,10 @@ async def code_actions(
 
 
 def _offers(
-    session: Session, snapshot: Snapshot, params: types.CodeActionParams, unsaved: actions.Unsaved
+    session: Session,
+    snapshot: Snapshot,
+    params: types.CodeActionParams,
+    unsaved: code_actions.Unsaved,
 ) -> Iterator[types.CodeAction]:
     only = [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
 
@@ -56,13 +59,13 @@ def _offers(
     found: list[Action] = []
     if not session.views.get(snapshot.source.uri):  # A view is read-only.
         if wanted(ActionKind.FIX):
-            found += actions.fixes(snapshot.findings(), span)
+            found += code_actions.fixes(snapshot.findings(), span)
         if wanted(ActionKind.FIX_ALL):
-            found += actions.fix_all(snapshot.findings())
+            found += code_actions.fix_all(snapshot.findings())
         if wanted(ActionKind.REWRITE):
-            found += actions.rewrites(snapshot.document, span.line)
+            found += code_actions.rewrites(snapshot.document, span.line)
     if wanted(ActionKind.WORKSPACE):
-        found += actions.workspace_edits(snapshot.analysis, span.line, unsaved)
+        found += code_actions.workspace_edits(snapshot.analysis, span.line, unsaved)
     for action in found:
         if edit := _edit(session, snapshot, action):
             yield types.CodeAction(

@@ -9,11 +9,20 @@ from typing import Any
 
 from lsprotocol import types
 
-from hunkwise.ide import annotations as marks
-from hunkwise.ide import navigation, outline, structure, tokens
+from hunkwise.ide import (
+    code_lens,
+    document_links,
+    document_symbols,
+    folding_ranges,
+    goto_definition,
+    inlay_hints,
+    selection_ranges,
+    semantic_tokens,
+)
+from hunkwise.ide.document_symbols import Shape, Symbol
 from hunkwise.ide.hover import hover as hover_at
-from hunkwise.ide.outline import Shape, Symbol
-from hunkwise.ide.places import Location, View
+from hunkwise.ide.locations import Location, View
+from hunkwise.ide.references import references as find_references
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.session import Session
@@ -55,14 +64,16 @@ def to_location(session: Session, snapshot: Snapshot, location: Location) -> typ
 def definition(
     session: Session, snapshot: Snapshot, params: types.DefinitionParams
 ) -> list[types.Location] | None:
-    found = navigation.definition(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    found = goto_definition.definition(
+        snapshot.analysis, snapshot.mapper.from_client(params.position)
+    )
     return [to_location(session, snapshot, found)] if found else None
 
 
 def references(
     _: Session, snapshot: Snapshot, params: types.ReferenceParams
 ) -> list[types.Location]:
-    spans = navigation.references(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    spans = find_references(snapshot.analysis, snapshot.mapper.from_client(params.position))
     return [types.Location(snapshot.source.uri, snapshot.mapper.range(span)) for span in spans]
 
 
@@ -70,7 +81,7 @@ def links(session: Session, snapshot: Snapshot, _: object) -> list[types.Documen
     """A view is linked only where that costs no file in the cache."""
     return [
         types.DocumentLink(snapshot.mapper.range(span), session.views.uri(target))
-        for span, (target, _, _) in islice(navigation.links(snapshot.analysis), _MOST_LINKS)
+        for span, (target, _, _) in islice(document_links.links(snapshot.analysis), _MOST_LINKS)
         if target and (session.views.by_scheme or not isinstance(target, View))
     ]
 
@@ -78,7 +89,7 @@ def links(session: Session, snapshot: Snapshot, _: object) -> list[types.Documen
 def symbols(
     session: Session, snapshot: Snapshot, _: object
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-    found = outline.outline(snapshot.analysis)
+    found = document_symbols.outline(snapshot.analysis)
     if session.client.can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
         return [_nested(snapshot.mapper, symbol) for symbol in found]
     return list(_flat(snapshot, found, None))
@@ -110,7 +121,7 @@ def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.Symbo
     found = [
         (snapshot, symbol)
         for snapshot in snapshots
-        for symbol in outline.find_files(snapshot.analysis, query)
+        for symbol in document_symbols.find_files(snapshot.analysis, query)
     ]
     found.sort(key=lambda pair: query.lower() not in pair[1].name.lower())
     if len(found) > _MOST_FOUND_FILES:
@@ -121,10 +132,10 @@ def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.Symbo
 
 
 def folds(session: Session, snapshot: Snapshot, _: object) -> list[types.FoldingRange]:
-    limit = session.client.can("textDocument.foldingRange.rangeLimit") or structure.MOST_FOLDS
+    limit = session.client.can("textDocument.foldingRange.rangeLimit") or folding_ranges.MOST_FOLDS
     lines = (
         snapshot.mapper.range(snapshot.document.text.block_span(first, last + 1))
-        for first, last in structure.folds(snapshot.document, limit)
+        for first, last in folding_ranges.folds(snapshot.document, limit)
     )
     return [types.FoldingRange(found.start.line, found.end.line) for found in lines]
 
@@ -134,7 +145,7 @@ def selections(_: Session, snapshot: Snapshot, params: types.SelectionRangeParam
     for position in params.positions:
         parent = None
         for span in reversed(
-            structure.selections(snapshot.document, snapshot.mapper.from_client(position))
+            selection_ranges.selections(snapshot.document, snapshot.mapper.from_client(position))
         ):
             parent = types.SelectionRange(snapshot.mapper.range(span), parent)
         found.append(parent)
@@ -147,13 +158,13 @@ def hints(_: Session, snapshot: Snapshot, params: types.InlayHintParams) -> list
         types.InlayHint(
             snapshot.mapper.position(*text.line_span(line).end), label, padding_left=True
         )
-        for line, label in marks.hints(snapshot.context.review, span.line, span.end_line)
+        for line, label in inlay_hints.hints(snapshot.context.review, span.line, span.end_line)
     ]
 
 
 def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLens]:
     found = []
-    for line, title, command in marks.lenses(snapshot.context.review):
+    for line, title, command in code_lens.lenses(snapshot.context.review):
         at = snapshot.mapper.position(line, 0)
         arguments = (
             [{"uri": snapshot.source.uri, "position": at, "show": True}] if command else None
@@ -167,7 +178,7 @@ def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLe
     return found
 
 
-def semantic_tokens(
+def tokens(
     session: Session,
     snapshot: Snapshot,
     params: types.SemanticTokensRangeParams | types.SemanticTokensParams,
@@ -175,11 +186,11 @@ def semantic_tokens(
     first, last = 0, len(snapshot.document.text)
     if isinstance(params, types.SemanticTokensRangeParams):
         first, _column, last, _end = snapshot.mapper.span(params.range)
-    elif session.client.asks_tokens_by_range and last > tokens.MOST_LINES:
+    elif session.client.asks_tokens_by_range and last > semantic_tokens.MOST_LINES:
         return None  # Given the first lines as the whole, Neovim would stop asking for the rest.
     data: list[int] = []
     previous = types.Position(0, 0)
-    for token in tokens.tokens(snapshot.analysis, first, last):
+    for token in semantic_tokens.tokens(snapshot.analysis, first, last):
         start = snapshot.mapper.position(token.line, token.column)
         end = snapshot.mapper.position(token.line, token.end_column)
         if start.line == end.line:
@@ -189,7 +200,7 @@ def semantic_tokens(
                 start.line - previous.line,
                 column,
                 length,
-                tokens.TYPES.index(token.type),
+                semantic_tokens.TYPES.index(token.type),
                 int(token.changed),
             ]
             previous = start
@@ -206,6 +217,6 @@ FEATURES: dict[str, Callable[[Session, Snapshot, Any], object]] = {
     types.TEXT_DOCUMENT_SELECTION_RANGE: selections,
     types.TEXT_DOCUMENT_INLAY_HINT: hints,
     types.TEXT_DOCUMENT_CODE_LENS: lenses,
-    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: semantic_tokens,
-    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: semantic_tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: tokens,
 }

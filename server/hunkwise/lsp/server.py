@@ -19,7 +19,7 @@ from hunkwise import __version__
 from hunkwise.lsp import commands, features, transport
 from hunkwise.lsp.capabilities import capabilities
 from hunkwise.lsp.client import Client
-from hunkwise.lsp.code_actions import code_actions
+from hunkwise.lsp.code_actions import offer_actions
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.protocol import Handler, Refusal, connect
 from hunkwise.lsp.session import Session
@@ -141,7 +141,7 @@ def _handlers(session: Session) -> dict[str, Handler]:
         types.TEXT_DOCUMENT_DID_SAVE: session.save,
         types.TEXT_DOCUMENT_DID_CLOSE: session.close,
         types.TEXT_DOCUMENT_DIAGNOSTIC: session.pull,
-        types.TEXT_DOCUMENT_CODE_ACTION: _on_document(session, partial(code_actions, session)),
+        types.TEXT_DOCUMENT_CODE_ACTION: _on_document(session, partial(offer_actions, session)),
         types.WORKSPACE_DID_CHANGE_CONFIGURATION: partial(_settings_changed, session),
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda _: session.look_again(),
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: partial(_folders_changed, session),

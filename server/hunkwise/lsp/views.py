@@ -8,9 +8,9 @@ import threading
 from pathlib import Path
 from urllib.parse import quote
 
-from hunkwise.ide.places import View
+from hunkwise.ide.locations import View
 from hunkwise.lsp.positions import Units
-from hunkwise.sources import disk, places
+from hunkwise.sources import dirs, disk
 from hunkwise.text import to_bytes
 
 SCHEME = "hunkwise"
@@ -45,7 +45,7 @@ class Views:
         ]
         if self.by_scheme:
             return f"{SCHEME}://{token}/{quote('/'.join(parts))}"
-        path = places.cache_folder().joinpath("views", token, *parts)
+        path = dirs.cache_folder().joinpath("views", token, *parts)
         disk.replace_file(path, to_bytes(target.content()), _READ_ONLY)
         return path.absolute().as_uri()
 

@@ -14,10 +14,10 @@ from hunkwise.ide.review import Review
 from hunkwise.lsp.views import Views
 from hunkwise.rules.engine import check_names
 from hunkwise.settings import Settings, SettingsError
-from hunkwise.sources import config, disk, places
+from hunkwise.sources import config, dirs, disk
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder
-from hunkwise.sources.gathering import Surroundings, gather
+from hunkwise.sources.resolve import CheckContext, resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.syntax.document import Document
 
@@ -37,7 +37,7 @@ class Workspace:
         self.editor_settings: Mapping[str, object] = {}
         self.trusted = True
 
-    def surroundings(self, path: Path | None, problems: list[str]) -> Surroundings:
+    def check_context(self, path: Path | None, problems: list[str]) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
         inside = [folder for folder in self.folders if not path or path.is_relative_to(folder)]
         folder = max(inside, key=lambda folder: len(folder.parts), default=None)
@@ -60,7 +60,7 @@ class Workspace:
             check_names(settings)
         except SettingsError as error:
             problems.append(str(error))
-        return Surroundings(settings, home, guess_tree=True)
+        return CheckContext(settings, home, guess_tree=True)
 
 
 class Context:
@@ -68,17 +68,19 @@ class Context:
 
     def __init__(self, source: Source, document: Document) -> None:
         self.problems: list[str] = []
-        self.around = source.workspace.surroundings(source.path, self.problems)
-        self.settings = self.around.settings
+        self.check_context = source.workspace.check_context(source.path, self.problems)
+        self.settings = self.check_context.settings
         view = source.workspace.views.get(source.uri)
         watched = (
-            [*self.around.finder(source.path).folders, places.wheel_cache()]
+            [*self.check_context.finder(source.path).folders, dirs.wheel_cache()]
             if document.title
             else []
         )
         watched += [folder / "pyproject.toml" for folder in source.workspace.folders]
         self._stamps = {path: disk.stamp(path) for path in watched}
-        evidence = view.evidence if view else gather(document, source.path, self.around)
+        evidence = (
+            view.evidence if view else resolve_evidence(document, source.path, self.check_context)
+        )
         self.analysis = Analysis(document, evidence)
         for wheel in evidence.wheels or ():
             self._stamps[wheel.location] = disk.stamp(wheel.location)
@@ -102,7 +104,7 @@ class Context:
 
     def has_changed(self) -> bool:
         evidence = self.analysis.evidence
-        used = (found.files for found in (evidence.tree, evidence.home) if found)
+        used = (found.files for found in (evidence.tree, evidence.distribution) if found)
         return any(disk.stamp(path) != was for path, was in self._stamps.items()) or any(
             files.has_changed() for files in used if isinstance(files, Folder)
         )

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hunkwise.changes import contents
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.model import Proof, Verdict
+from hunkwise.changes.model import FieldCheck, Verdict
+from hunkwise.changes.record import against_files
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity, replacing
 from hunkwise.rules.rows import in_old_release
-from hunkwise.sources.evidence import Home
+from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Progress
 from hunkwise.syntax.record import Field, Row
-from hunkwise.wording import count, plain
+from hunkwise.wording import count, escape_unprintable
 
 SIZE_MISMATCH = Rule(
     "size-mismatch",
@@ -52,38 +52,42 @@ _BY_FIELD = {Field.PATH: MISSING_FILE, Field.HASH: HASH_MISMATCH, Field.SIZE: SI
 
 
 def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
-    if home := analysis.evidence.home:
-        yield from _check_at_home(analysis.document.rows, home, progress)
-    for changes in analysis.parts:
-        for proof, pair in changes.verdicts.contradictions():
-            finding = _finding(proof)
-            if proof.row != pair.new:
+    if distribution := analysis.evidence.distribution:
+        yield from _check_distribution(analysis.document.rows, distribution, progress)
+    for changes in analysis.changesets:
+        for check, pair in changes.verdicts.contradictions():
+            finding = _finding(check)
+            if check.row != pair.new:
                 yield in_old_release(finding)
             else:
                 yield finding._replace(fix=None) if pair.old == pair.new else finding
 
 
-def _check_at_home(rows: list[Row], home: Home, progress: Progress) -> Iterator[Finding]:
+def _check_distribution(
+    rows: list[Row], distribution: Distribution, progress: Progress
+) -> Iterator[Finding]:
     unreadable: dict[str, list[Row]] = {}
     for done, row in enumerate(rows):
-        progress(f"Hashing the files of {home.dist_info}", done, len(rows))
-        for proof in contents.prove_at_home(row, home):
-            if proof.verdict is Verdict.CONTRADICTED:
-                yield _finding(proof)
-            elif proof.field is Field.PATH and home.in_wheel:
-                yield DAMAGED_MEMBER.at(row.field_span(Field.PATH), f"The wheel's {proof.against}")
-            elif proof.field is Field.PATH:
-                unreadable.setdefault(proof.against, []).append(row)
+        progress(f"Hashing the files of {distribution.dist_info}", done, len(rows))
+        for check in against_files.check_in_distribution(row, distribution):
+            if check.verdict is Verdict.CONTRADICTED:
+                yield _finding(check)
+            elif check.field is Field.PATH and distribution.in_wheel:
+                yield DAMAGED_MEMBER.at(row.field_span(Field.PATH), f"The wheel's {check.against}")
+            elif check.field is Field.PATH:
+                unreadable.setdefault(check.against, []).append(row)
     for cause, (first, *others) in unreadable.items():
         more = f" (and {count(len(others), 'other file')})" if others else ""
-        message = f"{plain(first.path)}{more} was not checked: {plain(cause)}"
+        message = (
+            f"{escape_unprintable(first.path)}{more} was not checked: {escape_unprintable(cause)}"
+        )
         yield NOT_CHECKED.at(first.field_span(Field.PATH), message)
 
 
-def _finding(proof: Proof) -> Finding:
-    span = proof.row.field_span(proof.field)
+def _finding(check: FieldCheck) -> Finding:
+    span = check.row.field_span(check.field)
     fix = None
-    if proof.actual is not None:
-        title = f"Rewrite the {proof.field.name.lower()} from {proof.against}"
-        fix = replacing(title, span, proof.actual, safe=False)
-    return _BY_FIELD[proof.field].at(span, proof.message, related=proof.related, fix=fix)
+    if check.actual is not None:
+        title = f"Rewrite the {check.field.name.lower()} from {check.against}"
+        fix = replacing(title, span, check.actual, safe=False)
+    return _BY_FIELD[check.field].at(span, check.message, related=check.related, fix=fix)

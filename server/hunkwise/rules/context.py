@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.applying import Application
+from hunkwise.changes.apply.application import Application
+from hunkwise.changes.apply.placement import Outcome, Placement
+from hunkwise.changes.apply.refresh import refresh
 from hunkwise.changes.model import Verdict
-from hunkwise.changes.placing import Outcome, Placement
-from hunkwise.changes.refreshing import refresh
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
 from hunkwise.syntax import headers
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import Text
-from hunkwise.wording import count, plain
+from hunkwise.wording import count, escape_unprintable
 
 CONTEXT_MISMATCH = Rule(
     "context-mismatch",
@@ -51,12 +51,12 @@ RULES = (CONTEXT_MISMATCH, MISSING_TARGET, HUNK_OFFSET, ALREADY_APPLIED)
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     text, tree = analysis.text, analysis.evidence.tree
-    for changes in analysis.parts if analysis.evidence.wheels else ():
-        for section in changes.part.sections if changes.wheels else ():
+    for changes in analysis.changesets if analysis.evidence.wheels else ():
+        for section in changes.changeset.sections if changes.wheels else ():
             found = changes.verdicts.verification(section)
             yield from (CONTEXT_MISMATCH.at(*difference) for difference in found.differences)
             if found.verdict is Verdict.UNCHECKED and section.sound and not section.binary:
-                message = f"Not checked against the wheels: {plain(found.reason)}"
+                message = f"Not checked against the wheels: {escape_unprintable(found.reason)}"
                 yield NOT_CHECKED.at(text.line_span(section.start), message)
     for section in analysis.document.sections if tree else ():
         if application := analysis.applications.get(section.start):
@@ -66,10 +66,12 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 def _check_application(
     text: Text, section: Section, application: Application, guessed: bool
 ) -> Iterator[Finding]:
-    span, name = text.line_span(section.start), plain(application.path)
+    span, name = text.line_span(section.start), escape_unprintable(application.path)
     at_most = Severity.WARNING if guessed else Severity.ERROR
     if application.unchecked and not guessed:
-        yield NOT_CHECKED.at(span, f"{name} was not checked: {plain(application.unchecked)}")
+        yield NOT_CHECKED.at(
+            span, f"{name} was not checked: {escape_unprintable(application.unchecked)}"
+        )
     if application.missing:
         yield MISSING_TARGET.at(span, f"{name} is not in the tree", at_most=at_most)
     if application.conflict:
@@ -86,7 +88,7 @@ def _check_application(
 def _check_hunk(
     text: Text, hunk: Hunk, placement: Placement, application: Application, at_most: Severity
 ) -> Iterator[Finding]:
-    span, name = text.line_span(hunk.line), plain(application.path)
+    span, name = text.line_span(hunk.line), escape_unprintable(application.path)
     if placement.difference:
         fix = None
         if hunk.style is Style.UNIFIED and hunk.old_length and application.before:

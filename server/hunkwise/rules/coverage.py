@@ -11,13 +11,13 @@ from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.rules.rows import DUPLICATE_PATH, UNSAFE_PATH
 from hunkwise.sources import environment
-from hunkwise.sources.evidence import Home
+from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import has_file
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.record import Field
 from hunkwise.text import Span
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 UNRECORDED_FILE = Rule(
     "unrecorded-file",
@@ -33,21 +33,23 @@ INSTALLER_FILES = ("RECORD", "INSTALLER", "REQUESTED", "direct_url.json", *layou
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    home, document = analysis.evidence.home, analysis.document
-    if not home:
+    distribution, document = analysis.evidence.distribution, analysis.document
+    if not distribution:
         return
-    if not document.rows and not has_file(home.files, f"{home.dist_info}/RECORD"):
-        yield _no_record(home)
-    elif home.in_wheel:
-        yield from _check_wheel(document, home)
+    if not document.rows and not has_file(distribution.files, f"{distribution.dist_info}/RECORD"):
+        yield _no_record(distribution)
+    elif distribution.in_wheel:
+        yield from _check_wheel(document, distribution)
     else:
-        yield from _check_installed(document, home)
+        yield from _check_installed(document, distribution)
 
 
 def stray(path: str) -> Finding:
     """A file in an environment that is outside the folders of every distribution."""
     effect = "Python reads it at every start" if path.endswith(".pth") else "it can be imported"
-    return UNRECORDED_FILE.at(Span.at(0), f"No distribution owns {plain(path)}, yet {effect}")
+    return UNRECORDED_FILE.at(
+        Span.at(0), f"No distribution owns {escape_unprintable(path)}, yet {effect}"
+    )
 
 
 def record_span(document: Document) -> Span:
@@ -56,9 +58,12 @@ def record_span(document: Document) -> Span:
     return row.field_span(Field.PATH) if (row := next(own, None)) else document.text.line_span(0)
 
 
-def _no_record(home: Home) -> Finding:
-    message = f"{plain(home.dist_info)} has no RECORD, so its files cannot be checked"
-    if home.in_wheel:
+def _no_record(distribution: Distribution) -> Finding:
+    message = (
+        f"{escape_unprintable(distribution.dist_info)} has no RECORD, so its files cannot be "
+        "checked"
+    )
+    if distribution.in_wheel:
         return MISSING_FILE.at(Span.at(0), message)
     return NOT_CHECKED.at(Span.at(0), message)  # System packages leave it out on purpose.
 
@@ -70,45 +75,53 @@ def _listed(document: Document) -> set[str]:
     return paths | {posixpath.normpath(path) for path in paths if "./" in path}
 
 
-def _check_wheel(document: Document, home: Home) -> Iterator[Finding]:
+def _check_wheel(document: Document, distribution: Distribution) -> Iterator[Finding]:
     listed, span = _listed(document), record_span(document)
-    for path in home.unsafe:
+    for path in distribution.unsafe:
         if path not in listed:
-            yield UNSAFE_PATH.at(span, f"The wheel's member {plain(path)} leads outside it")
-    for path in home.repeated:
-        message = f"The wheel has more than one member named {plain(path)}; the last was checked"
+            yield UNSAFE_PATH.at(
+                span, f"The wheel's member {escape_unprintable(path)} leads outside it"
+            )
+    for path in distribution.repeated:
+        message = (
+            f"The wheel has more than one member named {escape_unprintable(path)}; the last was "
+            "checked"
+        )
         yield DUPLICATE_PATH.at(span, message)
-    signatures = {f"{home.dist_info}/{name}" for name in layout.SIGNATURES}
-    for path in home.files.paths():
+    signatures = {f"{distribution.dist_info}/{name}" for name in layout.SIGNATURES}
+    for path in distribution.files.paths():
         if path not in listed and path not in signatures:
-            message = f"{plain(path)} is in the wheel, but RECORD does not list it"
+            message = f"{escape_unprintable(path)} is in the wheel, but RECORD does not list it"
             yield UNRECORDED_FILE.at(span, message)
 
 
-def _check_installed(document: Document, home: Home) -> Iterator[Finding]:
+def _check_installed(document: Document, distribution: Distribution) -> Iterator[Finding]:
     """A file is laid at the door of whoever lists files in the nearest folder above it."""
-    here = home.files.location.absolute().as_posix() + "/"
+    here = distribution.files.location.absolute().as_posix() + "/"
     listed = {path.removeprefix(here) for path in _listed(document)}
     own = {
         folder
         for path in listed
         if "\\" not in path and (folder := environment.package_folder(path))
     }
-    listed.update(f"{home.dist_info}/{name}" for name in INSTALLER_FILES)
+    listed.update(f"{distribution.dist_info}/{name}" for name in INSTALLER_FILES)
     unlisted = [
         path
         for top in sorted(own)
         if own.isdisjoint(environment.folders_of(top))
-        for path in home.files.paths(top)
+        for path in distribution.files.paths(top)
         if path not in listed and not environment.is_cache(path)
         if not (path.endswith(".pyc") and path[:-1] in listed)
     ]
-    others = home.owned_by_others() if unlisted else ()
+    others = distribution.owned_by_others() if unlisted else ()
     claimed = own | set(map(environment.package_folder, others))
     span = record_span(document)
     for path in unlisted:
         nearest = next(folder for folder in environment.folders_of(path) if folder in claimed)
         if path not in others and nearest in own:
-            message = f"{plain(path)} is among this distribution's files, but no RECORD lists it"
+            message = (
+                f"{escape_unprintable(path)} is among this distribution's files, but no RECORD "
+                "lists it"
+            )
             severity = Severity.ERROR if environment.is_code(path) else Severity.WARNING
             yield UNRECORDED_FILE.at(span, message, at_most=severity)

@@ -105,7 +105,7 @@ def _damage(text: Text, hunk: Hunk, recount: Fix | None) -> Iterator[Finding]:
     if hunk.fault is Fault.NO_HEADER:
         yield MALFORMED_HEADER.at(span, "These lines have no @@ header above them")
     elif hunk.fault is Fault.BROKEN_HEADER:
-        edits = headers.mend_header(text, hunk)
+        edits = headers.fix_header(text, hunk)
         yield MALFORMED_HEADER.at(
             span,
             f"Hunk header {quoted(text.content(hunk.line))} cannot be read; its body needs "

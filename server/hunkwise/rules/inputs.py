@@ -8,7 +8,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.sources.files import TooLarge
 from hunkwise.text import Span
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 TOO_LARGE = Rule(
     "too-large",
@@ -41,8 +41,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         yield UNSUPPORTED_FORMAT.at(document.text.line_span(form.line), message)
     if evidence.problem:
         span = document.text.line_span(document.title.start if document.title else 0)
-        what = "its wheel" if evidence.home else "the wheels"
-        yield NOT_CHECKED.at(span, f"Not checked against {what}: {plain(evidence.problem)}")
+        what = "its wheel" if evidence.distribution else "the wheels"
+        yield NOT_CHECKED.at(
+            span, f"Not checked against {what}: {escape_unprintable(evidence.problem)}"
+        )
 
 
 def too_large(error: TooLarge) -> Finding:

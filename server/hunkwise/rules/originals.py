@@ -11,37 +11,46 @@ from hunkwise.rules.coverage import UNRECORDED_FILE, record_span
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding
 from hunkwise.sources import environment
-from hunkwise.sources.evidence import Home
+from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Files, SourceError
 from hunkwise.syntax import layout
 from hunkwise.syntax.record import Field, Row
 from hunkwise.text import Span
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 _ELSEWHERE = regex(r"[^/]+\.data/(scripts|data|headers)/(.+)")
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    home = analysis.evidence.home
-    if not home or not home.original:
+    distribution = analysis.evidence.distribution
+    if not distribution or not distribution.original:
         return
-    wheel, whole = home.original, record_span(analysis.document)
+    wheel, whole = distribution.original, record_span(analysis.document)
     rows = {row.path.replace("\\", "/"): row for row in analysis.document.rows if row.readable}
-    expected = dict(_installed_paths(wheel, home, rows))
+    expected = dict(_installed_paths(wheel, distribution, rows))
     for path, member in expected.items():
         try:
-            yield from _compare(home, wheel, path, member, rows.get(path), whole)
+            yield from _compare(distribution, wheel, path, member, rows.get(path), whole)
         except SourceError as error:
-            message = f"{plain(path)} was not compared with its wheel: {plain(str(error))}"
+            message = (
+                f"{escape_unprintable(path)} was not compared with its wheel: "
+                f"{escape_unprintable(str(error))}"
+            )
             yield NOT_CHECKED.at(whole, message)
     for path, row in rows.items():
-        installer_made = layout.escapes(path) or path.startswith(("bin/", f"{home.dist_info}/"))
+        installer_made = layout.escapes(path) or path.startswith(
+            ("bin/", f"{distribution.dist_info}/")
+        )
         if path not in expected and not installer_made and not environment.is_cache(path):
-            message = f"{plain(path)} is listed, but {wheel.location.name} has no such file"
+            message = (
+                f"{escape_unprintable(path)} is listed, but {wheel.location.name} has no such file"
+            )
             yield UNRECORDED_FILE.at(row.field_span(Field.PATH), message)
 
 
-def _installed_paths(wheel: Files, home: Home, rows: dict[str, Row]) -> Iterator[tuple[str, str]]:
+def _installed_paths(
+    wheel: Files, distribution: Distribution, rows: dict[str, Row]
+) -> Iterator[tuple[str, str]]:
     """Each member with where it was put. Only RECORD knows that for scripts, data and headers."""
     members = list(wheel.paths())
     at_top = set(map(layout.import_path, members))
@@ -60,21 +69,21 @@ def _installed_paths(wheel: Files, home: Home, rows: dict[str, Row]) -> Iterator
             if not layout.is_own_file(
                 member, "RECORD", "INSTALLER", "REQUESTED", *layout.SIGNATURES
             ):
-                yield f"{home.dist_info}/{member.partition('/')[2]}", member
+                yield f"{distribution.dist_info}/{member.partition('/')[2]}", member
         elif not environment.is_cache(member):
             yield layout.import_path(member), member
 
 
 def _compare(
-    home: Home, wheel: Files, path: str, member: str, row: Row | None, whole: Span
+    distribution: Distribution, wheel: Files, path: str, member: str, row: Row | None, whole: Span
 ) -> Iterator[Finding]:
-    name, origin = plain(path), wheel.location.name
-    if home.files.size(path) is None:
+    name, origin = escape_unprintable(path), wheel.location.name
+    if distribution.files.size(path) is None:
         if not row:
             yield MISSING_FILE.at(whole, f"{name} is in {origin}, but is gone from here and RECORD")
         return
-    actual, original = home.files.hash(path), wheel.hash(member)
-    if actual != original and not _is_rewritten_script(home.files, path, wheel, member):
+    actual, original = distribution.files.hash(path), wheel.hash(member)
+    if actual != original and not _is_rewritten_script(distribution.files, path, wheel, member):
         message = f"{name} has {actual}, but in {origin} it has {original}"
         yield HASH_MISMATCH.at(row.field_span(Field.HASH) if row else whole, message)
 

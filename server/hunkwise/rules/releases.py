@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hunkwise.changes import contents, signals
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Related, Verdict
-from hunkwise.changes.part import PartChanges
+from hunkwise.changes.record import against_files
+from hunkwise.changes.signals import release
 from hunkwise.rules.claims import HASH_MISMATCH
 from hunkwise.rules.coverage import UNRECORDED_FILE
 from hunkwise.rules.inputs import NOT_CHECKED
@@ -17,7 +18,7 @@ from hunkwise.syntax import layout
 from hunkwise.syntax.model import Side, Status
 from hunkwise.syntax.record import Field, Row, parse_record
 from hunkwise.text import decode
-from hunkwise.wording import count, plain
+from hunkwise.wording import count, escape_unprintable
 
 CHANGE_NOT_SHOWN = Rule(
     "change-not-shown",
@@ -38,20 +39,20 @@ RULES = (CHANGE_NOT_SHOWN, UNRECORDED_CHANGE)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    for changes in analysis.parts:
+    for changes in analysis.changesets:
         if changes.records or changes.wheels:
             yield from _not_shown(changes)
             if changes.damage:
                 message = f"The wheels could not be compared in full: {changes.damage}"
-                yield NOT_CHECKED.at(changes.text.line_span(changes.part.start), message)
+                yield NOT_CHECKED.at(changes.text.line_span(changes.changeset.start), message)
             if changes.wheels and changes.real_changes is not None:
                 yield from _not_vouched_for(changes, changes.wheels.new)
             else:
                 yield from _unrecorded(changes)
 
 
-def _not_shown(changes: PartChanges) -> Iterator[Finding]:
-    part = changes.part
+def _not_shown(changes: Changes) -> Iterator[Finding]:
+    changeset = changes.changeset
     if changes.real_changes is None:
         # Other diffs may leave out what is ignored, such as the byte code of an environment.
         number = sum(not pair.path.endswith(".pyc") for pair in changes.unshown)
@@ -63,15 +64,15 @@ def _not_shown(changes: PartChanges) -> Iterator[Finding]:
         source, advice = "The wheels have", "Open the complete diff to read them"
     if number:
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
-        message = ". ".join([opening, *signals.unknowns(changes), advice])
-        line = part.title.start if part.title else changes.records[0].section.start
+        message = ". ".join([opening, *release.unknowns(changes), advice])
+        line = changeset.title.start if changeset.title else changes.records[0].section.start
         yield CHANGE_NOT_SHOWN.at(changes.text.line_span(line), message)
 
 
-def _unrecorded(changes: PartChanges) -> Iterator[Finding]:
+def _unrecorded(changes: Changes) -> Iterator[Finding]:
     if not all(record.complete for record in changes.records):
         return
-    for section in changes.part.sections:
+    for section in changes.changeset.sections:
         path, rows = section.path, changes.rows_of(section)
         if not path or rows.old or rows.new or changes.record_of(section):
             continue
@@ -81,13 +82,14 @@ def _unrecorded(changes: PartChanges) -> Iterator[Finding]:
         if record and changes_content and not exempt:
             yield UNRECORDED_CHANGE.at(
                 changes.text.line_span(section.start),
-                f"{plain(path)} is {section.status} here, but no row in the diff of RECORD changes "
+                f"{escape_unprintable(path)} is {section.status} here, but no row in the diff of "
+                "RECORD changes "
                 "with it; one of the two is false or incomplete",
                 related=(Related(changes.text.line_span(record.section.start), "RECORD's diff"),),
             )
 
 
-def _not_vouched_for(changes: PartChanges, wheel: Files) -> Iterator[Finding]:
+def _not_vouched_for(changes: Changes, wheel: Files) -> Iterator[Finding]:
     """A file that changed behind RECORD's back leaves no trace in the diff of RECORD."""
     try:
         rows = _rows_in(wheel)
@@ -101,12 +103,14 @@ def _not_vouched_for(changes: PartChanges, wheel: Files) -> Iterator[Finding]:
             continue
         span = changes.span_of(change)
         if path not in rows:
-            message = f"{plain(path)} is in the new wheel, but its RECORD does not list it"
+            message = (
+                f"{escape_unprintable(path)} is in the new wheel, but its RECORD does not list it"
+            )
             yield UNRECORDED_FILE.at(span, message)
             continue
-        for proof in contents.prove_by_file(rows[path], wheel, "the new wheel"):
-            if proof.field is Field.HASH and proof.verdict is Verdict.CONTRADICTED:
-                yield HASH_MISMATCH.at(span, f"In a row that this diff leaves out: {proof.message}")
+        for check in against_files.check_against_file(rows[path], wheel, "the new wheel"):
+            if check.field is Field.HASH and check.verdict is Verdict.CONTRADICTED:
+                yield HASH_MISMATCH.at(span, f"In a row that this diff leaves out: {check.message}")
 
 
 def _rows_in(wheel: Files) -> dict[str, Row]:

@@ -12,7 +12,7 @@ from hunkwise.syntax.hashes import WEAK_ALGORITHMS
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.record import Field, Row, RowFault, quote_field
 from hunkwise.text import Edit, Span, Text
-from hunkwise.wording import clip, count, plain, quoted
+from hunkwise.wording import clip, count, escape_unprintable, quoted
 
 MALFORMED_HASH = Rule(
     "malformed-hash",
@@ -72,11 +72,11 @@ RULES = (
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    text, home = analysis.text, analysis.evidence.home
+    text, distribution = analysis.text, analysis.evidence.distribution
     rows = analysis.document.rows
-    yield from _check_rows(text, rows, bool(home and home.in_wheel))
+    yield from _check_rows(text, rows, bool(distribution and distribution.in_wheel))
     yield from _duplicates(text, rows, removable=True)
-    for changes in analysis.parts:
+    for changes in analysis.changesets:
         for record in changes.record_diffs:
             old, new = (
                 [r for r in record.rows(side) if r.line in record.unusual_rows] for side in Side
@@ -134,7 +134,10 @@ def _malformed(row: Row) -> Finding:
         case RowFault.QUOTING:
             message = 'Row has broken quoting; a quoted field ends with " before its comma'
         case RowFault.DIRECTORY:
-            message = f"Row lists the directory {plain(clip(row.path))}; RECORD lists only files"
+            message = (
+                f"Row lists the directory {escape_unprintable(clip(row.path))}; RECORD lists only "
+                "files"
+            )
         case _ if row.field_count == 3:
             message = "Row has no path"
         case _:
@@ -144,17 +147,21 @@ def _malformed(row: Row) -> Finding:
 
 def _check_in_wheel(row: Row) -> Iterator[Finding]:
     if layout.escapes(row.path):
-        message = f"{plain(clip(row.path))} leads outside the wheel; paths in one are relative"
+        message = (
+            f"{escape_unprintable(clip(row.path))} leads outside the wheel; paths in one are "
+            "relative"
+        )
         yield UNSAFE_PATH.at(row.field_span(Field.PATH), message)
     elif "\\" in row.path:
-        message = f"{plain(clip(row.path))} has a backslash; paths in a wheel use /"
+        message = f"{escape_unprintable(clip(row.path))} has a backslash; paths in a wheel use /"
         yield BACKSLASH_PATH.at(row.field_span(Field.PATH), message)
     if row.hash and row.hash.algorithm in WEAK_ALGORITHMS:
         message = f"{row.hash.algorithm} is too weak for a wheel; use sha256 or stronger"
         yield WEAK_HASH.at(row.field_span(Field.HASH), message)
     if not row.hash_text and not layout.is_own_file(row.path, "RECORD", *layout.SIGNATURES):
         message = (
-            f"{plain(clip(row.path))} has no hash, so nothing vouches for it; a wheel needs one"
+            f"{escape_unprintable(clip(row.path))} has no hash, so nothing vouches for it; a wheel "
+            "needs one"
         )
         yield MALFORMED_HASH.at(row.field_span(Field.HASH), message)
 
@@ -166,7 +173,9 @@ def _duplicates(text: Text, rows: list[Row], *, removable: bool = False) -> Iter
         if earlier is row:
             continue
         same = (earlier.hash_text, earlier.size_text) == (row.hash_text, row.size_text)
-        message = f"{plain(clip(row.path))} is already listed on line {earlier.line + 1}"
+        message = (
+            f"{escape_unprintable(clip(row.path))} is already listed on line {earlier.line + 1}"
+        )
         yield DUPLICATE_PATH.at(
             row.field_span(Field.PATH),
             message + ("" if same else ", with another hash or size"),

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Related
-from hunkwise.changes.part import PartChanges
 from hunkwise.lazy import regex
 from hunkwise.rules.model import Finding, Rule, Severity
-from hunkwise.sources.evidence import Home
+from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
@@ -18,7 +18,7 @@ from hunkwise.syntax.lines import hunk_lines, side_lines
 from hunkwise.syntax.model import Section, Side
 from hunkwise.syntax.record import Field
 from hunkwise.text import Span, Text, from_bytes
-from hunkwise.wording import clip, plain
+from hunkwise.wording import clip, escape_unprintable
 
 VERSION_MISMATCH = Rule(
     "version-mismatch",
@@ -42,15 +42,15 @@ class _Claim(NamedTuple):
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    if home := analysis.evidence.home:
-        yield from _check_home(analysis.document, home)
-    for changes in analysis.parts:
-        if changes.part.title or changes.records:
+    if distribution := analysis.evidence.distribution:
+        yield from _check_distribution(analysis.document, distribution)
+    for changes in analysis.changesets:
+        if changes.changeset.title or changes.records:
             yield from _check_release(changes)
 
 
-def _check_release(changes: PartChanges) -> Iterator[Finding]:
-    text, title = changes.text, changes.part.title
+def _check_release(changes: Changes) -> Iterator[Finding]:
+    text, title = changes.text, changes.changeset.title
     for side in Side:
         by_project: dict[str, list[_Claim]] = {}
         for name, claim in _version_claims(changes, side):
@@ -61,7 +61,10 @@ def _check_release(changes: PartChanges) -> Iterator[Finding]:
                 _Claim("the title", title.release(side).version, title.version_span(side))
             )
             if side is Side.NEW and not layout.same_name(name, title.project):
-                message = f"The title names {title.project}, but {_FOLDER} is for {plain(name)}"
+                message = (
+                    f"The title names {title.project}, but {_FOLDER} is for "
+                    f"{escape_unprintable(name)}"
+                )
                 related = (Related(claims[0].span, "The .dist-info name"),)
                 span = Span.on(title.start, 0, len(title.project))
                 yield VERSION_MISMATCH.at(span, message, related=related)
@@ -71,11 +74,11 @@ def _check_release(changes: PartChanges) -> Iterator[Finding]:
                 yield finding._replace(severity=Severity.WARNING) if is_history else finding
 
 
-def _version_claims(changes: PartChanges, side: Side) -> Iterator[tuple[str, _Claim]]:
+def _version_claims(changes: Changes, side: Side) -> Iterator[tuple[str, _Claim]]:
     text = changes.text
-    for section in changes.part.sections:
+    for section in changes.changeset.sections:
         path = section.side_path(side) or ""
-        if ".dist-info/" not in path or not (own := layout.distribution_of(path)):
+        if ".dist-info/" not in path or not (own := layout.release_of(path)):
             continue
         yield own.name, _Claim(_FOLDER, own.version, _find(text, section.start, own.version, side))
         if layout.is_own_file(path, "METADATA") and (claim := _metadata_claim(text, section, side)):
@@ -83,7 +86,7 @@ def _version_claims(changes: PartChanges, side: Side) -> Iterator[tuple[str, _Cl
     for record in changes.records:
         if layout.is_own_file(record.section.path, "RECORD"):
             for row in record.rows(side):
-                if ".dist-info/" in row.path and (own := layout.distribution_of(row.path)):
+                if ".dist-info/" in row.path and (own := layout.release_of(row.path)):
                     span = _find(text, row.line, own.version, Side.OLD)
                     yield own.name, _Claim("RECORD", own.version, span)
 
@@ -110,20 +113,22 @@ def _metadata_claim(text: Text, section: Section, side: Side) -> _Claim | None:
     return None
 
 
-def _check_home(document: Document, home: Home) -> Iterator[Finding]:
-    own = layout.distribution_of(home.dist_info)
-    path = f"{home.dist_info}/METADATA"
+def _check_distribution(document: Document, distribution: Distribution) -> Iterator[Finding]:
+    own = layout.release_of(distribution.dist_info)
+    path = f"{distribution.dist_info}/METADATA"
     try:
-        head = from_bytes(read_if_present(home.files, path) or b"").replace("\r\n", "\n")
+        head = from_bytes(read_if_present(distribution.files, path) or b"").replace("\r\n", "\n")
     except SourceError:
         return
-    if not own or not (home.in_wheel or own.version[0].isdigit()):
+    if not own or not (distribution.in_wheel or own.version[0].isdigit()):
         return
     lines = head.partition("\n\n")[0].split("\n")
     fields = {match[1]: match[2] for match in map(_FIELD.match, reversed(lines)) if match}
     row = next((row for row in document.rows if row.path == path), None)
     span = row.field_span(Field.PATH) if row else document.text.line_span(0)
-    file_name = layout.WheelName.parse(home.files.location.name) if home.in_wheel else None
+    file_name = (
+        layout.WheelName.parse(distribution.files.location.name) if distribution.in_wheel else None
+    )
     for index, (field, same) in enumerate(
         (("Name", layout.same_name), ("Version", layout.same_version))
     ):
@@ -137,22 +142,22 @@ def _odd_ones(
     claims: list[_Claim], what: str, same: Callable[[str, str], bool]
 ) -> Iterator[Finding]:
     """The value that most kinds of source give is believed; in a tie, the first."""
-    camps: list[list[_Claim]] = []
+    groups: list[list[_Claim]] = []
     for claim in claims:
-        camp = next((camp for camp in camps[:8] if same(camp[0].value, claim.value)), None)
-        if camp is None:
-            camps.append([claim])
+        group = next((group for group in groups[:8] if same(group[0].value, claim.value)), None)
+        if group is None:
+            groups.append([claim])
         else:
-            camp.append(claim)
-    if len(camps) < 2:
+            group.append(claim)
+    if len(groups) < 2:
         return
-    believed = max(camps, key=lambda camp: (len({claim.source for claim in camp}), len(camp)))
+    believed = max(groups, key=lambda group: (len({claim.source for claim in group}), len(group)))
     witnesses = {claim.source: claim for claim in reversed(believed)}
-    for odd in (camp[0] for camp in camps if camp is not believed):
+    for odd in (group[0] for group in groups if group is not believed):
         yield VERSION_MISMATCH.at(
             odd.span,
-            f"The {what} is {plain(clip(odd.value))} in {odd.source}, but "
-            f"{plain(clip(believed[0].value))} in {' and '.join(witnesses)}",
+            f"The {what} is {escape_unprintable(clip(odd.value))} in {odd.source}, but "
+            f"{escape_unprintable(clip(believed[0].value))} in {' and '.join(witnesses)}",
             related=tuple(
                 Related(claim.span, f"The {what} in {source}")
                 for source, claim in witnesses.items()

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hunkwise.lazy import lazy, regex
 from hunkwise.settings import Limits
-from hunkwise.sources.evidence import Home
+from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Files, SourceError, read_if_present
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax import layout
@@ -56,8 +56,8 @@ class Site:
     def dist_infos(self) -> list[str]:
         return [name for name in self.entries if name.endswith(".dist-info")]
 
-    def home(self, dist_info: str, original: Files | None = None) -> Home:
-        return Home(
+    def distribution(self, dist_info: str, original: Files | None = None) -> Distribution:
+        return Distribution(
             self.files, dist_info, False, lambda: self._owned_by_others(dist_info), original
         )
 

@@ -22,7 +22,7 @@ class Tree(NamedTuple):
     """Patches that come first on the command line. They may be a series, or alternatives."""
 
 
-class WheelPair(NamedTuple):
+class FilePair(NamedTuple):
     old: Files
     new: Files
 
@@ -30,7 +30,7 @@ class WheelPair(NamedTuple):
         return self.old if side is Side.OLD else self.new
 
 
-class Home(NamedTuple):
+class Distribution(NamedTuple):
     """The files that a RECORD describes."""
 
     files: Files
@@ -47,8 +47,8 @@ class Home(NamedTuple):
 
 class Evidence(NamedTuple):
     tree: Tree | None = None
-    wheels: WheelPair | None = None
-    home: Home | None = None
+    wheels: FilePair | None = None
+    distribution: Distribution | None = None
     problem: str | None = None
     """Why evidence that was found or asked for cannot be used."""
     failed: bool = False

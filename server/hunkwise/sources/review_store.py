@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from hunkwise.settings import Limits
-from hunkwise.sources import disk, places
+from hunkwise.sources import dirs, disk
 from hunkwise.sources.files import SourceError, reason
 from hunkwise.text import to_bytes
 
@@ -47,7 +47,7 @@ class ReviewStore:
     def __init__(self, document: str) -> None:
         self.document = document
         name = hashlib.sha256(to_bytes(document)).hexdigest()[:32]
-        self.path: Path = places.state_folder() / "reviews" / f"{name}.json"
+        self.path: Path = dirs.state_folder() / "reviews" / f"{name}.json"
 
     def load(self) -> State:
         """Raises `SourceError` for a store that is damaged or newer, and leaves it as it is."""

@@ -67,4 +67,4 @@ def _is_checkable(path: Path) -> bool:
     if document.kind is Kind.RECORD:
         return path.name.startswith("RECORD")
     # A text that only quotes a diff somewhere is not offered as one.
-    return bool(document.sections) and document.parts[0].start < 3
+    return bool(document.sections) and document.changesets[0].start < 3

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, detect, scanner
-from hunkwise.syntax.model import Commit, Dialect, Hunk, Item, Part, Section, Title
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
 from hunkwise.text import Edit, Text
 
@@ -29,7 +29,7 @@ class Kind(Enum):
 class Place(NamedTuple):
     """What a line belongs to. Fields that do not apply are None."""
 
-    part: Part | None = None
+    changeset: Changeset | None = None
     section: Section | None = None
     hunk: Hunk | None = None
     heading: Commit | Title | None = None
@@ -86,7 +86,7 @@ class Document:
         return Kind.DIFF if self.text.content(0).startswith("Only in ") else Kind.UNKNOWN
 
     @lazy
-    def parts(self) -> tuple[Part, ...]:
+    def changesets(self) -> tuple[Changeset, ...]:
         groups: list[tuple[Commit | Title | None, list[Section]]] = []
         for item in self._items if self.kind is Kind.DIFF else ():
             if not isinstance(item, Section):
@@ -95,15 +95,15 @@ class Document:
                 groups[-1][1].append(item)
             else:
                 groups.append((None, [item]))
-        return tuple(Part(heading, tuple(sections)) for heading, sections in groups)
+        return tuple(Changeset(heading, tuple(sections)) for heading, sections in groups)
 
     @lazy
     def sections(self) -> list[Section]:
-        return [section for part in self.parts for section in part.sections]
+        return [section for changeset in self.changesets for section in changeset.sections]
 
     @lazy
     def title(self) -> Title | None:
-        return next((part.title for part in self.parts if part.title), None)
+        return next((changeset.title for changeset in self.changesets if changeset.title), None)
 
     @lazy
     def rows(self) -> list[Row]:
@@ -129,7 +129,7 @@ class Document:
     @lazy
     def is_history(self) -> bool:
         """Whether this is a log, which lists the newest commit first."""
-        return any(isinstance(p.heading, Commit) and p.heading.history for p in self.parts)
+        return any(isinstance(p.heading, Commit) and p.heading.history for p in self.changesets)
 
     @lazy
     def is_git_buffer(self) -> bool:
@@ -138,19 +138,19 @@ class Document:
         return self.is_hunk_edit or any(" >8 ---" in line for line in above)
 
     def locate(self, line: int) -> Place:
-        part_index = bisect_right(self.parts, line, key=_START) - 1
-        if part_index < 0:
+        changeset_index = bisect_right(self.changesets, line, key=_START) - 1
+        if changeset_index < 0:
             return Place()
-        part = self.parts[part_index]
-        if part.heading and line < part.heading.end:
-            return Place(part, heading=part.heading)
-        index = bisect_right(part.sections, line, key=_START) - 1
-        if index < 0 or line >= part.sections[index].end:
-            return Place(part)
-        section = part.sections[index]
+        changeset = self.changesets[changeset_index]
+        if changeset.heading and line < changeset.heading.end:
+            return Place(changeset, heading=changeset.heading)
+        index = bisect_right(changeset.sections, line, key=_START) - 1
+        if index < 0 or line >= changeset.sections[index].end:
+            return Place(changeset)
+        section = changeset.sections[index]
         index = bisect_right(section.hunks, line, key=_LINE) - 1
         inside = index >= 0 and line < section.hunks[index].end
-        return Place(part, section, section.hunks[index] if inside else None)
+        return Place(changeset, section, section.hunks[index] if inside else None)
 
     def row_at(self, line: int) -> Row | None:
         index = bisect_right(self.rows, line, key=_LINE) - 1

@@ -87,13 +87,13 @@ def renumber(
             yield Edit(span, unified.write_range(before, length, spell_one=spelt))
 
 
-def mend_header(text: Text, hunk: Hunk) -> list[Edit]:
+def fix_header(text: Text, hunk: Hunk) -> list[Edit]:
     """Rewrite a broken `@@` line, if both of its starts can be made out."""
     match = _LOOSE_HEADER.match(text.content(hunk.line))
     if not match or text.content(hunk.line).startswith("@@@"):
         return []
-    mended = hunk._replace(old_start=int(match[1]), new_start=int(match[2]))
-    line = header(mended.first(Side.OLD), hunk.old_length, mended.first(Side.NEW), hunk.new_length)
+    fixed = hunk._replace(old_start=int(match[1]), new_start=int(match[2]))
+    line = header(fixed.first(Side.OLD), hunk.old_length, fixed.first(Side.NEW), hunk.new_length)
     return [Edit(Span.on(hunk.line, 0, match.end()), line)]
 
 

@@ -20,7 +20,7 @@ _BUILD_OUTPUT = regex(
 )
 
 
-class Distribution(NamedTuple):
+class NamedRelease(NamedTuple):
     name: str
     version: str
 
@@ -38,10 +38,10 @@ class WheelName(NamedTuple):
         return cls(*parts) if valid else None
 
 
-def distribution_of(path: str) -> Distribution | None:
+def release_of(path: str) -> NamedRelease | None:
     """What the `.dist-info` or `.data` folder at the start of a path is named for."""
     match = _VERSIONED_FOLDER.match(path)
-    return Distribution(match[1], match[2]) if match else None
+    return NamedRelease(match[1], match[2]) if match else None
 
 
 def without_version(path: str) -> str:

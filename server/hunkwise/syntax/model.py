@@ -210,7 +210,7 @@ class Title(NamedTuple):
 Item = Section | Commit | Title
 
 
-class Part(NamedTuple):
+class Changeset(NamedTuple):
     """The sections of one commit or one release. Proofs never reach across parts."""
 
     heading: Commit | Title | None

@@ -8,15 +8,15 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from hunkwise.changes.reading import Entry
-from hunkwise.ide.places import View
+from hunkwise.changes.review_order import Entry
+from hunkwise.ide.locations import View
 from hunkwise.ide.review import Review
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
 from hunkwise.lsp.workspace import path_of
 from hunkwise.sources.files import Progress
-from hunkwise.sources.finding import Finder
+from hunkwise.sources.finder import Finder
 from hunkwise.sources.review_store import State
 
 T = TypeVar("T")
@@ -101,8 +101,8 @@ class Call:
         await self.session.look_again()  # Other open documents may share this review.
 
     def finder(self, progress: Progress) -> Finder:
-        around = self.session.workspace.surroundings(None, [])
-        return around.finder(None)._replace(fetch=progress)
+        context = self.session.workspace.check_context(None, [])
+        return context.finder(None)._replace(fetch=progress)
 
     def wheel(self, name: str, finder: Finder) -> Path:
         """From a URI, a path in the workspace, or `name==version`."""

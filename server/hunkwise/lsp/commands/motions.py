@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from lsprotocol import types
 
-from hunkwise.ide import navigation
-from hunkwise.ide.places import Location
+from hunkwise.ide import (
+    motions,
+)
+from hunkwise.ide.locations import Location
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.features import to_location
 from hunkwise.text import Span
@@ -13,7 +15,7 @@ from hunkwise.text import Span
 
 async def step(call: Call, direction: int, by_hunk: bool) -> types.Location | None:
     snapshot, steps = call.snapshot, direction * max(1, call.get("count", int, 1))
-    line = navigation.step(snapshot.document, call.line, steps, by_hunk=by_hunk)
+    line = motions.step(snapshot.document, call.line, steps, by_hunk=by_hunk)
     found = None if line is None else Location(None, Span.at(line))
     return await call.go(found and to_location(call.session, snapshot, found))
 

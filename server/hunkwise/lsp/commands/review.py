@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from lsprotocol import types
 
+from hunkwise.ide.locations import View
 from hunkwise.ide.overview import measure, name_of, overview
-from hunkwise.ide.places import View
 from hunkwise.ide.report import report
 from hunkwise.ide.review import Review
-from hunkwise.ide.sides import sides
+from hunkwise.ide.side_by_side import sides
 from hunkwise.lsp.commands.call import START, Call
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.review_store import State
-from hunkwise.wording import plain
+from hunkwise.wording import escape_unprintable
 
 _MOST_FILES = 5000
 
@@ -24,7 +24,7 @@ def changed_files(call: Call) -> dict[str, object]:
     files = [
         {
             "path": change.path,
-            "label": plain(name_of(change)),
+            "label": escape_unprintable(name_of(change)),
             "detail": measure(change),
             "status": change.status,
             "group": group,
@@ -57,7 +57,7 @@ async def side_by_side(call: Call) -> dict[str, object]:
                 f"The diff does not show {change.path}; download the wheels to read it"
             )
         old, new = map(call.session.views.uri, (found.old, found.new))
-        title = plain(name_of(change)) + ("" if found.whole else " (hunks only)")
+        title = escape_unprintable(name_of(change)) + ("" if found.whole else " (hunks only)")
         return {"old": old, "new": new, "title": title, "whole": found.whole}
 
     result = await call.session.run(work)
@@ -99,7 +99,7 @@ def notes(call: Call) -> list[dict[str, object]]:
             "id": note.id,
             "text": note.text,
             "path": note.path,
-            "lineText": plain(note.line_text),
+            "lineText": escape_unprintable(note.line_text),
             "line": None if line is None else mapper.position(line, 0).line,
             "absence": review.absence_of(note) if line is None else None,
         }

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from hunkwise.ide import places
-from hunkwise.ide.places import View
+from hunkwise.ide import locations
+from hunkwise.ide.locations import View
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
-from hunkwise.sources.evidence import Evidence, WheelPair
+from hunkwise.sources.evidence import Evidence, FilePair
 
 
 async def fetch_wheels(call: Call) -> dict[str, object]:
@@ -19,9 +19,9 @@ async def fetch_wheels(call: Call) -> dict[str, object]:
         raise Refusal("This diff has no title that names two wheels")
     async with call.session.client.progress("Hunkwise") as progress:
 
-        def work() -> WheelPair | None:
+        def work() -> FilePair | None:
             return (
-                snapshot.context.around.finder(snapshot.source.path)
+                snapshot.context.check_context.finder(snapshot.source.path)
                 ._replace(fetch=progress)
                 .pair(title)
             )
@@ -38,7 +38,7 @@ async def complete_diff(call: Call) -> types.Location | None:
         raise Refusal("The wheels are not at hand; download them first")
     async with call.session.client.progress("Hunkwise") as progress:
         return await call.open(
-            lambda: places.complete_diff(wheels, progress)._replace(review=review)
+            lambda: locations.complete_diff(wheels, progress)._replace(review=review)
         )
 
 
@@ -47,8 +47,8 @@ async def compare_wheels(call: Call) -> types.Location | None:
 
         def view() -> View:
             finder = call.finder(progress)
-            wheels = WheelPair(*(finder.open(call.wheel(side, finder)) for side in ("old", "new")))
-            return places.complete_diff(wheels, progress)
+            wheels = FilePair(*(finder.open(call.wheel(side, finder)) for side in ("old", "new")))
+            return locations.complete_diff(wheels, progress)
 
         return await call.open(view)
 
@@ -58,8 +58,14 @@ async def open_record(call: Call) -> types.Location | None:
 
         def view() -> View | Path:
             finder = call.finder(progress)
-            home = finder.home(call.wheel("wheel", finder))
-            home.files.read(f"{home.dist_info}/RECORD")  # Fails now, and not in an empty tab.
-            return places.file_in(home.files, f"{home.dist_info}/RECORD", Evidence(home=home))
+            distribution = finder.distribution(call.wheel("wheel", finder))
+            distribution.files.read(
+                f"{distribution.dist_info}/RECORD"
+            )  # Fails now, and not in an empty tab.
+            return locations.file_in(
+                distribution.files,
+                f"{distribution.dist_info}/RECORD",
+                Evidence(distribution=distribution),
+            )
 
         return await call.open(view)

@@ -1,0 +1,63 @@
+"""RECORD rows against the real files that they describe."""
+
+from __future__ import annotations
+
+from hunkwise.changes.model import FieldCheck, Verdict
+from hunkwise.sources import environment
+from hunkwise.sources.evidence import Distribution
+from hunkwise.sources.files import Files, SourceError, has_file
+from hunkwise.syntax import layout
+from hunkwise.syntax.record import Field, Row
+from hunkwise.wording import count, escape_unprintable
+
+
+def file_of(row: Row, files: Files) -> str:
+    """The row's path as the files know it. A backslash is a separator unless it is in the name."""
+    if "\\" in row.path and not has_file(files, row.path):
+        return row.path.replace("\\", "/")
+    return row.path
+
+
+def check_in_distribution(row: Row, distribution: Distribution) -> list[FieldCheck]:
+    if not distribution.in_wheel and environment.is_cache(row.path.replace("\\", "/")):
+        cause = "Python deletes and rewrites its byte code at will"
+        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, cause)]
+    if layout.is_own_file(row.path, "RECORD"):
+        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, "RECORD cannot hold its own hash")]
+    if distribution.in_wheel and layout.escapes(row.path):
+        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, "the path leaves the wheel")]
+    return check_against_file(
+        row, distribution.files, "the wheel" if distribution.in_wheel else "the file on disk"
+    )
+
+
+def check_against_file(row: Row, files: Files, against: str) -> list[FieldCheck]:
+    """A proof about the path means that the file is missing, or could not be looked at."""
+    if not row.readable:
+        return []
+    path = file_of(row, files)
+    name = escape_unprintable(path)
+    try:
+        size = files.size(path)
+        if size is None:
+            where = f"not in {against}" if "wheel" in against else "not there"
+            message = f"{name} is listed, but is {where}"
+            return [FieldCheck(row, Field.PATH, Verdict.CONTRADICTED, against, message)]
+        actual = row.hash and files.hash(path, row.hash)
+    except SourceError as error:
+        return [FieldCheck(row, Field.PATH, Verdict.UNCHECKED, str(error))]
+    checks = []
+    if actual == row.hash and size == row.size and actual:  # Spare the usual case its messages.
+        return [
+            FieldCheck(row, field, Verdict.VERIFIED, against) for field in (Field.HASH, Field.SIZE)
+        ]
+    subject = f"{name} in {against}" if "wheel" in against else name
+    if actual:
+        message = f"Hash is {row.hash}, but {subject} has {actual}"
+        verdict = Verdict.of(actual == row.hash)
+        checks.append(FieldCheck(row, Field.HASH, verdict, against, message, actual=str(actual)))
+    if row.size is not None:
+        message = f"Size is {row.size:,}, but {subject} has {count(size, 'byte')}"
+        verdict = Verdict.of(size == row.size)
+        checks.append(FieldCheck(row, Field.SIZE, verdict, against, message, actual=str(size)))
+    return checks

@@ -1,0 +1,119 @@
+"""How much of one commit or one release is proven, by the best evidence at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
+from hunkwise.changes.record import against_files, against_hunks
+from hunkwise.changes.record.pairing import Pairing
+from hunkwise.changes.verify.section import Verification, verify
+from hunkwise.lazy import lazy
+from hunkwise.sources.evidence import FilePair
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Section, Side
+from hunkwise.syntax.record import Field
+
+
+class Verdicts:
+    def __init__(self, pairing: Pairing, wheels: FilePair | None) -> None:
+        self._pairing = pairing
+        self._wheels = wheels
+        self._checks: dict[int, list[FieldCheck]] = {}
+        self._verifications: dict[int, Verification] = {}
+
+    def of(self, change: FileChange) -> Verdict:
+        """Whether the diff shows this file's change truly. A size alone does not prove that."""
+        if self._wheels and change.section:
+            return self.verification(change.section).verdict
+        found = self.checks_for(change.rows) if change.rows else []
+        verdict = Verdict.weakest(check.verdict for check in found)
+        hashed = any(check.field is Field.HASH for check in found)
+        return verdict if verdict is Verdict.CONTRADICTED or hashed else Verdict.UNCHECKED
+
+    def size_agrees(self, change: FileChange) -> bool:
+        """Whether the hunks account for the size, though nothing proves the content."""
+        found = self.checks_for(change.rows) if change.rows and not self._wheels else []
+        return {(p.field, p.verdict) for p in found} == {(Field.SIZE, Verdict.VERIFIED)}
+
+    def verification(self, section: Section) -> Verification:
+        if not self._wheels:
+            return Verification(Verdict.UNCHECKED, reason="the wheels are not at hand")
+        if section.start not in self._verifications:
+            self._verifications[section.start] = verify(self._pairing.text, section, self._wheels)
+        return self._verifications[section.start]
+
+    def checks_for(self, pair: RowPair) -> list[FieldCheck]:
+        """From the wheels where they are at hand, and otherwise from the diff alone."""
+        if self._wheels:
+            return [
+                check
+                for side in (Side if pair.old is not pair.new else [Side.NEW])
+                if (row := pair.row(side)) and not layout.is_own_file(row.path, "RECORD")
+                for check in against_files.check_against_file(
+                    row, self._wheels.side(side), f"the {side} wheel"
+                )
+            ]
+        found = self._checks_by_hunks(pair)
+        if any(check.verdict is Verdict.CONTRADICTED for check in found):
+            return found
+        return [*found, *filter(None, map(self._inconsistent.get, _lines_of(pair)))]
+
+    def contradictions(self) -> Iterator[tuple[FieldCheck, RowPair]]:
+        """Without the wheels, only rows that have a section or contradict another need a look."""
+        suspects = self._pairing.pairs
+        if not self._wheels and self._pairing.records:
+            lines = {*self._inconsistent, *self._contradicted_lines()}
+            suspects = [pair for pair in suspects if lines and _lines_of(pair) & lines]
+        for pair in suspects:
+            found = self.checks_for(pair)
+            yield from ((p, pair) for p in found if p.verdict is Verdict.CONTRADICTED)
+
+    def _contradicted_lines(self) -> Iterator[int]:
+        for section in self._pairing.changeset.sections:
+            rows = self._pairing.rows_of(section)
+            claims = (
+                rows.old and rows.old.raw,
+                rows.new and rows.new.raw,
+                self._pairing.is_repeated(section),
+            )
+            if section.memo.get("agrees with") != claims:
+                found = self._checks_of(section)
+                lines = [check.row.line for check in found if check.verdict is Verdict.CONTRADICTED]
+                section.memo["agrees with"] = None if lines else claims
+                yield from lines
+
+    def _checks_by_hunks(self, pair: RowPair) -> list[FieldCheck]:
+        found = (
+            check
+            for section in self._pairing.sections_for(pair)
+            for check in self._checks_of(section)
+        )
+        return [check for check in found if check.row in (pair.old, pair.new)]
+
+    def _checks_of(self, section: Section) -> list[FieldCheck]:
+        if section.start not in self._checks:
+            rows = self._pairing.rows_of(section)
+            provable = (
+                (rows.old or rows.new)
+                and not self._pairing.is_repeated(section)
+                and not self._pairing.record_of(section)
+            )
+            found = (
+                against_hunks.check_against_hunks(self._pairing.text, rows, section)
+                if provable
+                else []
+            )
+            self._checks[section.start] = found
+        return self._checks[section.start]
+
+    @lazy
+    def _inconsistent(self) -> dict[int, FieldCheck]:
+        found: dict[int, FieldCheck] = {}
+        for record in self._pairing.records:
+            found |= record.inconsistencies
+        return found
+
+
+def _lines_of(pair: RowPair) -> set[int]:
+    return {row.line for row in (pair.old, pair.new) if row}

@@ -1,0 +1,104 @@
+"""The order in which to read a change: new code, modified code, removals, then what can wait."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.content import versions_of
+from hunkwise.changes.diff.line_diff import changed_blocks
+from hunkwise.changes.model import FileChange
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Status
+from hunkwise.text import split_lines
+
+_LARGEST_VERSION_ONLY = 1 << 20
+
+
+class Group(StrEnum):
+    NEW = "New"
+    MODIFIED = "Modified"
+    REMOVED = "Removed"
+    MOVED = "Moved"
+    COPIED = "Copied"
+    VERSION = "Version only"
+    GENERATED = "Generated"
+
+    @property
+    def collapsed(self) -> bool:
+        return self not in (Group.NEW, Group.MODIFIED, Group.REMOVED)
+
+
+class Entry(NamedTuple):
+    group: Group
+    change: FileChange
+    changes: Changes
+
+    @property
+    def line(self) -> int:
+        return self.changes.span_of(self.change).line
+
+    @property
+    def weight(self) -> int:
+        """Bytes gained or lost where sizes are known, else changed lines."""
+        section, growth = self.change.section, self.change.growth
+        if growth is not None:
+            return abs(growth)
+        return section.added + section.removed if section else 0
+
+
+def reading_order(changesets: list[Changes]) -> dict[Group, list[Entry]]:
+    """The groups that have files, in order, each with its largest change first."""
+    groups: dict[Group, list[Entry]] = {group: [] for group in Group}
+    for changes in changesets:
+        for change in changes.files:
+            group = _group(changes, change)
+            groups[group].append(Entry(group, change, changes))
+    return {
+        group: sorted(entries, key=lambda entry: -entry.weight)
+        for group, entries in groups.items()
+        if entries
+    }
+
+
+def _group(changes: Changes, change: FileChange) -> Group:
+    if layout.is_generated(change.path or ""):
+        return Group.GENERATED
+    if change.same_content:
+        return Group.MOVED if change.status is Status.RENAMED else Group.COPIED
+    if change.status in (Status.ADDED, Status.REMOVED):
+        return Group.NEW if change.status is Status.ADDED else Group.REMOVED
+    return Group.VERSION if _is_version_only(changes, change) else Group.MODIFIED
+
+
+def _is_version_only(changes: Changes, change: FileChange) -> bool:
+    """RECORD counts too, since it only lists the other changes."""
+    title = changes.changeset.title
+    if layout.is_own_file(change.path, "RECORD"):
+        return True
+    if not title or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
+        return False
+    versions = versions_of(changes, change)
+    if not versions:
+        return False
+    # An old version number may rightly stay in other lines, such as a changelog's.
+    old, new = split_lines(versions.old), split_lines(versions.new)
+    return len(old) == len(new) and all(
+        before == after or before.replace(title.old.version, title.new.version) == after
+        for before, after in zip(old, new, strict=True)
+    )
+
+
+def line_counts(changes: Changes, change: FileChange) -> tuple[int, int] | None:
+    """Lines added and removed, from the hunks or else from the wheels."""
+    if change.section:
+        return None if change.section.binary else (change.section.added, change.section.removed)
+    versions = versions_of(changes, change)
+    if not versions or "\0" in versions.old or "\0" in versions.new:
+        return None
+    blocks = changed_blocks(split_lines(versions.old), split_lines(versions.new))
+    return (
+        sum(block.new_end - block.new_start for block in blocks),
+        sum(block.old_end - block.old_start for block in blocks),
+    )

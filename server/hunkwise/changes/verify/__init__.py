@@ -1,0 +1,1 @@
+"""The account of what a diff says against what its evidence holds."""

@@ -1,0 +1,76 @@
+"""Code lenses: the verdict and commands above a title or a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.ide.overview import headlines, measure
+from hunkwise.ide.review import Review
+from hunkwise.syntax.model import Section
+from hunkwise.wording import count
+
+MOST_LENSES = 1000
+
+
+class Lens(NamedTuple):
+    line: int
+    title: str
+    command: str = ""
+    """A server command, without `hunkwise.`, to run at this line. Empty for a plain label."""
+
+
+def lenses(review: Review) -> Iterator[Lens]:
+    analysis, room = review.analysis, MOST_LENSES
+    for changes in analysis.changesets:
+        yield from _title_lenses(analysis, changes)
+        for section in changes.changeset.sections:
+            if not room:
+                left = len(analysis.document.sections) - MOST_LENSES
+                yield Lens(section.start, f"No lenses on the last {count(left, 'file')}")
+                return
+            room -= 1
+            change = changes.change_of(section)
+            facts = [change.status, measure(change), _state(analysis, changes, section, change)]
+            yield Lens(section.start, " · ".join(filter(None, facts)))
+            if section.hunks:
+                yield Lens(section.start, "Side by side", "sideBySide")
+            viewed = review.is_viewed(change)
+            yield Lens(section.start, "✓ Viewed" if viewed else "Mark viewed", "markViewed")
+
+
+def _title_lenses(analysis: Analysis, changes: Changes) -> Iterator[Lens]:
+    title = changes.changeset.title
+    if not title:
+        return
+    hidden = sum(not change.shown for change in changes.files)
+    facts = [count(len(changes.files), "changed file"), f"{hidden:,} not shown" if hidden else ""]
+    facts.append(
+        count(len(list(headlines(analysis.signals))), "signal") if analysis.signals else ""
+    )
+    yield Lens(title.start, " · ".join(filter(None, facts)))
+    if changes.wheels and hidden:
+        yield Lens(title.start, "Open the complete diff", "completeDiff")
+    elif not changes.wheels and title.names_wheels and title == analysis.document.title:
+        yield Lens(title.start, "Download the wheels and verify", "fetchWheels")
+
+
+def _state(analysis: Analysis, changes: Changes, section: Section, change: FileChange) -> str:
+    if changes.wheels or changes.records or changes.changeset.title:
+        verdict = changes.verdicts.of(change)
+        if verdict is Verdict.VERIFIED:
+            return "verified against " + ("the wheels" if changes.wheels else "RECORD")
+        return (
+            "size agrees, content not checked" if changes.verdicts.size_agrees(change) else verdict
+        )
+    application = analysis.applications.get(section.start)
+    outcomes = application.outcomes if application else set()
+    if not outcomes:
+        return ""
+    if outcomes == {Outcome.APPLIES}:
+        return "applies"
+    return "already applied" if outcomes == {Outcome.APPLIED} else "does not apply"

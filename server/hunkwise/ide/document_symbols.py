@@ -1,0 +1,183 @@
+"""The outline of a document, and the search for a changed file by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FileChange, RowPair
+from hunkwise.changes.record.rows import RecordDiff
+from hunkwise.ide.overview import measure, name_of
+from hunkwise.syntax.lines import heading
+from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status
+from hunkwise.syntax.record import Field, Row
+from hunkwise.text import Span, Text
+from hunkwise.wording import clip, count, escape_unprintable, short_size, size_change
+
+MOST_SYMBOLS = 5000
+_DEEPEST_FOLDER = 32
+_GROUPS = {
+    Status.ADDED: "Added",
+    Status.MODIFIED: "Modified",
+    Status.REMOVED: "Removed",
+    Status.RENAMED: "Moved",
+    Status.COPIED: "Copied",
+}
+
+
+class Shape(Enum):
+    COMMIT = auto()
+    FILE = auto()
+    HUNK = auto()
+    GROUP = auto()
+    NOTE = auto()
+
+
+class Symbol(NamedTuple):
+    name: str
+    detail: str
+    shape: Shape
+    span: Span
+    selection: Span
+    children: Sequence[Symbol] = ()
+
+
+def outline(analysis: Analysis) -> list[Symbol]:
+    """Past `MOST_SYMBOLS`, hunks go first and then files. A last entry says what was left out."""
+    document, text = analysis.document, analysis.text
+    if document.rows:
+        rows = [row for row in document.rows if row.readable]
+        return [
+            *_folder_tree(rows[:MOST_SYMBOLS], 0),
+            *_left_out(text, len(rows) - MOST_SYMBOLS, "row"),
+        ]
+    hunks = sum(len(section.hunks) for section in document.sections)
+    with_hunks = len(document.sections) + hunks <= MOST_SYMBOLS
+    symbols: list[Symbol] = []
+    room = MOST_SYMBOLS
+    for changes in analysis.changesets[:MOST_SYMBOLS]:
+        changeset = changes.changeset
+        files = [_file(changes, section, with_hunks) for section in changeset.sections[:room]]
+        room -= len(files)
+        if isinstance(commit := changeset.heading, Commit):
+            name = _name(commit.subject or commit.identifier)
+            span, first = (
+                text.block_span(changeset.start, changeset.end),
+                text.line_span(changeset.start),
+            )
+            files = [
+                Symbol(
+                    name,
+                    escape_unprintable(commit.identifier[:12]),
+                    Shape.COMMIT,
+                    span,
+                    first,
+                    files,
+                )
+            ]
+        symbols += files
+    for line, path in document.mentions[:room]:
+        span = text.line_span(line)
+        symbols.append(Symbol(_name(path), "not shown", Shape.FILE, span, span))
+    symbols.sort(key=lambda symbol: symbol.span)
+    symbols += _left_out(text, len(document.sections) - MOST_SYMBOLS, "file")
+    return symbols + _left_out(text, 0 if with_hunks else hunks, "hunk")
+
+
+def _left_out(text: Text, number: int, noun: str) -> list[Symbol]:
+    span = Span.at(len(text) - 1)
+    name = f"… {count(number, noun)} left out of the outline"
+    return [Symbol(name, "", Shape.NOTE, span, span)] if number > 0 else []
+
+
+def _name(text: str) -> str:
+    return escape_unprintable(clip(text, 200)).strip() or "(unnamed)"
+
+
+def _file(changes: Changes, section: Section, with_hunks: bool) -> Symbol:
+    text, change = changes.text, changes.change_of(section)
+    children: Sequence[Symbol] = ()
+    if (record := changes.record_of(section)) and record.section.start == section.start:
+        children = list(_rows_by_status(changes, record))
+    elif with_hunks and not record:
+        children = [_hunk(text, hunk) for hunk in section.hunks]
+    status = "" if change.status is Status.MODIFIED else change.status
+    was = f"from {change.old_path}" if change.status in (Status.RENAMED, Status.COPIED) else ""
+    detail = escape_unprintable(" ".join(filter(None, [status, was, measure(change)])))
+    span, first = text.block_span(section.start, section.end), text.line_span(section.start)
+    return Symbol(_name(change.path or ""), detail, Shape.FILE, span, first, children)
+
+
+def _hunk(text: Text, hunk: Hunk) -> Symbol:
+    side = Side.NEW if hunk.new_length else Side.OLD
+    place = f"line {hunk.first(side) + 1}" if hunk.numbered else "damaged hunk"
+    context = heading(text, hunk)
+    detail = f"+{hunk.added} −{hunk.removed}" + (f" at {place}" if context else "")
+    span = text.block_span(hunk.line, hunk.end)
+    return Symbol(_name(context or place), detail, Shape.HUNK, span, text.line_span(hunk.line))
+
+
+def _rows_by_status(changes: Changes, record: RecordDiff) -> Iterator[Symbol]:
+    groups: dict[Status, list[Symbol]] = {status: [] for status in _GROUPS}
+    changed = record.changed_pairs
+    section = record.section
+    for pair in changed[:MOST_SYMBOLS]:
+        change = changes.change_for(pair) or FileChange.revealed_by(pair)
+        if pair.new or change.status is Status.REMOVED:
+            groups[change.status].append(_row(changes.text, section, pair, change))
+    for status, symbols in groups.items():
+        if symbols:
+            yield _group(_GROUPS[status], count(len(symbols), "file"), symbols)
+    if len(changed) > MOST_SYMBOLS:
+        span = changes.text.line_span(section.start)
+        yield Symbol(f"… {len(changed) - MOST_SYMBOLS:,} rows left out", "", Shape.NOTE, span, span)
+
+
+def _row(text: Text, section: Section, pair: RowPair, change: FileChange) -> Symbol:
+    row = pair.new or pair.old
+    span = (
+        row.span
+        if row and section.start <= row.line < section.end
+        else text.line_span(section.start)
+    )
+    detail = "" if change.growth is None or change.same_content else size_change(change.growth)
+    return Symbol(_name(name_of(change)), detail, Shape.FILE, span, span)
+
+
+def _group(name: str, detail: str, children: list[Symbol]) -> Symbol:
+    first = min(child.span for child in children)
+    span = Span(*first.start, *max(child.span.end for child in children))
+    return Symbol(name, detail, Shape.GROUP, span, Span.at(*first.start), children)
+
+
+def _folder_tree(rows: list[Row], depth: int) -> list[Symbol]:
+    folders: dict[str, list[Row]] = {}
+    files = []
+    for row in rows:
+        parts = row.path.replace("\\", "/").split("/", min(depth + 1, _DEEPEST_FOLDER))
+        if len(parts) > depth + 1:
+            folders.setdefault(parts[depth] or "/", []).append(row)
+        else:
+            detail = "" if row.size is None else short_size(row.size)
+            files.append(
+                Symbol(_name(parts[-1]), detail, Shape.FILE, row.span, row.field_span(Field.PATH))
+            )
+    groups = [
+        _group(_name(name), count(len(inside), "file"), _folder_tree(inside, depth + 1))
+        for name, inside in folders.items()
+    ]
+    return groups + files
+
+
+def find_files(analysis: Analysis, query: str) -> Iterator[Symbol]:
+    """Changed files whose path has the query's letters in order."""
+    letters = "".join(query.lower().split())
+    for changes in analysis.changesets:
+        for change in changes.files:
+            remaining = iter((change.path or "").lower())
+            if change.path and all(letter in remaining for letter in letters):
+                span = changes.span_of(change)
+                yield Symbol(_name(change.path), change.status, Shape.FILE, span, span)

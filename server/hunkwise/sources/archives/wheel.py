@@ -1,0 +1,164 @@
+"""The members of a wheel. They are streamed, and never written anywhere."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+from hunkwise.lazy import lazy
+from hunkwise.settings import Limits
+from hunkwise.sources import disk
+from hunkwise.sources.archives.zip import METHODS, Damage, MemberReader
+from hunkwise.sources.evidence import Distribution
+from hunkwise.sources.files import FileRef, SourceError, TooLarge
+from hunkwise.syntax import layout
+from hunkwise.syntax.hashes import SHA256, Hash, Hasher
+from hunkwise.wording import escape_unprintable
+
+_ENCRYPTED = 0x41
+_MOST_BYTES_KEPT = 16 << 20
+"""Of members that were read whole. Those are the changed files, which are read again."""
+_ZIP64_END = b"PK\x06\x06"
+
+
+def open_wheel(path: Path, limits: Limits) -> Wheel:
+    """The wheel at `path`, with the hashes worked out so far if it has not changed since."""
+    return _open_wheel(path, disk.stamp(path), limits)
+
+
+@lru_cache(maxsize=8)
+def _open_wheel(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Wheel:
+    return Wheel(path, limits)
+
+
+class Wheel:
+    """Where two members share a path, the later one is read, as installers do."""
+
+    def __init__(self, location: Path, limits: Limits) -> None:
+        self.location = location
+        self._limits = limits
+        stream = disk.open_regular(location)
+        self._reader = MemberReader(stream)
+        self._directory = _read_directory(stream, limits)
+        members = [member for member in self._directory if member.filename[-1:] != "/"]
+        _refuse_unreadable(members, limits)
+        self._members = {member.filename.replace("\\", "/"): member for member in members}
+        self._kept: dict[str, bytes] = {}
+        self._room = _MOST_BYTES_KEPT
+        self._hashes: dict[tuple[str, Hash], Hash] = {}
+        self._names = Counter(member.filename.replace("\\", "/") for member in members)
+
+    @lazy
+    def distribution(self) -> Distribution:
+        """What the wheel's own RECORD describes."""
+        folders = {top for path in self._names if (top := path.partition("/")[0])}
+        own = min(
+            (folder for folder in folders if folder.endswith(".dist-info")),
+            key=lambda name: (f"{name}/RECORD" not in self._names, not self._is_named(name), name),
+            default=None,
+        )
+        if own is None:
+            raise SourceError("a zip archive with no .dist-info folder, so not a wheel")
+        repeated = [name for name, number in self._names.items() if number > 1]
+        unsafe = [entry.filename for entry in self._directory if layout.escapes(entry.filename)]
+        return Distribution(self, own, in_wheel=True, repeated=repeated, unsafe=unsafe)
+
+    def paths(self, folder: str = "") -> list[str]:
+        prefix = folder and folder + "/"
+        return [path for path in self._members if path.startswith(prefix)]
+
+    def size(self, path: str) -> int | None:
+        member = self._members.get(path)
+        return member.file_size if member else None
+
+    def hash(self, path: str, like: Hash = SHA256) -> Hash:
+        key = path, like.pattern
+        if key not in self._hashes:
+            hasher = Hasher(like)
+            for chunk in self._chunks(path):
+                hasher.update(chunk)
+            self._hashes[key] = hasher.result()
+        return self._hashes[key]
+
+    def fingerprint(self, path: str) -> object:
+        state = hashlib.sha256()
+        for chunk in self._chunks(path, stored=True):
+            state.update(chunk)
+        return self._members[path].compress_type, self._members[path].file_size, state.digest()
+
+    def read(self, path: str) -> bytes:
+        disk.check_size(self.size(path) or 0, self._limits)
+        data = b"".join(self._chunks(path))
+        if path not in self._kept and len(data) <= self._room:
+            self._kept[path] = data
+            self._room -= len(data)
+        return data
+
+    def head(self, path: str) -> bytes:
+        return next(filter(None, self._chunks(path)), b"")
+
+    def is_executable(self, path: str) -> bool:
+        return bool(self._members[path].external_attr >> 16 & stat.S_IXUSR)
+
+    def ref(self, path: str) -> FileRef:
+        return FileRef(self.location, path)
+
+    def _is_named(self, folder: str) -> bool:
+        name = layout.WheelName.parse(self.location.name)
+        return bool(name and folder.lower().startswith(f"{name.name.lower()}-"))
+
+    def _chunks(self, path: str, *, stored: bool = False) -> Iterator[bytes]:
+        if path not in self._members:
+            raise SourceError(f"{self.location.name} has no member {escape_unprintable(path)}")
+        if path in self._kept and not stored:
+            yield self._kept[path]
+            return
+        try:
+            yield from (self._reader.stored if stored else self._reader.content)(
+                self._members[path]
+            )
+        except (Damage, OSError) as error:
+            raise SourceError(f"member {escape_unprintable(path)} is damaged: {error}") from error
+
+
+def _read_directory(stream: BinaryIO, limits: Limits) -> list[zipfile.ZipInfo]:
+    starts_as_zip = stream.read(2) == b"PK"
+    _check_member_count(_zip64_member_count(stream), limits)
+    try:
+        return zipfile.ZipFile(stream).infolist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+        if starts_as_zip:
+            raise SourceError("the zip archive is truncated or damaged; get it again") from error
+        raise SourceError("not a zip archive, so not a wheel") from error
+
+
+def _zip64_member_count(stream: BinaryIO) -> int:
+    """What a large archive claims, so that it can be refused before its directory is loaded."""
+    stream.seek(max(0, stream.seek(0, os.SEEK_END) - 98))
+    end = stream.read()
+    return int.from_bytes(end[32:40], "little") if end.startswith(_ZIP64_END) else 0
+
+
+def _check_member_count(count: int, limits: Limits) -> None:
+    if count > limits.archive_members:
+        raise TooLarge("The number of members is", count, limits.archive_members, "archive-members")
+
+
+def _refuse_unreadable(members: list[zipfile.ZipInfo], limits: Limits) -> None:
+    _check_member_count(len(members), limits)
+    size = sum(member.file_size for member in members)
+    if size > limits.expanded_size:
+        raise TooLarge("The expanded size in bytes is", size, limits.expanded_size, "expanded-size")
+    for member in members:
+        if member.flag_bits & _ENCRYPTED:
+            raise SourceError(f"member {escape_unprintable(member.filename)} is encrypted")
+        if member.compress_type not in METHODS:
+            name, method = escape_unprintable(member.filename), member.compress_type
+            raise SourceError(f"member {name} uses compression method {method}, which is not read")

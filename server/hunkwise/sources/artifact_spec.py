@@ -1,0 +1,51 @@
+"""Which wheel is meant, and whether a file name is that wheel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hunkwise.syntax import layout
+from hunkwise.wording import clip, escape_unprintable
+
+
+class ArtifactSpec(NamedTuple):
+    name: str
+    version: str
+    tags: str | frozenset[str] | None = None
+    """As in the file name; or as the WHEEL file lists them; or None for the best there is."""
+
+    def __str__(self) -> str:
+        tags = f" ({self.tags})" if isinstance(self.tags, str) else ""
+        return escape_unprintable(clip(f"{self.name} {self.version}{tags}", 200))
+
+    def matches(self, file_name: str) -> bool:
+        wheel = layout.WheelName.parse(file_name)
+        if not wheel or not layout.same_name(wheel.name, self.name):
+            return False
+        if not layout.same_version(wheel.version, self.version):
+            return False
+        if isinstance(self.tags, str):
+            same_build = self.tags.split("-")[:-3] == wheel.tags.split("-")[:-3]
+            return same_build and _expanded(self.tags) == _expanded(wheel.tags)
+        return self.tags is None or self.tags == _expanded(wheel.tags)
+
+
+def _expanded(tags: str) -> frozenset[str]:
+    pythons, abis, platforms = (part.split(".") for part in f"--{tags}".split("-")[-3:])
+    return frozenset(f"{p}-{a}-{o}" for p in pythons for a in abis for o in platforms)
+
+
+def best_for_this_machine(file_names: Iterable[str]) -> str:
+    """The wheel that an installer would pick here; failing that, the first by name."""
+    names = sorted(file_names)
+    if len(names) == 1:
+        return names[0]
+    from packaging.tags import sys_tags
+
+    ranks = {str(tag): rank for rank, tag in enumerate(sys_tags())}
+
+    def rank(name: str) -> int:
+        return min(ranks.get(tag, len(ranks)) for tag in _expanded(name.removesuffix(".whl")))
+
+    return min(names, key=rank)

@@ -1,0 +1,1 @@
+"""Package indexes. Nothing else in Hunkwise uses the network."""

@@ -1,0 +1,179 @@
+"""A package diff against its wheels, and the diffs that we write."""
+
+import sys
+import zipfile
+from random import Random
+
+import pytest
+
+from hunkwise.changes.diff import line_diff
+from support.builders import archive, distribution, numbered, row, wheel, wheels, write
+from support.checks import check, cli, expect, findings, summary
+from support.git import edited, git, random_change, random_file, read_tree
+
+OLD = {"demo/a.py": numbered(30), "demo/moved.py": "moved\n", "demo/gone.py": "gone\n"}
+NEW = {
+    "demo/a.py": numbered(30).replace("line 2\n", "LINE 2\n").replace("line 28\n", "LINE 28\n"),
+    "demo/here.py": "moved\n",
+    "demo/fresh.py": "fresh\n",
+    "demo/logo.png": b"\x89PNG\0",
+    "demo/empty.py": "",
+}
+
+
+@pytest.fixture
+def diff(tmp_path):
+    return cli("diff", *wheels(tmp_path, OLD, NEW)).out
+
+
+def without(text, start, end):
+    return text[: text.index(start)] + text[text.index(end, text.index(start) + 1) :]
+
+
+def test_our_diff_is_complete_and_clean(diff, tmp_path):
+    assert findings(diff) == findings(diff, wheels=tmp_path) == []
+    assert "demo/{moved.py → here.py}\n\nFile renamed without changes" in diff
+    assert "Binary file added (5 bytes)" in diff
+    assert "{demo-1.0.dist-info → demo-1.1.dist-info}/METADATA" in diff
+    assert "WHEEL\n\n" not in diff
+    assert "@@ -0,0 +1 @@\n+fresh\n" in diff
+
+
+@pytest.mark.parametrize(
+    ("true", "forged"),
+    [("+LINE 2\n", "+«LINE 3»\n"), ("-line 2\n", "-«line 3»\n"), (" line 4\n", " «line 9»\n")],
+)
+def test_a_forged_line_of_the_same_length(diff, tmp_path, true, forged):
+    expect(diff.replace(true, forged).replace("«", "").replace("»", ""))
+    [found] = expect(diff.replace(true, forged), "context-mismatch", wheels=tmp_path)
+    assert f'is "{true[1:-1]}"' in found.message
+
+
+def test_a_dropped_hunk_is_reported_on_the_files_header(diff, tmp_path):
+    text = without(diff, "@@ -25,", "\ndemo/empty.py").replace("\ndemo/a.py\n", "\n«demo/a.py»\n")
+    [found] = expect(text, "context-mismatch", wheels=tmp_path)
+    assert "line 28" in found.message
+
+
+def test_text_passed_off_as_binary(diff, tmp_path):
+    text = diff.replace(
+        "demo/fresh.py\n\n@@ -0,0 +1 @@\n+fresh", "«demo/fresh.py»\n\nBinary file added"
+    )
+    expect(text, "context-mismatch", wheels=tmp_path)
+
+
+def test_a_forged_row_gives_one_finding(diff, tmp_path):
+    _, hashed, _ = row("", "other\n").split(",")
+    text = diff.replace(row("demo/fresh.py", "fresh\n"), f"demo/fresh.py,«{hashed}»,6")
+    expect(text, "hash-mismatch", wheels=tmp_path)
+
+
+def test_a_change_behind_records_back_is_found(diff, tmp_path):
+    kept = {"demo/same.py": "same\n"}
+    text = cli("diff", *wheels(tmp_path, OLD | kept, NEW | kept)).out
+    new = wheel(tmp_path, NEW | kept, "1.1", tamper={"demo/same.py": "evil\n", "x.pth": ""})
+    codes = [found.code for found in findings(text, wheels=tmp_path)]
+    assert {"hash-mismatch", "unrecorded-file", "change-not-shown", "startup-hook"} == set(codes)
+    assert "+evil" in cli("diff", tmp_path / "demo-1.0-py3-none-any.whl", new).out
+
+
+def test_a_damaged_wheel_verifies_nothing_and_says_so(diff, tmp_path):
+    members = distribution(NEW, "1.1")
+    path = archive(tmp_path / "demo-1.1-py3-none-any.whl", members, zipfile.ZIP_STORED)
+    path.write_bytes(path.read_bytes().replace(b"LINE 28", b"LINE 99"))
+    assert [found.code for found in findings(diff, wheels=tmp_path)] == ["not-checked"] * 2
+
+
+def test_hidden_crlf_and_final_newline_still_verify(tmp_path):
+    text = cli("diff", *wheels(tmp_path, {"d/a": "a\r\nb"}, {"d/a": "a\r\nc"})).out
+    lossy = text.replace("\r", "").replace("\\ No newline at end of file\n", "")
+    assert lossy != text
+    assert findings(lossy) == findings(lossy, wheels=tmp_path) == []
+
+
+@pytest.mark.parametrize("place", ["docs", "dist", "cache/wheels"])
+def test_wheels_are_found_without_being_named(diff, tmp_path, monkeypatch, place):
+    project = write(tmp_path / "project", {"docs/up.diff": diff.replace("+LINE 2\n", "+LINE 3\n")})
+    monkeypatch.chdir(project)
+    monkeypatch.setenv("HUNKWISE_CACHE_DIR", str(project / "cache"))
+    assert check("docs/up.diff").codes == []
+    wheels(project / place, OLD, NEW)
+    assert check("docs/up.diff").codes == ["context-mismatch"]
+
+
+def test_a_wheel_with_other_tags_is_not_taken_and_the_user_is_told(diff, tmp_path):
+    for version in ("1.0", "1.1"):
+        wheel(tmp_path / "other", {}, version, tags="cp311-cp311-win_amd64")
+    assert [found.code for found in findings(diff, wheels=tmp_path / "other")] == ["not-checked"]
+
+
+def test_the_summary_of_two_wheels(tmp_path):
+    files = summary(*wheels(tmp_path, OLD, NEW | {"demo/twin.py": OLD["demo/a.py"]}))["files"]
+    by_path = {file.pop("path"): file for file in files}
+    assert by_path["demo/a.py"] == {
+        "old_path": "demo/a.py",
+        "status": "modified",
+        "shown": True,
+        "added": 2,
+        "removed": 2,
+        "old_size": 231,
+        "new_size": 231,
+    }
+    origins = {path: (file["status"], file["old_path"]) for path, file in by_path.items()}
+    assert origins["demo/here.py"] == ("renamed", "demo/moved.py")
+    assert origins["demo/twin.py"] == ("copied", "demo/a.py")
+    assert origins["demo/gone.py"] == ("removed", "demo/gone.py")
+    assert origins["demo/empty.py"] == ("added", None)
+
+
+ODD = {
+    "crlf": "a\r\nb\r\n",
+    "binary": bytes(range(256)) * 3,
+    "latin": b"caf\xe9\n",
+    "empty": "",
+    "+ odd → {name}.": "x",
+    "@@ x": "@@ -1 +1 @@\n",
+}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_both_styles_round_trip(tmp_path, seed):
+    random = Random(seed)
+    old, new = (
+        files
+        | dict(zip(random.sample(list(ODD), 3), random.sample(list(ODD.values()), 3), strict=True))
+        for files in random_change(random)
+    )
+    pair = wheels(tmp_path / "wheels", old, new)
+    for path, folder in zip(pair, ("old", "new"), strict=True):
+        zipfile.ZipFile(path).extractall(tmp_path / folder)
+    for style in ("package", "git"):
+        assert cli("diff", *pair, "--style", style, "-o", tmp_path / style).status == 0
+        for evidence in ((), ("--wheels", tmp_path / "wheels")):
+            result = check(tmp_path / style, *evidence)
+            assert result.codes == []
+            assert "not-" not in " ".join(item["code"] for item in result.json)
+    git(tmp_path / "old", "apply", tmp_path / "git")
+    assert read_tree(tmp_path / "old") == read_tree(tmp_path / "new")
+
+
+@pytest.mark.parametrize("way", ["compiled", "difflib", "split"])
+def test_changed_blocks_turn_old_into_new(monkeypatch, way):
+    if way == "difflib":
+        monkeypatch.setitem(sys.modules, "rapidfuzz.distance", None)
+    if way == "split":
+        monkeypatch.setattr(line_diff, "_LARGEST_TABLE", 20)
+    random = Random(1)
+    for _ in range(300):
+        content = random_file(random)
+        old, new = content.split("\n"), edited(random, content).split("\n")
+        result = list(old)
+        for block in reversed(line_diff.changed_blocks(old, new)):
+            result[block.old_start : block.old_end] = new[block.new_start : block.new_end]
+        assert result == new
+
+
+def test_a_new_function_is_one_block():
+    old = ["def a():", "  pass", "", "def c():", "  pass"]
+    new = [*old[:3], "def b():", "  x", "", "  pass", "", *old[3:]]
+    assert line_diff.changed_blocks(old, new) == [(3, 3, 3, 8)]
