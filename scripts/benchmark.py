@@ -17,6 +17,7 @@ from unittest import mock
 from bench import inputs
 from bench.measuring import HUNKWISE, Cost, Server, costs, medians
 
+from hunkwise.changes.content import content_of
 from hunkwise.changes.diff import comparison, writer
 from hunkwise.settings import Limits
 from hunkwise.sources.archives.wheel import Wheel
@@ -142,15 +143,15 @@ def wheels() -> Iterator[Row]:
 def line_diff() -> Iterator[Row]:
     pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
-        comparison.contents(pair, change)
+        content_of(pair, change)
         for pair in pairs
-        for change in comparison.compare(pair)
+        for change in comparison.changed_files(pair)
         if change.status == "modified"
     ]
 
     def write_hunks() -> None:
         for old, new in texts:
-            list(writer.hunks(old, new))
+            list(writer.hunks(old or b"", new or b""))
 
     def with_difflib() -> None:
         with mock.patch.dict(sys.modules, {"rapidfuzz.distance": None}):

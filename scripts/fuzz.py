@@ -42,7 +42,7 @@ def exercise(data: bytes) -> None:
     assert fix_all(fixed, Settings(), unsafe=True)[1] == 0, "fixes must converge"
 
     edited = document.edited(Edit(text.whole_lines(line, line + 1), text.lines[0] + "\n"))
-    assert edited.changesets == Document(edited.text).changesets, "an edit must equal a fresh parse"
+    assert edited.reads_like(Document(edited.text)), "an edit must equal a fresh parse"
 
     review = Review(analysis, State())
     document_symbols.outline(analysis)

@@ -98,7 +98,9 @@ def write_wheel(folder: Path, version: str) -> Wheel:
 def main(folder: Path) -> None:
     (folder / "wheels").mkdir(parents=True, exist_ok=True)
     wheels = FilePair(*(write_wheel(folder / "wheels", version) for version in ("1.4.0", "1.5.0")))
-    shown = [change for change in comparison.compare(wheels) if (change.path or "").endswith(SHOWN)]
+    shown = [
+        change for change in comparison.changed_files(wheels) if (change.path or "").endswith(SHOWN)
+    ]
     sections = [writer.package_section(wheels, change) for change in shown]
     excerpt = "\n".join([writer.title(wheels) + "\n", *sections])
     (folder / "upgrade.diff").write_bytes(excerpt.encode())

@@ -100,7 +100,7 @@ def test_fetching_picks_by_tags_and_caches(index, as_json):
     assert not any("win32" in path for path in index.requests)
     index.requests.clear()
     assert check("forged.diff", "--fetch").codes == ["context-mismatch"]
-    assert index.requests == []
+    assert set(index.requests) == {"/simple/demo/"}
 
 
 def test_a_pinned_name_is_fetched(index):

@@ -11,14 +11,16 @@ from hunkwise.cli.main import main
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.fixing import fix_all
 from hunkwise.settings import Settings
-from hunkwise.sources.resolve import CheckContext, resolve_evidence
+from hunkwise.sources.check_context import CheckContext
+from hunkwise.sources.resolve import resolve_evidence
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document
 from hunkwise.text import Span, Text
 
 
 def analyse(text, *, record=False, path=None, guess=None, **settings):
     document = Document(Text.of(text), named_record=record)
-    context = CheckContext(Settings(**settings), guess, guess_tree=bool(guess))
+    context = CheckContext(Settings(**settings), Watch(), guess, guess_tree=bool(guess))
     return Analysis(document, resolve_evidence(document, path, context))
 
 

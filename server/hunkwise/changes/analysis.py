@@ -2,38 +2,49 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from functools import partial
+from operator import attrgetter
 
 from hunkwise.changes.apply.application import Application, apply_document
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
 from hunkwise.changes.changeset import Changes
+from hunkwise.changes.memo import Memo
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import Evidence
+from hunkwise.sources.evidence import Evidence, FilePair
 from hunkwise.sources.files import has_file
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 
 class Analysis:
-    def __init__(self, document: Document, evidence: Evidence | None = None) -> None:
+    def __init__(
+        self, document: Document, evidence: Evidence | None = None, memo: Memo | None = None
+    ) -> None:
         self.document = document
         self.text = document.text
         self.evidence = evidence or Evidence()
-        self._changes: dict[int, Changes] = {}
-
-    def changes_in(self, changeset: Changeset) -> Changes:
-        if changeset.start not in self._changes:
-            named = changeset.title is not None and changeset.title == self.document.title
-            wheels = self.evidence.wheels if named else None
-            self._changes[changeset.start] = Changes(self.text, changeset, wheels)
-        return self._changes[changeset.start]
+        self._memo = memo or Memo()
 
     @lazy
     def changesets(self) -> list[Changes]:
-        return [self.changes_in(changeset) for changeset in self.document.changesets]
+        named = zip(self.document.changesets, self.document.upgrades, strict=True)
+        return [
+            Changes(self.text, changeset, self._memo, upgrade, self.evidence.wheels_for(upgrade))
+            for changeset, upgrade in named
+        ]
+
+    def changes_in(self, changeset: Changeset) -> Changes:
+        index = bisect_left(self.document.changesets, changeset.start, key=attrgetter("start"))
+        return self.changesets[index]
+
+    @lazy
+    def file_pairs(self) -> list[FilePair]:
+        """The pairs of wheels that the document is checked against, each once."""
+        return list(dict.fromkeys(filter(None, (changes.wheels for changes in self.changesets))))
 
     @lazy
     def groups(self) -> dict[Group, list[Entry]]:
@@ -42,7 +53,7 @@ class Analysis:
     @lazy
     def signals(self) -> list[Signal]:
         of_releases = (signal for changes in self.changesets for signal in signals_of(changes))
-        return [*of_releases, *invisible_characters(self.document)]
+        return [*of_releases, *invisible_characters(self.document, self._memo)]
 
     @lazy
     def applications(self) -> dict[int, Application]:

@@ -4,27 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hunkwise.changes.content import Versions, read_versions
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.diff.moves import with_moves
+from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange, RowPair
 from hunkwise.changes.record.checks import Verdicts
 from hunkwise.changes.record.pairing import Pairing
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import FilePair
+from hunkwise.sources.evidence import FilePair, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Changeset, Section, Status
 from hunkwise.syntax.record import Field
+from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Span, Text
 
 
 class Changes(Pairing):
-    def __init__(self, text: Text, changeset: Changeset, wheels: FilePair | None = None) -> None:
-        super().__init__(text, changeset)
-        self.wheels = wheels
-        self.verdicts = Verdicts(self, wheels)
+    def __init__(
+        self,
+        text: Text,
+        changeset: Changeset,
+        memo: Memo,
+        upgrade: Upgrade | None,
+        wheels: FilePair | Unavailable,
+    ) -> None:
+        super().__init__(text, changeset, memo)
+        self.upgrade = upgrade
+        self.wheels = wheels if isinstance(wheels, FilePair) else None
+        self.unavailable = wheels if isinstance(wheels, Unavailable) else None
+        self.verdicts = Verdicts(self, self.wheels)
         self.damage: str | None = None
-        """Why the wheels could not be compared, once `real_changes` has tried."""
+
+    def versions(self, change: FileChange) -> Versions | None:
+        return read_versions(self.text, self.wheels, change)
 
     @lazy
     def files(self) -> list[FileChange]:
@@ -45,7 +59,7 @@ class Changes(Pairing):
     def real_changes(self) -> list[FileChange] | None:
         """What the wheels' bytes show, unless they are absent or damaged."""
         try:
-            return self.wheels and comparison.compare(self.wheels)
+            return self.wheels and comparison.changed_files(self.wheels)
         except SourceError as error:
             self.damage = str(error)
             return None

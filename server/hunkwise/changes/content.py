@@ -1,33 +1,58 @@
-"""Both versions of a changed file: whole where the wheels are at hand, else as the hunks show."""
+"""The one way to get a changed file's old and new content."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from hunkwise.changes.changeset import Changes
-from hunkwise.changes.diff import comparison
 from hunkwise.changes.model import FileChange
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.evidence import FilePair
+from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.syntax.lines import HunkLine, section_lines, side_lines
 from hunkwise.syntax.model import Side, Status
-from hunkwise.text import from_bytes, is_binary
+from hunkwise.text import Text, from_bytes, is_binary
+
+
+class Content(NamedTuple):
+    """A file's bytes in the evidence; None where it has no such file."""
+
+    old: bytes | None
+    new: bytes | None
+
+    def side(self, side: Side) -> bytes | None:
+        return self.old if side is Side.OLD else self.new
+
+    @property
+    def is_binary(self) -> bool:
+        return is_binary(self.old or b"") or is_binary(self.new or b"")
 
 
 class Versions(NamedTuple):
+    """A file's old and new text."""
+
     old: str
     new: str
     whole: bool
+    """False where these are only the lines that the hunks show."""
     shown: list[HunkLine]
 
 
-def versions_of(changes: Changes, change: FileChange) -> Versions | None:
-    """None for a binary file, and when nothing is known of the content."""
-    shown = section_lines(changes.text, change.section) if change.section else []
-    if changes.wheels:
-        if is_binary(head_of(changes, change)):
+def read_content(pair: FilePair, old_path: str | None, new_path: str | None) -> Content:
+    """Read both versions of a file, through the cache of contents. Raises `SourceError`."""
+    return Content(read_if_present(pair.old, old_path), read_if_present(pair.new, new_path))
+
+
+def content_of(pair: FilePair, change: FileChange) -> Content:
+    return read_content(pair, change.old_path, change.side_path(Side.NEW))
+
+
+def read_versions(text: Text, pair: FilePair | None, change: FileChange) -> Versions | None:
+    """Get a file's texts from the evidence, or else from its hunks. None if binary or unknown."""
+    shown = section_lines(text, change.section) if change.section else []
+    if pair:
+        if is_binary(read_head(pair, change)):
             return None
         try:
-            old, new = map(from_bytes, comparison.contents(changes.wheels, change))
+            old, new = (from_bytes(data or b"") for data in content_of(pair, change))
             return Versions(old, new, True, shown)
         except SourceError:
             pass
@@ -37,10 +62,10 @@ def versions_of(changes: Changes, change: FileChange) -> Versions | None:
     return Versions(old, new, change.status in (Status.ADDED, Status.REMOVED), shown)
 
 
-def head_of(changes: Changes, change: FileChange) -> bytes:
-    """The start of the file's last version; empty without the wheels."""
+def read_head(pair: FilePair | None, change: FileChange) -> bytes:
+    """Read the start of a file's last version; empty where it cannot be had."""
     side = Side.OLD if change.status is Status.REMOVED else Side.NEW
     try:
-        return changes.wheels.side(side).head(change.path or "") if changes.wheels else b""
+        return pair.side(side).head(change.path or "") if pair else b""
     except SourceError:
         return b""

@@ -92,6 +92,10 @@ class FileChange(NamedTuple):
     new_hash: Hash | None = None
     section: Section | None = None
     rows: RowPair | None = None
+    old_mode: str | None = None
+    new_mode: str | None = None
+    stored_alike: bool = False
+    """Whether both wheels have the same compressed bytes for it, which spares hashing it."""
 
     @classmethod
     def revealed_by(cls, pair: RowPair) -> FileChange:
@@ -116,6 +120,16 @@ class FileChange(NamedTuple):
         old = 0 if self.status is Status.ADDED else self.old_size
         new = 0 if self.status is Status.REMOVED else self.new_size
         return None if old is None or new is None else new - old
+
+    @property
+    def same_bytes(self) -> bool:
+        """Whether the file keeps its name and is known to keep its content."""
+        same = self.stored_alike or (self.old_hash is not None and self.old_hash == self.new_hash)
+        return self.status is Status.MODIFIED and same
+
+    @property
+    def changes_mode(self) -> bool:
+        return bool(self.old_mode and self.new_mode and self.old_mode != self.new_mode)
 
     @property
     def same_content(self) -> bool:

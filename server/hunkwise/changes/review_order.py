@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.content import versions_of
 from hunkwise.changes.diff.line_diff import changed_blocks
 from hunkwise.changes.model import FileChange
 from hunkwise.syntax import layout
@@ -79,7 +78,7 @@ def _is_version_only(changes: Changes, change: FileChange) -> bool:
         return True
     if not title or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
         return False
-    versions = versions_of(changes, change)
+    versions = changes.versions(change)
     if not versions:
         return False
     # An old version number may rightly stay in other lines, such as a changelog's.
@@ -94,7 +93,7 @@ def line_counts(changes: Changes, change: FileChange) -> tuple[int, int] | None:
     """Lines added and removed, from the hunks or else from the wheels."""
     if change.section:
         return None if change.section.binary else (change.section.added, change.section.removed)
-    versions = versions_of(changes, change)
+    versions = changes.versions(change)
     if not versions or "\0" in versions.old or "\0" in versions.new:
         return None
     blocks = changed_blocks(split_lines(versions.old), split_lines(versions.new))

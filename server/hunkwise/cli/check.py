@@ -16,10 +16,11 @@ from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.settings import Settings
 from hunkwise.sources import disk, resolve, search
+from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.environment import Site
-from hunkwise.sources.evidence import Evidence
+from hunkwise.sources.evidence import Cause, Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
-from hunkwise.sources.resolve import CheckContext
+from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax.document import Document
 from hunkwise.text import Encoding, Text
 
@@ -105,7 +106,7 @@ class _Checker:
 
     def _check_installed(self, folder: Path) -> None:
         own = folder if folder.name.endswith(".dist-info") else folder.resolve()
-        evidence = resolve.installed_evidence(self._site(own.parent), own.name, self._here)
+        evidence = installed_evidence(self._site(own.parent), own.name, self._here)
         assert evidence.distribution
         name, analysis = (
             str(folder / "RECORD"),
@@ -138,8 +139,9 @@ class _Checker:
         self, name: str, analysis: Analysis, context: CheckContext, member: str | None = None
     ) -> None:
         evidence = analysis.evidence
-        if evidence.failed and (context.fetch or context.settings.wheels):
-            self._fail(name, evidence.problem or "")
+        for why in (evidence.no_original, *(c.unavailable for c in analysis.changesets)):
+            if why and why.cause is Cause.UNREADABLE and context.offers_wheels:
+                self._fail(name, why.message)
         findings = engine.find_all(analysis, context.settings, progress)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
@@ -156,7 +158,9 @@ class _Checker:
 
     def _site(self, folder: Path) -> Site:
         if folder not in self._sites:
-            self._sites[folder] = Site(folder.absolute(), self._here.settings.limits)
+            self._sites[folder] = Site(
+                folder.absolute(), self._here.settings.limits, self._here.watch
+            )
         return self._sites[folder]
 
     def _context(self, folder: Path | None) -> CheckContext:

@@ -9,9 +9,10 @@ from pathlib import Path
 from hunkwise.cli.terminal import progress
 from hunkwise.settings import Limits
 from hunkwise.sources import config, disk
+from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import SourceError
-from hunkwise.sources.resolve import CheckContext
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
 
@@ -24,7 +25,8 @@ _DIFF_SUFFIXES = (".diff", ".patch", ".rej")
 def check_context(options: Namespace, folder: Path | None = None) -> CheckContext:
     """Options win over the project's settings, which are looked for from `folder`, then here."""
     here, given = Path.cwd(), vars(options)
-    settings = config.project_settings(*filter(None, (folder, here)))
+    watch = Watch()
+    settings = config.project_settings(*filter(None, (folder, here)), watch=watch)
     values = {name: given.get(name) for name in ("root", "wheels", "select")}
     values["ignore"] = [
         *(settings.ignore - set(values["select"] or ())),
@@ -32,7 +34,13 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
     ]
     values["limits"] = dict(options.limit or ())
     settings = settings._replace(ignore=frozenset()).updated(values, here)
-    return CheckContext(settings, here, fetch=progress if options.fetch else None)
+    return CheckContext(
+        settings,
+        watch,
+        here,
+        fetch=progress if options.fetch else None,
+        wheels_option=settings.wheels if options.wheels else None,
+    )
 
 
 def is_stream(name: str) -> bool:
@@ -72,5 +80,5 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
 
 def wheel_pair(options: Namespace) -> FilePair:
     """Naming a version is asking for it to be downloaded."""
-    finder = check_context(options).finder(None)._replace(fetch=progress)
+    finder = check_context(options)._replace(fetch=progress).finder()
     return FilePair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))

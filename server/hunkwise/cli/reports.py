@@ -39,7 +39,7 @@ def scope_of(analysis: Analysis) -> str:
     evidence = analysis.evidence
     if evidence.distribution:
         return "files and wheels" if evidence.distribution.original else "files"
-    if evidence.wheels:
+    if analysis.file_pairs:
         return "wheels"
     return "the tree" if analysis.applications else ""
 

@@ -29,7 +29,7 @@ from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.settings import Settings
 from hunkwise.sources import resolve
-from hunkwise.sources.evidence import Evidence
+from hunkwise.sources.evidence import Cause, Evidence, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.wording import count, escape_unprintable, markdown
@@ -63,7 +63,7 @@ def run(options: Namespace) -> int:
 def _compare(options: Namespace) -> Analysis:
     wheels = inputs.wheel_pair(options)
     document = Document.of("".join(writer.package_diff(wheels, progress)))
-    return Analysis(document, Evidence(wheels=wheels))
+    return Analysis(document, Evidence(made_from=wheels))
 
 
 def _read(options: Namespace) -> Analysis:
@@ -81,10 +81,11 @@ def _read(options: Namespace) -> Analysis:
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
     evidence = resolve.resolve_evidence(document, path, context)
-    if evidence.failed and (context.fetch or context.settings.wheels):
-        raise SourceError(evidence.problem)
-    if evidence.problem:
-        complain(f"going on without the wheels: {evidence.problem}")
+    for why in evidence.wheels.values():
+        if isinstance(why, Unavailable) and why.cause is not Cause.NOT_OFFERED:
+            if why.cause is Cause.UNREADABLE and context.offers_wheels:
+                raise SourceError(why.message)
+            complain(f"going on without the wheels: {why.message}")
     return Analysis(document, evidence._replace(tree=None))
 
 

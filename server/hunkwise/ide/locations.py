@@ -63,13 +63,13 @@ def file_diff(wheels: FilePair, change: FileChange) -> View:
     def content() -> str:
         return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, change)}"
 
-    return View(f"{change.path}.diff", _origin(wheels), content, Evidence(wheels=wheels))
+    return View(f"{change.path}.diff", _origin(wheels), content, Evidence(made_from=wheels))
 
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:
     text = "".join(writer.package_diff(wheels, progress))
     name = f"{wheels.new.location.stem}.diff"
-    return View(name, _origin(wheels), lambda: text, Evidence(wheels=wheels))
+    return View(name, _origin(wheels), lambda: text, Evidence(made_from=wheels))
 
 
 def _origin(wheels: FilePair) -> str:

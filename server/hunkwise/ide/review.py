@@ -46,9 +46,7 @@ class Review:
     def with_viewed(self, files: list[FileChange], viewed: bool) -> State:
         marks = {mark for change in files for mark in self._marks_for(change)}
         # Another view of the same wheels may have marked the file by its own text.
-        paths = (
-            {mark.path for mark in marks} if self.analysis.evidence.wheels and not viewed else ()
-        )
+        paths = {mark.path for mark in marks} if self.analysis.file_pairs and not viewed else ()
         others = (m for m in self._state.viewed if m not in marks and m.path not in paths)
         return self._state._replace(viewed=(*others, *(sorted(marks) if viewed else ())))
 

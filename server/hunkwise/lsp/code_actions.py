@@ -78,7 +78,7 @@ def _offers(
     title = snapshot.document.title
     if title and title.names_wheels and span.line == title.start and not only:
         # For clients that show no code lenses.
-        has_wheels = snapshot.analysis.evidence.wheels
+        has_wheels = snapshot.analysis.file_pairs
         name = "Open the complete diff" if has_wheels else "Download the wheels and verify"
         command = "hunkwise.completeDiff" if has_wheels else "hunkwise.fetchWheels"
         arguments = [{"uri": snapshot.source.uri, "show": True}]

@@ -9,6 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.memo import Memo
 from hunkwise.lsp.positions import BOM, Mapper, Units, has_lone_cr
 from hunkwise.lsp.workspace import Context, Source
 from hunkwise.rules.engine import configured, find_all
@@ -35,7 +36,9 @@ class Snapshot:
         document: Document,
         units: Units,
         lone_cr: bool | None = None,
+        memo: Memo | None = None,
     ) -> None:
+        self._memo = memo or Memo()
         self.source = source
         self.version = version
         self.document = document
@@ -66,7 +69,7 @@ class Snapshot:
         end = edit.span.line + change.text.count("\n") + 1
         touched = document.text.lines[edit.span.line : end]
         lone_cr = self.mapper.lone_cr or has_lone_cr(touched, ends_text=end == len(document.text))
-        return Snapshot(self.source, version, document, self.units, lone_cr)
+        return Snapshot(self.source, version, document, self.units, lone_cr, self._memo)
 
     def _changed_at_start(
         self, version: int, change: types.TextDocumentContentChangePartial
@@ -94,13 +97,15 @@ class Snapshot:
 
     def renewed(self) -> Snapshot:
         """The same text, to be looked at afresh because settings or files have changed."""
-        return Snapshot(self.source, self.version, self.document, self.units, self.mapper.lone_cr)
+        return Snapshot(
+            self.source, self.version, self.document, self.units, self.mapper.lone_cr, self._memo
+        )
 
     @property
     def context(self) -> Context:
         """Reads files, so only for worker threads."""
         with self._loading:
-            self.loaded = self.loaded or self.source.load(self.document)
+            self.loaded = self.loaded or Context(self.source, self.document, self._memo)
             return self.loaded
 
     @property
@@ -117,6 +122,7 @@ class Snapshot:
         with self._checking:
             if self._findings is None:
                 checkpoint()
+                self._memo.prune(self.document)
                 settings, text = self.context.settings, self.document.text
                 try:
                     disk.check_text(text, settings.limits)

@@ -56,7 +56,7 @@ def to_location(session: Session, snapshot: Snapshot, location: Location) -> typ
         return types.Location(snapshot.source.uri, snapshot.mapper.range(location.span))
     mapper = Mapper(location.text or Text.of(""), session.client.units)
     target = location.target
-    if isinstance(target, View) and target.evidence.wheels:
+    if isinstance(target, View) and target.evidence.made_from:
         target = target._replace(review=snapshot.context.store.document)
     return types.Location(session.views.uri(target), mapper.range(location.span))
 

@@ -116,7 +116,9 @@ class Session:
         loaded = [
             (snapshot, snapshot.loaded) for snapshot in self.documents.values() if snapshot.loaded
         ]
-        changed = await self.run(lambda: [s for s, context in loaded if context.has_changed()])
+        changed = await self.run(
+            lambda: [s for s, context in loaded if context.watch.has_changed()]
+        )
         self.renew(snapshot for snapshot in changed if not snapshot.stale)
 
     def _replace(self, snapshot: Snapshot, delay: float = 0) -> None:

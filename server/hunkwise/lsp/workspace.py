@@ -10,16 +10,19 @@ from urllib.parse import unquote, urlsplit
 from pygls import uris
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.memo import Memo
 from hunkwise.ide.review import Review
 from hunkwise.lsp.views import Views
 from hunkwise.rules.engine import check_names
 from hunkwise.settings import Settings, SettingsError
-from hunkwise.sources import config, dirs, disk
+from hunkwise.sources import config
+from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.files import SourceError
-from hunkwise.sources.folder import Folder
-from hunkwise.sources.resolve import CheckContext, resolve_evidence
+from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.upgrades import Upgrade
 
 
 def path_of(uri: str) -> Path | None:
@@ -36,8 +39,9 @@ class Workspace:
         self.folders: list[Path] = []
         self.editor_settings: Mapping[str, object] = {}
         self.trusted = True
+        self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
 
-    def check_context(self, path: Path | None, problems: list[str]) -> CheckContext:
+    def check_context(self, path: Path | None, problems: list[str], watch: Watch) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
         inside = [folder for folder in self.folders if not path or path.is_relative_to(folder)]
         folder = max(inside, key=lambda folder: len(folder.parts), default=None)
@@ -45,7 +49,7 @@ class Workspace:
         own = path.parent if path and not path.parent.name.endswith(".dist-info") else None
         settings = Settings()
         try:
-            settings = config.project_settings(*filter(None, (own, home)))
+            settings = config.project_settings(*filter(None, (own, home)), watch=watch)
         except SettingsError as error:
             problems.append(str(error))
         if not self.trusted:  # It must not aim us at other folders.
@@ -60,34 +64,26 @@ class Workspace:
             check_names(settings)
         except SettingsError as error:
             problems.append(str(error))
-        return CheckContext(settings, home, guess_tree=True)
+        return CheckContext(settings, watch, home, guess_tree=True, fetched=self.fetched)
 
 
 class Context:
     """Everything that was read from disk for one snapshot."""
 
-    def __init__(self, source: Source, document: Document) -> None:
+    def __init__(self, source: Source, document: Document, memo: Memo) -> None:
         self.problems: list[str] = []
-        self.check_context = source.workspace.check_context(source.path, self.problems)
+        self.watch = Watch()
+        self.check_context = source.workspace.check_context(source.path, self.problems, self.watch)
         self.settings = self.check_context.settings
         view = source.workspace.views.get(source.uri)
-        watched = (
-            [*self.check_context.finder(source.path).folders, dirs.wheel_cache()]
-            if document.title
-            else []
-        )
-        watched += [folder / "pyproject.toml" for folder in source.workspace.folders]
-        self._stamps = {path: disk.stamp(path) for path in watched}
         evidence = (
             view.evidence if view else resolve_evidence(document, source.path, self.check_context)
         )
-        self.analysis = Analysis(document, evidence)
-        for wheel in evidence.wheels or ():
-            self._stamps[wheel.location] = disk.stamp(wheel.location)
+        self.analysis = Analysis(document, evidence, memo)
         untitled = source.uri.startswith("untitled:") and document.title
         name = document.text.content(untitled.start) if untitled else source.identity
         self.store = ReviewStore(name)
-        self._stamps[self.store.path] = disk.stamp(self.store.path)
+        self.watch.add(self.store.path)
         self._review: Review | None = None
 
     @property
@@ -101,13 +97,6 @@ class Context:
                 state = State()
             self._review = Review(self.analysis, state)
         return self._review
-
-    def has_changed(self) -> bool:
-        evidence = self.analysis.evidence
-        used = (found.files for found in (evidence.tree, evidence.distribution) if found)
-        return any(disk.stamp(path) != was for path, was in self._stamps.items()) or any(
-            files.has_changed() for files in used if isinstance(files, Folder)
-        )
 
 
 class Source(NamedTuple):
@@ -138,6 +127,3 @@ class Source(NamedTuple):
         if view := self.workspace.views.get(self.uri):
             return view.review or f"{view.origin} {view.name}"
         return str(self.path.resolve()) if self.path else self.uri
-
-    def load(self, document: Document) -> Context:
-        return Context(self, document)

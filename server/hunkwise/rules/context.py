@@ -51,7 +51,7 @@ RULES = (CONTEXT_MISMATCH, MISSING_TARGET, HUNK_OFFSET, ALREADY_APPLIED)
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     text, tree = analysis.text, analysis.evidence.tree
-    for changes in analysis.changesets if analysis.evidence.wheels else ():
+    for changes in analysis.changesets:
         for section in changes.changeset.sections if changes.wheels else ():
             found = changes.verdicts.verification(section)
             yield from (CONTEXT_MISMATCH.at(*difference) for difference in found.differences)

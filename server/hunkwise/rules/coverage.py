@@ -12,7 +12,7 @@ from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.rules.rows import DUPLICATE_PATH, UNSAFE_PATH
 from hunkwise.sources import environment
 from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import has_file
+from hunkwise.sources.files import FaultKind, has_file
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.record import Field
@@ -29,6 +29,7 @@ UNRECORDED_FILE = Rule(
 )
 RULES = (UNRECORDED_FILE,)
 
+FAULT_RULES = {FaultKind.REPEATED_MEMBER: DUPLICATE_PATH, FaultKind.UNSAFE_PATH: UNSAFE_PATH}
 INSTALLER_FILES = ("RECORD", "INSTALLER", "REQUESTED", "direct_url.json", *layout.SIGNATURES)
 
 
@@ -77,17 +78,9 @@ def _listed(document: Document) -> set[str]:
 
 def _check_wheel(document: Document, distribution: Distribution) -> Iterator[Finding]:
     listed, span = _listed(document), record_span(document)
-    for path in distribution.unsafe:
-        if path not in listed:
-            yield UNSAFE_PATH.at(
-                span, f"The wheel's member {escape_unprintable(path)} leads outside it"
-            )
-    for path in distribution.repeated:
-        message = (
-            f"The wheel has more than one member named {escape_unprintable(path)}; the last was "
-            "checked"
-        )
-        yield DUPLICATE_PATH.at(span, message)
+    for fault in distribution.archive.faults if distribution.archive else ():
+        if fault.kind is not FaultKind.UNSAFE_PATH or fault.member not in listed:
+            yield FAULT_RULES[fault.kind].at(span, fault.message)
     signatures = {f"{distribution.dist_info}/{name}" for name in layout.SIGNATURES}
     for path in distribution.files.paths():
         if path not in listed and path not in signatures:

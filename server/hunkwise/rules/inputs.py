@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.model import Finding, Rule, Severity
+from hunkwise.sources.evidence import Cause
 from hunkwise.sources.files import TooLarge
 from hunkwise.text import Span
 from hunkwise.wording import escape_unprintable
@@ -39,12 +40,13 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     if form := document.unread:
         message = f"{form.cause}, so it was not checked. {form.advice}"
         yield UNSUPPORTED_FORMAT.at(document.text.line_span(form.line), message)
-    if evidence.problem:
-        span = document.text.line_span(document.title.start if document.title else 0)
-        what = "its wheel" if evidence.distribution else "the wheels"
-        yield NOT_CHECKED.at(
-            span, f"Not checked against {what}: {escape_unprintable(evidence.problem)}"
-        )
+    if why := evidence.no_original:
+        message = f"Not checked against its wheel: {escape_unprintable(why.message)}"
+        yield NOT_CHECKED.at(document.text.line_span(0), message)
+    for changes in analysis.changesets:
+        if (why := changes.unavailable) and why.cause is not Cause.NOT_OFFERED:
+            message = f"Not checked against the wheels: {escape_unprintable(why.message)}"
+            yield NOT_CHECKED.at(document.text.line_span(changes.changeset.start), message)
 
 
 def too_large(error: TooLarge) -> Finding:

@@ -53,7 +53,7 @@ def _installed_paths(
 ) -> Iterator[tuple[str, str]]:
     """Each member with where it was put. Only RECORD knows that for scripts, data and headers."""
     members = list(wheel.paths())
-    at_top = set(map(layout.import_path, members))
+    at_top = set(map(layout.installed_path, members))
     others = [path for path in rows if path not in at_top]
     for member in members:
         if elsewhere := _ELSEWHERE.fullmatch(member):
@@ -71,7 +71,7 @@ def _installed_paths(
             ):
                 yield f"{distribution.dist_info}/{member.partition('/')[2]}", member
         elif not environment.is_cache(member):
-            yield layout.import_path(member), member
+            yield layout.installed_path(member), member
 
 
 def _compare(

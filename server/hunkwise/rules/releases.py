@@ -65,7 +65,11 @@ def _not_shown(changes: Changes) -> Iterator[Finding]:
     if number:
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
         message = ". ".join([opening, *release.unknowns(changes), advice])
-        line = changeset.title.start if changeset.title else changes.records[0].section.start
+        line = (
+            changes.records[0].section.start
+            if changes.records and not changeset.title
+            else changeset.start
+        )
         yield CHANGE_NOT_SHOWN.at(changes.text.line_span(line), message)
 
 

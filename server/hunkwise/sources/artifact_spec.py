@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from hunkwise.syntax import layout
@@ -29,6 +30,13 @@ class ArtifactSpec(NamedTuple):
             same_build = self.tags.split("-")[:-3] == wheel.tags.split("-")[:-3]
             return same_build and _expanded(self.tags) == _expanded(wheel.tags)
         return self.tags is None or self.tags == _expanded(wheel.tags)
+
+    def files_in(self, folder: Path) -> list[Path]:
+        """List the files in a folder that are named like this wheel."""
+        try:
+            return sorted(path for path in folder.iterdir() if self.matches(path.name))
+        except OSError:
+            return []
 
 
 def _expanded(tags: str) -> frozenset[str]:

@@ -6,12 +6,13 @@ from pathlib import Path
 from hunkwise.settings import Limits, Settings, SettingsError
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.watch import Watch
 
 
-def project_settings(*starts: Path) -> Settings:
+def project_settings(*starts: Path, watch: Watch) -> Settings:
     """Look upwards from each folder in turn. Raises `SettingsError`."""
     for folder in dict.fromkeys(folder for start in starts for folder in (start, *start.parents)):
-        path = folder / "pyproject.toml"
+        path = watch.add(folder / "pyproject.toml")
         if (table := _read_table(path)) is not None:
             try:
                 return Settings().updated(table, folder)

@@ -12,8 +12,9 @@ from pathlib import Path
 from hunkwise.lazy import lazy, regex
 from hunkwise.settings import Limits
 from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import Files, SourceError, read_if_present
+from hunkwise.sources.files import Archive, SourceError, read_if_present
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
 from hunkwise.text import from_bytes, split_lines
 
@@ -40,15 +41,15 @@ def is_cache(path: str) -> bool:
 class Site:
     """A folder that holds `.dist-info` folders. Its files are read within its environment."""
 
-    def __init__(self, location: Path, limits: Limits) -> None:
+    def __init__(self, location: Path, limits: Limits, watch: Watch) -> None:
         self.location = location
         prefix = _PREFIX.match(location.resolve().as_posix())
-        self.files = Folder(location, limits, Path(prefix[1]) if prefix else None)
+        self.files = Folder(location, limits, watch, Path(prefix[1]) if prefix else None)
 
     @lazy
     def entries(self) -> list[str]:
         try:
-            return sorted(path.name for path in self.location.iterdir())
+            return sorted(path.name for path in self.files.watch.add(self.location).iterdir())
         except OSError:
             return []
 
@@ -56,9 +57,9 @@ class Site:
     def dist_infos(self) -> list[str]:
         return [name for name in self.entries if name.endswith(".dist-info")]
 
-    def distribution(self, dist_info: str, original: Files | None = None) -> Distribution:
+    def distribution(self, dist_info: str, original: Archive | None = None) -> Distribution:
         return Distribution(
-            self.files, dist_info, False, lambda: self._owned_by_others(dist_info), original
+            self.files, dist_info, None, lambda: self._owned_by_others(dist_info), original
         )
 
     def tags_of(self, dist_info: str) -> set[str]:

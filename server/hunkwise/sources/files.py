@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -50,17 +51,45 @@ class Files(Protocol):
 
     def hash(self, path: str, like: Hash = SHA256) -> Hash: ...
 
-    def fingerprint(self, path: str) -> object:
-        """Cheaper than a hash. Equal ones prove equal bytes; unequal ones prove nothing."""
-
     def read(self, path: str) -> bytes: ...
 
-    def head(self, path: str) -> bytes:
-        """The first few thousand bytes or more, which tell what kind of file it is."""
-
-    def is_executable(self, path: str) -> bool: ...
-
     def ref(self, path: str) -> FileRef: ...
+
+
+class FaultKind(Enum):
+    INVALID = auto()
+    REPEATED_MEMBER = auto()
+    UNSAFE_PATH = auto()
+
+
+class ArchiveFault(NamedTuple):
+    """Something for which installers refuse an archive, or read it in different ways."""
+
+    kind: FaultKind
+    message: str
+    member: str | None = None
+    ambiguous: bool = False
+    """Whether it leaves in doubt which bytes get installed, so that nothing can be verified."""
+
+
+class Archive(Files, Protocol):
+    """The members of one file on disk, which does not change while this is in use."""
+
+    @property
+    def sha256(self) -> str:
+        """The hash of the whole archive, in hex."""
+
+    @property
+    def faults(self) -> Sequence[ArchiveFault]: ...
+
+    def fingerprint(self, path: str) -> object:
+        """Identify a member without unpacking it. Unequal ones may still have equal bytes."""
+
+    def head(self, path: str) -> bytes:
+        """Read the first few thousand bytes or more, which tell what kind of file it is."""
+
+    def mode(self, path: str) -> str:
+        """Give the mode as git spells it: 100755 if it is executable, and else 100644."""
 
 
 def read_if_present(files: Files, path: str | None) -> bytes | None:

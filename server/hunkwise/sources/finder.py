@@ -2,69 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.settings import Limits
 from hunkwise.sources import dirs
 from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
-from hunkwise.sources.evidence import Distribution, FilePair
-from hunkwise.sources.files import Files, Progress, SourceError
-from hunkwise.syntax.model import Title
+from hunkwise.sources.evidence import Distribution
+from hunkwise.sources.files import Archive, Progress, SourceError
+from hunkwise.sources.index import cache
+from hunkwise.sources.watch import Watch
+
+_PIN = regex(r"([^/\\]+?)==([^/\\]*)(?<!\.whl)")
+
+
+def pinned(argument: str) -> ArtifactSpec | None:
+    """Read `name==version`. A file of that name does not count, since a checkout may hold one."""
+    match = _PIN.fullmatch(argument)
+    return ArtifactSpec(match[1].strip(), match[2].strip()) if match else None
 
 
 class Finder(NamedTuple):
     folders: tuple[Path, ...]
     limits: Limits
+    watch: Watch
     fetch: Progress | None = None
     """Given only when the user has asked for downloads."""
+    use_cache: bool = False
+    """Whether earlier downloads will do, without asking the index for their hash."""
 
-    def find(self, wanted: ArtifactSpec) -> Path | None:
-        for folder in self._folders():
-            if names := [name for name in _names_in(folder) if wanted.matches(name)]:
-                return folder / (names[0] if wanted.tags else best_for_this_machine(names))
-        if self.fetch is None:
-            return None
-        from hunkwise.sources.index import download
+    def candidates(self, spec: ArtifactSpec) -> list[Path]:
+        """List the wheels that fit, from the first place that has any."""
+        for folder in self.folders:
+            if paths := spec.files_in(self.watch.add(folder)):
+                return paths
+        if self.fetch:
+            from hunkwise.sources.index import download
 
-        return download.download(wanted, self.limits, self.fetch)
+            return [download.download(spec, self.limits, self.fetch)]
+        if not self.use_cache:
+            return []
+        self.watch.add(dirs.wheel_cache())
+        return cache.cached_wheels(spec)
 
-    def pair(self, title: Title) -> FilePair | None:
-        """Both wheels that a title names, or None unless both are at hand."""
-        if not title.names_wheels:
-            return None
-        old = self.find(ArtifactSpec(title.project, title.old.version, title.old.tags))
-        new = old and self.find(ArtifactSpec(title.project, title.new.version, title.new.tags))
-        return FilePair(self.open(old), self.open(new)) if old and new else None
+    def find(self, spec: ArtifactSpec) -> Path | None:
+        """Find the wheel that an installer would pick of those that fit."""
+        by_name = {path.name: path for path in reversed(self.candidates(spec))}
+        return by_name[best_for_this_machine(by_name)] if by_name else None
 
     def named(self, argument: str) -> Path:
-        """The wheel that a user means by a path or by `name==version`."""
-        name, pinned, version = argument.partition("==")
-        if not pinned or Path(argument).exists():
-            return Path(argument)
-        if found := self.find(ArtifactSpec(name.strip(), version.strip())):
-            return found
+        """Find the wheel that a user means by a path or by `name==version`."""
+        spec = pinned(argument)
+        if path := self.find(spec) if spec else Path(argument):
+            return path
         raise SourceError(f"no wheel found for {argument}")
 
-    def open(self, path: Path) -> Files:
-        return self.distribution(path).files
+    def open(self, path: Path) -> Archive:
+        return self._open(path)[0]
 
     def distribution(self, path: Path) -> Distribution:
+        """Open a wheel as the files that its own RECORD describes."""
+        return self._open(path)[1]
+
+    def _open(self, path: Path) -> tuple[Archive, Distribution]:
         from hunkwise.sources.archives.wheel import open_wheel
 
         try:
-            return open_wheel(path.absolute(), self.limits).distribution
+            wheel = open_wheel(self.watch.add(path.absolute()), self.limits)
+            return wheel, wheel.distribution
         except SourceError as error:
             raise SourceError(f"{path.name}: {error}") from error
-
-    def _folders(self) -> Iterator[Path]:
-        yield from self.folders
-        yield dirs.wheel_cache()
-
-
-def _names_in(folder: Path) -> list[str]:
-    try:
-        return sorted(path.name for path in folder.iterdir() if path.suffix == ".whl")
-    except OSError:
-        return []

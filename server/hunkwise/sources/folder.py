@@ -12,6 +12,7 @@ from pathlib import Path
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.files import CHUNK, FileRef, SourceError, reason
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -21,13 +22,15 @@ _LONGEST_PATH = 32_767
 class Folder:
     """Paths start at `location`, and may lead anywhere within `boundary`."""
 
-    def __init__(self, location: Path, limits: Limits, boundary: Path | None = None) -> None:
+    def __init__(
+        self, location: Path, limits: Limits, watch: Watch, boundary: Path | None = None
+    ) -> None:
         self.location = location
         self._limits = limits
         self._boundary = os.path.realpath(boundary or location).rstrip(os.sep) + os.sep
         self._real_folders: dict[str, str] = {}
-        self.seen: dict[str, disk.Stamp | None] = {}
-        """Every file that was asked for, as it was then."""
+        self.watch = watch
+        self._prefix = f"{location}{os.sep}"
 
     def paths(self, folder: str = "") -> Iterator[str]:
         start = self.location / folder
@@ -35,9 +38,10 @@ class Folder:
             self._confined(os.path.realpath(start))
         except (SourceError, ValueError):
             return
-        for parent, folders, names in os.walk(start):
+        for parent, folders, names in os.walk(self.watch.add(start)):
             folders.sort()
-            self.seen[parent] = disk.stamp(Path(parent))
+            for name in folders:
+                self.watch.add(Path(parent, name))
             prefix = Path(parent).relative_to(self.location).as_posix() + "/"
             yield from (prefix.removeprefix("./") + name for name in sorted(names))
 
@@ -51,26 +55,11 @@ class Folder:
             raise SourceError("it has vanished")
         return _hash_file(real, disk.stamp_of(status), like.pattern)
 
-    def fingerprint(self, path: str) -> object:
-        return self.hash(path)
-
     def read(self, path: str) -> bytes:
         return disk.read_file(Path(self._look(path)[0]), self._limits)
 
-    def head(self, path: str) -> bytes:
-        with disk.open_regular(Path(self._look(path)[0])) as stream:
-            return stream.read(CHUNK)
-
-    def is_executable(self, path: str) -> bool:
-        _, status = self._look(path)
-        return bool(status and status.st_mode & stat.S_IXUSR)
-
     def ref(self, path: str) -> FileRef:
         return FileRef(Path(os.path.normpath(self.location / path)))
-
-    def has_changed(self) -> bool:
-        """Whether any file that was asked for is now different."""
-        return any(disk.stamp(Path(path)) != was for path, was in list(self.seen.items()))
 
     def _look(self, path: str) -> tuple[str, os.stat_result | None]:
         """The real path, and its status if it is a regular file."""
@@ -79,6 +68,7 @@ class Folder:
         if os.name == "nt" and path.replace("/", "\\").startswith("\\\\"):
             raise SourceError("it is a network or device path")
         real = ""
+        named = path if os.path.isabs(path) else self._prefix + path  # noqa: PTH117
         try:
             real = self._real(path)
             status = os.stat(real)  # noqa: PTH116 - pathlib triples the time for an environment.
@@ -87,9 +77,10 @@ class Folder:
         except OSError as error:
             if error.errno not in _ABSENT:
                 raise SourceError(reason(error)) from error
-            self.seen[real] = None
+            self.watch.add_stamp(named, None)
             return real, None
-        self.seen[real] = disk.stamp_of(status)
+        # Under the name that was asked for, so that a link which is aimed elsewhere counts too.
+        self.watch.add_stamp(named, disk.stamp_of(status))
         return real, status if stat.S_ISREG(status.st_mode) else None
 
     def _real(self, path: str) -> str:

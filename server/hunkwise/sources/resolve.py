@@ -1,78 +1,127 @@
-"""Gathers the evidence for one document from where it lies and from the settings."""
+"""Finds the evidence for one document, from where it lies and from the settings."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
 
-from hunkwise.settings import Settings
 from hunkwise.sources import trees
-from hunkwise.sources.artifact_spec import ArtifactSpec
+from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
+from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.environment import Site
-from hunkwise.sources.evidence import Distribution, Evidence
-from hunkwise.sources.files import Progress, SourceError, read_if_present
+from hunkwise.sources.evidence import (
+    NO_WHEELS,
+    Cause,
+    Distribution,
+    Evidence,
+    FilePair,
+    Unavailable,
+)
+from hunkwise.sources.files import Archive, SourceError, read_if_present
 from hunkwise.sources.finder import Finder
+from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.lines import section_lines, side_lines
+from hunkwise.syntax.model import Side
+from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
 
 
-class CheckContext(NamedTuple):
-    settings: Settings = Settings()
-    workspace: Path | None = None
-    guess_tree: bool = False
-    """An editor guesses the tree that a patch is for. The command line must be told."""
-    fetch: Progress | None = None
-
-    def finder(self, path: Path | None) -> Finder:
-        folders = (
-            self.settings.wheels,
-            path and path.parent,
-            self.workspace and self.workspace / "dist",
-        )
-        return Finder(tuple(filter(None, folders)), self.settings.limits, self.fetch)
-
-
 def resolve_evidence(document: Document, path: Path | None, context: CheckContext) -> Evidence:
-    """`path` is absolute, or None for a document that is not a file."""
-    limits = context.settings.limits
+    """Gather a document's evidence. `path` is absolute, or None for one that is not a file."""
+    limits, watch = context.settings.limits, context.watch
     if document.kind is Kind.RECORD:
         if path and path.parent.name.endswith(".dist-info"):
-            return installed_evidence(Site(path.parent.parent, limits), path.parent.name, context)
+            site = Site(path.parent.parent, limits, watch)
+            return installed_evidence(site, path.parent.name, context)
         return Evidence()
     tree = None
     if context.settings.root:
-        tree = trees.stated_tree(context.settings.root, path, limits)
+        tree = trees.stated_tree(context.settings.root, path, limits, watch)
     elif context.guess_tree:
-        tree = trees.guessed_tree(path, context.workspace, limits)
-    try:
-        title = document.title
-        wheels = context.finder(path).pair(title) if title else None
-    except SourceError as error:
-        return Evidence(tree, problem=str(error), failed=True)
-    if title and not wheels and title.names_wheels and context.settings.wheels:
-        return Evidence(tree, problem=f"they are not both in {context.settings.wheels}")
-    return Evidence(tree, wheels)
+        tree = trees.guessed_tree(path, context.workspace, limits, watch)
+    upgrades = dict.fromkeys(filter(None, document.upgrades))
+    return Evidence(tree, {u: resolve_wheels(document, u, path, context) for u in upgrades})
 
 
-def installed_evidence(site: Site, dist_info: str, context: CheckContext) -> Evidence:
-    """An installed RECORD can be edited too, so the wheel is added where the user offers one."""
-    distribution = layout.release_of(dist_info)
-    offered = context.settings.wheels or context.fetch
-    if not offered or not distribution or not site.is_from_index(dist_info):
-        return Evidence(distribution=site.distribution(dist_info))
-    wanted = ArtifactSpec(*distribution, frozenset(site.tags_of(dist_info)) or None)
-    finder = context.finder(None)._replace(folders=tuple(filter(None, [context.settings.wheels])))
-    try:
-        if found := finder.find(wanted):
-            return Evidence(distribution=site.distribution(dist_info, finder.open(found)))
-    except SourceError as error:
-        return Evidence(distribution=site.distribution(dist_info), problem=str(error), failed=True)
-    problem = f"no wheel of {wanted} is in {context.settings.wheels}"
-    return Evidence(distribution=site.distribution(dist_info), problem=problem)
+def resolve_wheels(
+    document: Document, upgrade: Upgrade, path: Path | None, context: CheckContext
+) -> FilePair | Unavailable:
+    """Find both wheels of an upgrade, or say why there are none."""
+    finder = context.finder(path and path.parent, context.workspace and context.workspace / "dist")
+    if not context.fetch and (downloads := context.fetched.get(upgrade)):
+        try:
+            return FilePair(*map(finder.open, downloads))
+        except SourceError as error:
+            return Unavailable(Cause.UNREADABLE, f"{error}; download the wheels again")
+    if upgrade.form is not Form.WHEELS and not context.offers_wheels:
+        return NO_WHEELS
+    if upgrade.form is Form.SDISTS or (upgrade.form is Form.UNCLEAR and _has_pkg_info(document)):
+        return Unavailable(Cause.SDIST, "this is a diff of source distributions, not of wheels")
+    wheels = []
+    for side, tags in zip(Side, upgrade.tags, strict=True):
+        spec = ArtifactSpec(upgrade.project, upgrade.version(side), tags)
+        try:
+            wheel = _wheel_for(document, upgrade, side, spec, finder)
+        except SourceError as error:
+            return Unavailable(Cause.UNREADABLE, str(error))
+        if wheel is None:
+            folder = context.settings.wheels
+            missing = Unavailable(Cause.NOT_FOUND, f"no wheel of {spec} is in {folder}")
+            return missing if folder else NO_WHEELS
+        if isinstance(wheel, Unavailable):
+            return wheel
+        wheels.append(wheel)
+    if wheels[0].location == wheels[1].location:
+        why = f"both sides of the diff are named like {wheels[0].location.name}"
+        return Unavailable(Cause.AMBIGUOUS, why)
+    return FilePair(*wheels)
+
+
+def _has_pkg_info(document: Document) -> bool:
+    return any((section.path or "").endswith("PKG-INFO") for section in document.sections)
+
+
+def _wheel_for(
+    document: Document, upgrade: Upgrade, side: Side, spec: ArtifactSpec, finder: Finder
+) -> Archive | Unavailable | None:
+    """Open one side's wheel. Where no tags are named, the diff's RECORD rows tell which it is."""
+    paths = {path.name: path for path in reversed(finder.candidates(spec))}
+    if not paths:
+        return None
+    best = paths[best_for_this_machine(paths)]
+    if spec.tags or (len(paths) == 1 and best.name.endswith("-none-any.whl")):
+        return finder.open(best)
+    shown = _rows_shown(document, upgrade, side)
+    lacking = {
+        path: len(shown - _rows_in(finder.distribution(path))) for path in (best, *paths.values())
+    }
+    closest = min(lacking, key=lacking.__getitem__)
+    if finder.fetch and closest.parent not in finder.folders and (lacking[closest] or not shown):
+        return Unavailable(
+            Cause.AMBIGUOUS,
+            f"the diff does not say which wheel of {spec} it is for, and shows no sign of being "
+            f"for {closest.name}; download the right ones and name their folder with --wheels",
+        )
+    return finder.open(closest)
+
+
+def _rows_shown(document: Document, upgrade: Upgrade, side: Side) -> set[str]:
+    return {
+        line.content
+        for changeset, named in zip(document.changesets, document.upgrades, strict=True)
+        if named == upgrade
+        for section in changeset.sections
+        if layout.is_own_file(upgrade.member(section.side_path(side), side), "RECORD")
+        for line in side_lines(section_lines(document.text, section), side)
+    }
+
+
+def _rows_in(distribution: Distribution) -> set[str]:
+    return {row.raw for row in read_record(distribution).rows}
 
 
 def read_record(distribution: Distribution) -> Document:
-    """The RECORD of a wheel or an installed distribution; empty if it has none."""
+    """Read the RECORD of a wheel or an installed distribution; empty if it has none."""
     data = read_if_present(distribution.files, f"{distribution.dist_info}/RECORD") or b""
     return Document(decode(data)[0], named_record=True, items=())

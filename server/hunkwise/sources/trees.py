@@ -11,6 +11,7 @@ from hunkwise.sources import disk
 from hunkwise.sources.evidence import Tree
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.text import decode, from_bytes
@@ -19,40 +20,53 @@ _NUMBERED = regex(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
 _MOST_FOLDERS_UP = 4
 
 
-def stated_tree(root: Path, patch: Path | None, limits: Limits) -> Tree:
-    return Tree(Folder(root, limits), False, *_series_around(patch, limits))
+def stated_tree(root: Path, patch: Path | None, limits: Limits, watch: Watch) -> Tree:
+    return Tree(Folder(root, limits, watch), False, *_series_around(patch, limits, watch))
 
 
-def guessed_tree(patch: Path | None, workspace: Path | None, limits: Limits) -> Tree | None:
+def guessed_tree(
+    patch: Path | None, workspace: Path | None, limits: Limits, watch: Watch
+) -> Tree | None:
     """The nearest repository or quilt tree around the patch, or else the workspace."""
     root = workspace
     for folder in patch.parents if patch else ():
         markers = (".git", ".hg", ".svn", ".pc", "debian/patches/series", "patches/series")
-        if any((folder / marker).exists() for marker in markers):
+        if any(_exists(folder / marker, watch) for marker in markers):
             root = folder if not workspace or folder.is_relative_to(workspace) else workspace
             break
         if folder == workspace:
             break
     root = root or (patch and patch.parent)
-    return Tree(Folder(root, limits), True, *_series_around(patch, limits)) if root else None
+    return (
+        Tree(Folder(root, limits, watch), True, *_series_around(patch, limits, watch))
+        if root
+        else None
+    )
+
+
+def _exists(marker: Path, watch: Watch) -> bool:
+    """Test for a marker. One that is there is not watched, since `.git` changes all the time."""
+    return marker.exists() or watch.add(marker).exists()
 
 
 def _series_around(
-    patch: Path | None, limits: Limits
+    patch: Path | None, limits: Limits, watch: Watch
 ) -> tuple[tuple[Document, ...], tuple[Document, ...]]:
-    series = (_listed_series(patch, limits) or _numbered_series(patch)) if patch else []
+    series = (
+        (_listed_series(patch, limits, watch) or _numbered_series(patch, watch)) if patch else []
+    )
     if not patch or not series:
         return (), ()
-    documents = [_read(path, disk.stamp(path), limits) for path in series]
+    documents = [_read(path, disk.stamp(watch.add(path)), limits) for path in series]
     index = series.index(patch)
     return tuple(documents[:index]), tuple(documents[index + 1 :])
 
 
-def _listed_series(patch: Path, limits: Limits) -> list[Path]:
+def _listed_series(patch: Path, limits: Limits, watch: Watch) -> list[Path]:
     """The patches in the quilt `series` file that lists this one."""
     for folder in patch.parents[:_MOST_FOLDERS_UP]:
         try:
-            lines = from_bytes(disk.read_file(folder / "series", limits)).splitlines()
+            lines = from_bytes(disk.read_file(watch.add(folder / "series"), limits)).splitlines()
         except SourceError:
             continue
         names = [words[0] for line in lines if (words := line.partition("#")[0].split())]
@@ -62,12 +76,12 @@ def _listed_series(patch: Path, limits: Limits) -> list[Path]:
     return []
 
 
-def _numbered_series(patch: Path) -> list[Path]:
+def _numbered_series(patch: Path, watch: Watch) -> list[Path]:
     """`0001-….patch` and its siblings, as `git format-patch` names them."""
     if not (own := _NUMBERED.fullmatch(patch.name)):
         return []
     try:
-        matches = [_NUMBERED.fullmatch(path.name) for path in patch.parent.iterdir()]
+        matches = [_NUMBERED.fullmatch(path.name) for path in watch.add(patch.parent).iterdir()]
     except OSError:
         return []
     names = {match[0] for match in matches if match and match[1] == own[1]}

@@ -12,6 +12,7 @@ from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, detect, scanner
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
+from hunkwise.syntax.upgrades import Upgrade, upgrades_in
 from hunkwise.text import Edit, Text
 
 _START = attrgetter("start")
@@ -101,9 +102,22 @@ class Document:
     def sections(self) -> list[Section]:
         return [section for changeset in self.changesets for section in changeset.sections]
 
+    def reads_like(self, other: Document) -> bool:
+        """Compare the structure of two documents, leaving the revisions of sections aside."""
+        mine, theirs = (
+            [i._replace(revision=0) if isinstance(i, Section) else i for i in document._items]
+            for document in (self, other)
+        )
+        return self.kind is other.kind and (self.kind is not Kind.DIFF or mine == theirs)
+
     @lazy
     def title(self) -> Title | None:
         return next((changeset.title for changeset in self.changesets if changeset.title), None)
+
+    @lazy
+    def upgrades(self) -> list[Upgrade | None]:
+        """For each changeset, the two releases that it lies between."""
+        return upgrades_in(self.text, self.changesets)
 
     @lazy
     def rows(self) -> list[Row]:

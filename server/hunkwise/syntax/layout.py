@@ -63,7 +63,7 @@ def is_own_file(path: str | None, *names: str) -> bool:
     return folder.endswith(".dist-info") and name in names
 
 
-def import_path(path: str) -> str:
+def installed_path(path: str) -> str:
     """Where a member of a wheel lands, from site-packages, if it lands there."""
     match = _INSTALLED_AT_TOP.match(path)
     return path[match.end() :] if match else path

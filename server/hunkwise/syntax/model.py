@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hunkwise.text import Span
 
@@ -92,20 +92,6 @@ class Hunk(NamedTuple):
         return max(0, self.new_start - bool(self.new_length))
 
 
-class Memo(dict[object, Any]):
-    """What has been worked out from one section's text. It takes no part in comparing sections.
-
-    A section that an edit elsewhere only moves keeps its memo, so nothing in it may assume where
-    the section stands, unless that is part of its key.
-    """
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Memo)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
 class Section(NamedTuple):
     """One file's header and hunks."""
 
@@ -125,8 +111,8 @@ class Section(NamedTuple):
     new_mode: str | None = None
     old_size: int | None = None
     new_size: int | None = None
-    memo: Memo = Memo()
-    """The scanner gives each section its own."""
+    revision: int = 0
+    """Numbers this reading of the section's text. An edit elsewhere leaves it as it is."""
 
     @property
     def path(self) -> str | None:
@@ -183,6 +169,7 @@ class Release(NamedTuple):
     tags: str | None
     """For a wheel, what follows the version in its file name, without `.whl`."""
     column: int
+    is_sdist: bool = False
 
 
 class Title(NamedTuple):
@@ -211,7 +198,7 @@ Item = Section | Commit | Title
 
 
 class Changeset(NamedTuple):
-    """The sections of one commit or one release. Proofs never reach across parts."""
+    """The sections of one commit, one release or one patch."""
 
     heading: Commit | Title | None
     sections: tuple[Section, ...]

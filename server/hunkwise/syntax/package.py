@@ -36,7 +36,7 @@ def _release(title: re.Match[str], group: int) -> Release:
         version, _, tags = name.removesuffix(".whl").partition("__")
         return Release(version, tags or None, title.start(group))
     suffix = next((suffix for suffix in _ARCHIVES if name.endswith(suffix)), "")
-    return Release(name.removesuffix(suffix), None, title.start(group))
+    return Release(name.removesuffix(suffix), None, title.start(group), bool(suffix))
 
 
 def read_section(text: Text, start: int) -> Section | None:

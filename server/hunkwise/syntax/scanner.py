@@ -6,13 +6,15 @@ edit reuse the items before and after it.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import count
 from operator import attrgetter
 
 from hunkwise.syntax import classic, commits, git, package
-from hunkwise.syntax.model import Item, Memo, Section
+from hunkwise.syntax.model import Item, Section
 from hunkwise.text import BLANK, Text
 
 _START = attrgetter("start")
+_revisions = count(1)
 _LOOKAHEAD_LINES = 12
 """More than any reader looks past the start of the item that follows its own."""
 
@@ -22,7 +24,7 @@ def scan(text: Text, line: int = 0) -> Iterator[Item]:
     while line < len(marks):
         item = None if marks[line] == BLANK else _read_item(text, line)
         if item:
-            yield item._replace(memo=Memo()) if isinstance(item, Section) else item
+            yield item._replace(revision=next(_revisions)) if isinstance(item, Section) else item
         line = item.end if item else line + 1
 
 

@@ -1,73 +1,108 @@
-"""The files that differ between two wheels, judged by their bytes and nothing else."""
+"""Finds the files that differ between two wheels, by their bytes and modes and nothing else."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import threading
+from weakref import WeakKeyDictionary
 
 from hunkwise.changes.diff.moves import with_moves
 from hunkwise.changes.model import FileChange
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import CHUNK, Files, Progress, no_progress, read_if_present
+from hunkwise.sources.files import CHUNK, Archive, Progress, no_progress
 from hunkwise.syntax import layout
-from hunkwise.syntax.hashes import Hash, hash_of
-from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.hashes import Hash
+from hunkwise.syntax.model import Status
+
+_lock = threading.Lock()
+_compared: WeakKeyDictionary[Archive, WeakKeyDictionary[Archive, _Comparison]] = WeakKeyDictionary()
 
 
-def compare(wheels: FilePair, progress: Progress = no_progress) -> list[FileChange]:
-    """The changed files, with moves and copies found. `.dist-info` comes last."""
-    files = list(pair_files(wheels, progress))
-    changed = [file for file in files if not is_same(file)]
+class _Comparison:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.files: list[FileChange] = []
+        self.changed: list[FileChange] | None = None
+
+
+def changed_files(pair: FilePair, progress: Progress = no_progress) -> list[FileChange]:
+    """List the changed files, with moves and copies found. `.dist-info` comes last."""
+    return _compare(pair, progress).changed or []
+
+
+def all_files(pair: FilePair, progress: Progress = no_progress) -> list[FileChange]:
+    """List every file of both wheels. Files with identical compressed bytes are not hashed."""
+    return _compare(pair, progress).files
+
+
+def _compare(pair: FilePair, progress: Progress) -> _Comparison:
+    """Compare two wheels once. If `progress` raises, the next call goes on from there."""
+    with _lock:
+        known = _compared.setdefault(pair.old, WeakKeyDictionary())
+        comparison = known.setdefault(pair.new, _Comparison())
+    with comparison.lock:
+        if comparison.changed is None:
+            paths = _paired_paths(pair)
+            for old, new in paths[len(comparison.files) :]:
+                progress("Comparing files", len(comparison.files), len(paths))
+                comparison.files.append(_compare_file(pair, old, new))
+            comparison.changed = _changed(pair, comparison.files)
+    return comparison
+
+
+def _changed(pair: FilePair, files: list[FileChange]) -> list[FileChange]:
+    changed = [file for file in files if not file.same_bytes or file.changes_mode]
     # Only an unchanged file of an added one's size can be what that was copied from.
     sizes = {file.new_size for file in changed if file.status is Status.ADDED}
-    sources = (file.path for file in files if is_same(file) and file.new_size in sizes)
-    return with_moves(changed, {wheels.new.hash(path): path for path in sources if path})
+    sources = (file.path for file in files if file.same_bytes and file.new_size in sizes)
+    return with_moves(changed, {pair.new.hash(path): path for path in sources if path})
 
 
-def is_same(file: FileChange) -> bool:
-    return file.status is Status.MODIFIED and file.old_hash == file.new_hash
-
-
-def pair_files(wheels: FilePair, progress: Progress = no_progress) -> Iterator[FileChange]:
-    """Every file, paired through the `.dist-info` rename. One stored alike has no hashes."""
-    old, new = _by_key(wheels.old), _by_key(wheels.new)
+def _paired_paths(pair: FilePair) -> list[tuple[str | None, str | None]]:
+    """Pair members by name, through the `.dist-info` rename, or else by where they install."""
+    old, new = _by_key(pair.old), _by_key(pair.new)
+    gone = {layout.installed_path(old[key]): key for key in sorted(old.keys() - new.keys())}
+    for key in sorted(new.keys() - old.keys()):
+        if replaced := gone.pop(layout.installed_path(new[key]), None):
+            old[key] = old.pop(replaced)
     keys = sorted(old | new, key=lambda key: (key.startswith("\0"), key))
-    for done, key in enumerate(keys):
-        progress("Comparing files", done, len(keys))
-        yield _paired(wheels, old.get(key), new.get(key))
+    return [(old.get(key), new.get(key)) for key in keys]
 
 
-def contents(wheels: FilePair, change: FileChange) -> tuple[bytes, bytes]:
-    """Both versions of a file; empty where it does not exist."""
-    old, new = (read_if_present(wheels.side(side), change.side_path(side)) for side in Side)
-    return old or b"", new or b""
-
-
-def _paired(wheels: FilePair, old: str | None, new: str | None) -> FileChange:
-    old_size = wheels.old.size(old) if old else None
-    new_size = wheels.new.size(new) if new else None
-    status = Status.MODIFIED if old and new else Status.ADDED if new else Status.REMOVED
-    file = FileChange(new or old, old, status, old_size, new_size)
-    if (
-        old
-        and new
-        and old_size == new_size
-        and wheels.old.fingerprint(old) == wheels.new.fingerprint(new)
-    ):
-        return file
-    return file._replace(
-        old_hash=_hash(wheels.old, old) if old else None,
-        new_hash=_hash(wheels.new, new) if new else None,
-    )
-
-
-def _hash(files: Files, path: str) -> Hash:
-    """A small file is read whole, since its diff will be wanted next."""
-    return hash_of(files.read(path)) if (files.size(path) or 0) < CHUNK else files.hash(path)
-
-
-def _by_key(files: Files) -> dict[str, str]:
+def _by_key(files: Archive) -> dict[str, str]:
     keyed: dict[str, str] = {}
     for path in files.paths():
         if keyed.setdefault(layout.without_version(path), path) != path:
             keyed[path] = path
     return keyed
+
+
+def _compare_file(pair: FilePair, old: str | None, new: str | None) -> FileChange:
+    status = Status.ADDED if new else Status.REMOVED
+    if old and new:
+        same_name = layout.without_version(old) == layout.without_version(new)
+        status = Status.MODIFIED if same_name else Status.RENAMED
+    file = FileChange(
+        new or old,
+        old,
+        status,
+        pair.old.size(old) if old else None,
+        pair.new.size(new) if new else None,
+        old_mode=old and pair.old.mode(old),
+        new_mode=new and pair.new.mode(new),
+    )
+    if (
+        status is Status.MODIFIED
+        and file.old_size == file.new_size
+        and pair.old.fingerprint(old or "") == pair.new.fingerprint(new or "")
+    ):
+        return file._replace(stored_alike=True)
+    return file._replace(
+        old_hash=_hash(pair.old, old) if old else None,
+        new_hash=_hash(pair.new, new) if new else None,
+    )
+
+
+def _hash(files: Archive, path: str) -> Hash:
+    if (files.size(path) or 0) < CHUNK:
+        files.read(path)  # Its diff will be wanted next, and this keeps its bytes.
+    return files.hash(path)

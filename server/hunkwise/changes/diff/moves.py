@@ -39,15 +39,18 @@ def with_moves(changes: list[FileChange], unchanged: Mapping[Hash, str]) -> list
                     moved[change.path] = candidates[-1].path
                     taken.add(candidates[-1].path)
 
+    modes = {change.old_path: change.old_mode for change in changes if change.old_path}
     result = []
     for change in changes:
         if change.status is Status.ADDED and change.new_size and change.new_hash in sources:
             assert change.new_hash
+            origin = moved.get(change.path)
             change = change._replace(
                 status=Status.RENAMED if change.path in moved else Status.COPIED,
-                old_path=moved.get(change.path) or sources[change.new_hash],
+                old_path=origin or sources[change.new_hash],
                 old_size=change.new_size,
                 old_hash=change.new_hash,
+                old_mode=modes.get(origin or ""),
             )
         if change.status is not Status.REMOVED or change.path not in taken or change.shown:
             result.append(change)

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from hunkwise.changes.content import content_of
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.diff.line_diff import Block, changed_blocks
 from hunkwise.changes.diff.moves import with_moves
@@ -17,7 +18,7 @@ from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Files, Progress, SourceError, no_progress
 from hunkwise.syntax import layout, paths
 from hunkwise.syntax.lines import USUAL_CONTEXT
-from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.model import Status
 from hunkwise.syntax.unified import write_range
 from hunkwise.text import from_bytes, is_binary, split_lines
 
@@ -29,7 +30,7 @@ _FAR_ABOVE = 2000
 def package_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str]:
     """A copy is written whole, like any new file. RECORD's hashes show it to be a copy."""
     yield title(wheels) + "\n"
-    for change in comparison.compare(wheels, progress):
+    for change in comparison.changed_files(wheels, progress):
         yield "\n" + package_section(wheels, change)
 
 
@@ -55,7 +56,7 @@ def package_section(wheels: FilePair, change: FileChange) -> str:
     name = _package_name(change.old_path or change.path or "", change.path or "")
     if change.same_content:
         return f"{name}\n\nFile renamed without changes\n"
-    old, new = comparison.contents(wheels, change)
+    old, new = (data or b"" for data in content_of(wheels, change))
     verb = {Status.ADDED: "added", Status.REMOVED: "removed"}.get(change.status, "changed")
     if is_binary(old) or is_binary(new):
         sizes = f"{len(old)} → {len(new)}" if verb == "changed" else len(old or new)
@@ -72,25 +73,20 @@ def _package_name(old: str, new: str) -> str:
 def _without_copy(change: FileChange) -> FileChange:
     if change.status is not Status.COPIED:
         return change
-    return change._replace(status=Status.ADDED, old_path=None, old_size=None, old_hash=None)
+    return change._replace(
+        status=Status.ADDED, old_path=None, old_size=None, old_hash=None, old_mode=None
+    )
 
 
 def git_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str]:
     """Unlike a package diff, this also spells out the `.dist-info` rename and changes of mode."""
-    files = list(comparison.pair_files(wheels, progress))
-    for change in map(_without_copy, with_moves(files, {})):
-        old_mode, new_mode = (_mode(wheels.side(side), change.side_path(side)) for side in Side)
-        if not comparison.is_same(change) or change.old_path != change.path or old_mode != new_mode:
-            yield "".join(_git_section(wheels, change, old_mode, new_mode))
+    for change in map(_without_copy, with_moves(comparison.all_files(wheels, progress), {})):
+        if not change.same_bytes or change.old_path != change.path or change.changes_mode:
+            yield "".join(_git_section(wheels, change))
 
 
-def _mode(files: Files, path: str | None) -> str | None:
-    return path and ("100755" if files.is_executable(path) else "100644")
-
-
-def _git_section(
-    wheels: FilePair, change: FileChange, old_mode: str | None, new_mode: str | None
-) -> Iterator[str]:
+def _git_section(wheels: FilePair, change: FileChange) -> Iterator[str]:
+    old_mode, new_mode = change.old_mode, change.new_mode
     old_path, new_path = change.old_path or change.path or "", change.path or ""
     old_name, new_name = paths.quote(f"a/{old_path}"), paths.quote(f"b/{new_path}")
     yield f"diff --git {old_name} {new_name}\n"
@@ -102,7 +98,7 @@ def _git_section(
         yield f"rename from {paths.quote(old_path)}\nrename to {paths.quote(new_path)}\n"
     if change.old_hash == change.new_hash:
         return
-    old, new = comparison.contents(wheels, change)
+    old, new = (data or b"" for data in content_of(wheels, change))
     yield f"index {_blob_id(old if old_mode else None)}..{_blob_id(new if new_mode else None)}\n"
     if is_binary(old) or is_binary(new):
         yield from ("GIT binary patch\n", *_literal(new), *_literal(old))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hunkwise.changes.memo import Topic
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
 from hunkwise.changes.record import against_files, against_hunks
 from hunkwise.changes.record.pairing import Pairing
@@ -70,6 +71,7 @@ class Verdicts:
             yield from ((p, pair) for p in found if p.verdict is Verdict.CONTRADICTED)
 
     def _contradicted_lines(self) -> Iterator[int]:
+        agreeing = self._pairing.memo[Topic.AGREEING_ROWS]
         for section in self._pairing.changeset.sections:
             rows = self._pairing.rows_of(section)
             claims = (
@@ -77,10 +79,10 @@ class Verdicts:
                 rows.new and rows.new.raw,
                 self._pairing.is_repeated(section),
             )
-            if section.memo.get("agrees with") != claims:
+            if agreeing.get(section.revision) != claims:
                 found = self._checks_of(section)
                 lines = [check.row.line for check in found if check.verdict is Verdict.CONTRADICTED]
-                section.memo["agrees with"] = None if lines else claims
+                agreeing[section.revision] = None if lines else claims
                 yield from lines
 
     def _checks_by_hunks(self, pair: RowPair) -> list[FieldCheck]:

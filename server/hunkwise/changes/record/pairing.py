@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import RowPair
 from hunkwise.changes.record.rows import RecordDiff, is_record_section, record_diffs
 from hunkwise.lazy import lazy
@@ -13,13 +14,14 @@ from hunkwise.text import Text
 
 
 class Pairing:
-    def __init__(self, text: Text, changeset: Changeset) -> None:
+    def __init__(self, text: Text, changeset: Changeset, memo: Memo) -> None:
+        self.memo = memo
         self.text = text
         self.changeset = changeset
 
     @lazy
     def record_diffs(self) -> list[RecordDiff]:
-        return list(record_diffs(self.text, self.changeset.sections))
+        return list(record_diffs(self.text, self.changeset.sections, self.memo))
 
     @lazy
     def records(self) -> list[RecordDiff]:

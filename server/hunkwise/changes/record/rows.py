@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import FieldCheck, RowPair
 from hunkwise.changes.record.consistency import check_consistency
 from hunkwise.lazy import lazy
@@ -125,7 +126,7 @@ class RecordDiff:
         return tuple(f"{root}{top}/" for top, _, rest in paths if rest == "__init__.py")
 
 
-def record_diffs(text: Text, sections: tuple[Section, ...]) -> Iterator[RecordDiff]:
+def record_diffs(text: Text, sections: tuple[Section, ...], memo: Memo) -> Iterator[RecordDiff]:
     records = [section for section in sections if is_record_section(text, section)]
     deleted = {_identity(section): section for section in records if not section.new_path}
     for section in records:
@@ -133,19 +134,19 @@ def record_diffs(text: Text, sections: tuple[Section, ...]) -> Iterator[RecordDi
             before = (
                 deleted.pop(_identity(section), None) if section.status is Status.ADDED else None
             )
-            yield _record_diff(text, section, before)
-    yield from (_record_diff(text, section, None) for section in deleted.values())
+            yield _record_diff(text, section, before, memo)
+    yield from (_record_diff(text, section, None, memo) for section in deleted.values())
 
 
-def _record_diff(text: Text, section: Section, before: Section | None) -> RecordDiff:
+def _record_diff(text: Text, section: Section, before: Section | None, memo: Memo) -> RecordDiff:
     """Typing elsewhere in a document does not make us read its RECORD again."""
-    known: RecordDiff | None = section.memo.get("record")
+    known: RecordDiff | None = memo[Topic.RECORD_ROWS].get(section.revision)
     sections = (before, section) if before else (section,)
-    if known and [(s.start, id(s.memo)) for s in known.sections] == [
-        (s.start, id(s.memo)) for s in sections
+    if known and [(s.start, s.revision) for s in known.sections] == [
+        (s.start, s.revision) for s in sections
     ]:
         return known
-    record = section.memo["record"] = RecordDiff(text, section, before)
+    record = memo[Topic.RECORD_ROWS][section.revision] = RecordDiff(text, section, before)
     return record
 
 

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from hunkwise.changes.memo import Memo, Topic
 from hunkwise.lazy import regex
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Section
@@ -37,12 +38,13 @@ def invisible_runs(line: str, *, starts_file: bool = False) -> Iterator[re.Match
             yield run
 
 
-def in_added_lines(document: Document) -> Iterator[tuple[Span, str]]:
+def in_added_lines(document: Document, memo: Memo) -> Iterator[tuple[Span, str]]:
     """The first run of invisible characters in each added line that has one."""
+    known = memo[Topic.INVISIBLE_RUNS]
     for section in document.sections:
-        if "invisible" not in section.memo:
-            section.memo["invisible"] = list(_in_section(document, section))
-        for offset, start, end, run in section.memo["invisible"]:
+        if (runs := known.get(section.revision)) is None:
+            runs = known[section.revision] = list(_in_section(document, section))
+        for offset, start, end, run in runs:
             yield Span.on(section.start + offset, start, end), run
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.content import Versions, head_of, versions_of
+from hunkwise.changes.content import Versions, read_head
+from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.signals import characters
 from hunkwise.changes.signals.metadata import entry_point_facts, metadata_facts
@@ -56,8 +57,8 @@ def signals_of(changes: Changes) -> Iterator[Signal]:
     yield from _new_top_levels(changes)
 
 
-def invisible_characters(document: Document) -> Iterator[Signal]:
-    for span, run in characters.in_added_lines(document):
+def invisible_characters(document: Document, memo: Memo) -> Iterator[Signal]:
+    for span, run in characters.in_added_lines(document, memo):
         section = document.locate(span.line).section
         path = (section and section.path) or ""
         detail = f"{characters.describe(run[0])} added{path and ' to '}{escape_unprintable(path)}"
@@ -93,7 +94,7 @@ def _from_metadata(changes: Changes, name: str) -> Iterator[Signal]:
         for change in (changes.files if changes.wheels else map(changes.shown_by, sections))
         if layout.is_own_file(change.path, name)
         or (name == "METADATA" and _is_pkg_info(change.path))
-        if (versions := versions_of(changes, change))
+        if (versions := changes.versions(change))
     ]
     if not found:
         return
@@ -150,11 +151,9 @@ def _from_path(changes: Changes, change: FileChange, path: str) -> Iterator[Sign
 
     is_new = layout.without_version(change.old_path or "") != layout.without_version(path)
     state = "New" if is_new else "Changed"
-    if not is_new and (
-        change.same_content or (change.old_hash and change.old_hash == change.new_hash)
-    ):
+    if not is_new and (change.same_content or change.same_bytes):
         return
-    if _HOOK.fullmatch(layout.import_path(path)):
+    if _HOOK.fullmatch(layout.installed_path(path)):
         yield signal("startup-hook", f"{state} start-up hook, read whenever Python starts: {path}")
     if _is_native(changes, change, path) and not (
         change.status is Status.RENAMED and change.same_content
@@ -169,7 +168,7 @@ def _from_path(changes: Changes, change: FileChange, path: str) -> Iterator[Sign
 
 def _is_native(changes: Changes, change: FileChange, path: str) -> bool:
     """By its name; else by its first bytes; else by being a script that is not text."""
-    head = head_of(changes, change)
+    head = read_head(changes.wheels, change)
     if layout.is_native(path) or (head.startswith(_EXECUTABLE_STARTS) and is_binary(head)):
         return True
     return bool(change.section and change.section.binary and _SCRIPT.fullmatch(path))
@@ -177,7 +176,7 @@ def _is_native(changes: Changes, change: FileChange, path: str) -> bool:
 
 def _hidden(changes: Changes, change: FileChange) -> str | None:
     """The first invisible character in the new lines of a file that only the wheels show."""
-    versions = versions_of(changes, change) if not change.same_content else None
+    versions = changes.versions(change) if not change.same_content else None
     if not versions or not characters.has_suspects(versions.new):
         return None
     old = set(versions.old.split("\n"))
@@ -203,7 +202,7 @@ def _new_top_levels(changes: Changes) -> Iterator[Signal]:
     for change in changes.files:
         path = change.side_path(Side.NEW) or ""
         name = _top_level(path)
-        rest = layout.import_path(path).partition("/")[2]
+        rest = layout.installed_path(path).partition("/")[2]
         certain = changes.wheels or not rest or rest.startswith("__init__.")
         if name and name not in known and certain and change.status is not Status.MODIFIED:
             known.add(name)
@@ -219,7 +218,7 @@ def _known_old_paths(changes: Changes) -> list[str]:
 
 
 def _top_level(path: str) -> str | None:
-    path = layout.import_path(path)
+    path = layout.installed_path(path)
     top, slash, _ = path.partition("/")
     name = top if slash else top.partition(".")[0]
     return name if path.endswith(_MODULE_SUFFIXES) and name.isidentifier() else None

@@ -16,8 +16,9 @@ from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
 from hunkwise.lsp.workspace import path_of
 from hunkwise.sources.files import Progress
-from hunkwise.sources.finder import Finder
+from hunkwise.sources.finder import Finder, pinned
 from hunkwise.sources.review_store import State
+from hunkwise.sources.watch import Watch
 
 T = TypeVar("T")
 
@@ -101,12 +102,12 @@ class Call:
         await self.session.look_again()  # Other open documents may share this review.
 
     def finder(self, progress: Progress) -> Finder:
-        context = self.session.workspace.check_context(None, [])
-        return context.finder(None)._replace(fetch=progress)
+        context = self.session.workspace.check_context(None, [], Watch())
+        return context._replace(fetch=progress).finder()
 
     def wheel(self, name: str, finder: Finder) -> Path:
         """From a URI, a path in the workspace, or `name==version`."""
         argument = self.get(name, str)
         folders = self.session.workspace.folders
         path = path_of(argument) or Path(*folders[:1], Path(argument).expanduser())
-        return finder.named(argument if "==" in argument and not path.exists() else str(path))
+        return finder.named(argument if pinned(argument) else str(path))

@@ -10,32 +10,46 @@ from hunkwise.ide import locations
 from hunkwise.ide.locations import View
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
-from hunkwise.sources.evidence import Evidence, FilePair
+from hunkwise.sources.evidence import Evidence, FilePair, Unavailable
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.resolve import resolve_wheels
+from hunkwise.syntax.upgrades import Upgrade
 
 
 async def fetch_wheels(call: Call) -> dict[str, object]:
-    snapshot, title = call.snapshot, call.snapshot.document.title
-    if not title or not title.names_wheels:
-        raise Refusal("This diff has no title that names two wheels")
+    snapshot = call.snapshot
+    upgrades = list(dict.fromkeys(filter(None, snapshot.document.upgrades)))
+    if not upgrades:
+        raise Refusal("This diff names no two releases, by a title or by .dist-info paths")
     async with call.session.client.progress("Hunkwise") as progress:
 
-        def work() -> FilePair | None:
-            return (
-                snapshot.context.check_context.finder(snapshot.source.path)
-                ._replace(fetch=progress)
-                .pair(title)
-            )
+        def download(upgrade: Upgrade) -> FilePair:
+            context = snapshot.context.check_context._replace(fetch=progress)
+            wheels = resolve_wheels(snapshot.document, upgrade, None, context)
+            if isinstance(wheels, Unavailable):
+                raise SourceError(wheels.message)
+            call.session.workspace.fetched[upgrade] = wheels.old.location, wheels.new.location
+            return wheels
 
-        wheels = await call.session.run(work, slow=True)
-    call.session.renew([snapshot])
-    return {"wheels": [str(wheel.location) for wheel in wheels or ()]}
+        try:
+            pairs = await call.session.run(lambda: list(map(download, upgrades)), slow=True)
+        finally:
+            call.session.renew(call.session.documents.values())
+    return {"wheels": [str(wheel.location) for pair in pairs for wheel in pair]}
 
 
 async def complete_diff(call: Call) -> types.Location | None:
-    wheels = await call.session.run(lambda: call.snapshot.analysis.evidence.wheels)
+
+    def at_position() -> FilePair | None:
+        analysis = call.snapshot.analysis
+        changeset = analysis.document.locate(call.line).changeset
+        own = changeset and analysis.changes_in(changeset).wheels
+        return own or next(iter(analysis.file_pairs), None)
+
+    wheels = await call.session.run(at_position)
     review = call.snapshot.context.store.document
     if not wheels:
-        raise Refusal("The wheels are not at hand; download them first")
+        raise Refusal("The wheels are not available; download them first")
     async with call.session.client.progress("Hunkwise") as progress:
         return await call.open(
             lambda: locations.complete_diff(wheels, progress)._replace(review=review)

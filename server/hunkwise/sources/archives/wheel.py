@@ -15,16 +15,15 @@ from typing import BinaryIO
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
+from hunkwise.sources.archives.content_cache import contents
 from hunkwise.sources.archives.zip import METHODS, Damage, MemberReader
 from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import FileRef, SourceError, TooLarge
+from hunkwise.sources.files import ArchiveFault, FaultKind, FileRef, SourceError, TooLarge
 from hunkwise.syntax import layout
-from hunkwise.syntax.hashes import SHA256, Hash, Hasher
+from hunkwise.syntax.hashes import SHA256, Hash, Hasher, hash_of
 from hunkwise.wording import escape_unprintable
 
 _ENCRYPTED = 0x41
-_MOST_BYTES_KEPT = 16 << 20
-"""Of members that were read whole. Those are the changed files, which are read again."""
 _ZIP64_END = b"PK\x06\x06"
 
 
@@ -33,7 +32,7 @@ def open_wheel(path: Path, limits: Limits) -> Wheel:
     return _open_wheel(path, disk.stamp(path), limits)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _open_wheel(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Wheel:
     return Wheel(path, limits)
 
@@ -50,8 +49,6 @@ class Wheel:
         members = [member for member in self._directory if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
-        self._kept: dict[str, bytes] = {}
-        self._room = _MOST_BYTES_KEPT
         self._hashes: dict[tuple[str, Hash], Hash] = {}
         self._names = Counter(member.filename.replace("\\", "/") for member in members)
 
@@ -66,9 +63,29 @@ class Wheel:
         )
         if own is None:
             raise SourceError("a zip archive with no .dist-info folder, so not a wheel")
-        repeated = [name for name, number in self._names.items() if number > 1]
-        unsafe = [entry.filename for entry in self._directory if layout.escapes(entry.filename)]
-        return Distribution(self, own, in_wheel=True, repeated=repeated, unsafe=unsafe)
+        return Distribution(self, own, self)
+
+    @lazy
+    def sha256(self) -> str:
+        try:
+            return self._reader.sha256()
+        except (Damage, OSError) as error:
+            raise SourceError(f"{self.location.name} could not be read to its end") from error
+
+    @lazy
+    def faults(self) -> list[ArchiveFault]:
+        faults = []
+        for entry in self._directory:
+            if layout.escapes(entry.filename):
+                message = (
+                    f"The wheel's member {escape_unprintable(entry.filename)} leads outside it"
+                )
+                faults.append(ArchiveFault(FaultKind.UNSAFE_PATH, message, entry.filename))
+        for path, number in self._names.items():
+            if number > 1:
+                message = f"The wheel has more than one member named {escape_unprintable(path)}"
+                faults.append(ArchiveFault(FaultKind.REPEATED_MEMBER, message, path, True))
+        return faults
 
     def paths(self, folder: str = "") -> list[str]:
         prefix = folder and folder + "/"
@@ -95,17 +112,16 @@ class Wheel:
 
     def read(self, path: str) -> bytes:
         disk.check_size(self.size(path) or 0, self._limits)
-        data = b"".join(self._chunks(path))
-        if path not in self._kept and len(data) <= self._room:
-            self._kept[path] = data
-            self._room -= len(data)
+        if (data := self._cached(path)) is None:
+            data = b"".join(self._chunks(path))
+            contents.put(self._hashes.setdefault((path, SHA256), hash_of(data)), data)
         return data
 
     def head(self, path: str) -> bytes:
         return next(filter(None, self._chunks(path)), b"")
 
-    def is_executable(self, path: str) -> bool:
-        return bool(self._members[path].external_attr >> 16 & stat.S_IXUSR)
+    def mode(self, path: str) -> str:
+        return "100755" if self._members[path].external_attr >> 16 & stat.S_IXUSR else "100644"
 
     def ref(self, path: str) -> FileRef:
         return FileRef(self.location, path)
@@ -114,11 +130,15 @@ class Wheel:
         name = layout.WheelName.parse(self.location.name)
         return bool(name and folder.lower().startswith(f"{name.name.lower()}-"))
 
+    def _cached(self, path: str) -> bytes | None:
+        known = self._hashes.get((path, SHA256))
+        return known and contents.get(known)
+
     def _chunks(self, path: str, *, stored: bool = False) -> Iterator[bytes]:
         if path not in self._members:
             raise SourceError(f"{self.location.name} has no member {escape_unprintable(path)}")
-        if path in self._kept and not stored:
-            yield self._kept[path]
+        if not stored and (data := self._cached(path)) is not None:
+            yield data
             return
         try:
             yield from (self._reader.stored if stored else self._reader.content)(

@@ -6,6 +6,8 @@ in memory however large that turns out to be.
 
 from __future__ import annotations
 
+import hashlib
+import os
 import struct
 import threading
 import zipfile
@@ -34,6 +36,14 @@ class MemberReader:
 
     def __del__(self) -> None:
         self._stream.close()
+
+    def sha256(self) -> str:
+        """Hash the whole archive."""
+        state = hashlib.sha256()
+        size = os.fstat(self._stream.fileno()).st_size
+        for at in range(0, size, CHUNK):
+            state.update(self._read(at, min(CHUNK, size - at)))
+        return state.hexdigest()
 
     def stored(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
         name = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAME else "cp437")

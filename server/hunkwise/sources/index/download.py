@@ -146,6 +146,10 @@ def _save(client: PyPIClient, link: Link, limits: Limits, progress: Progress) ->
     algorithm = next((name for name in _HASHES if name in promised), "sha256")
     hasher = hashlib.new(algorithm)
     try:
+        if target.exists():
+            with target.open("rb") as cached:
+                if hashlib.file_digest(cached, algorithm).hexdigest() == promised.get(algorithm):
+                    return target
         with disk.replacing(target) as stream:
             for chunk in _chunks(client, link, limits, progress):
                 hasher.update(chunk)

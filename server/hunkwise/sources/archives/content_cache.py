@@ -1,0 +1,36 @@
+"""Keeps the bytes of recently read members, by their hash."""
+
+from __future__ import annotations
+
+import threading
+
+from hunkwise.syntax.hashes import Hash
+
+_MOST_BYTES = 32 << 20
+
+
+class _ContentCache:
+    """Drops the least recently used first. Safe to use from several threads."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Hash, bytes] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hash) -> bytes | None:
+        with self._lock:
+            if (data := self._entries.pop(key, None)) is not None:
+                self._entries[key] = data
+            return data
+
+    def put(self, key: Hash, data: bytes) -> None:
+        with self._lock:
+            if key in self._entries or len(data) > _MOST_BYTES // 2:
+                return
+            self._entries[key] = data
+            self._size += len(data)
+            while self._size > _MOST_BYTES:
+                self._size -= len(self._entries.pop(next(iter(self._entries))))
+
+
+contents = _ContentCache()

@@ -1,0 +1,48 @@
+"""What a check has to go on, apart from the document."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from hunkwise.settings import Settings
+from hunkwise.sources.files import Progress
+from hunkwise.sources.finder import Finder
+from hunkwise.sources.watch import Watch
+from hunkwise.syntax.upgrades import Upgrade
+
+
+class CheckContext(NamedTuple):
+    settings: Settings
+    watch: Watch
+    workspace: Path | None = None
+    guess_tree: bool = False
+    """An editor guesses the tree that a patch is for. The command line must be told."""
+    fetch: Progress | None = None
+    """Given only when the user has asked for downloads."""
+    wheels_option: Path | None = None
+    """The folder after `--wheels`. Unlike the setting, no checkout can supply this."""
+    fetched: Mapping[Upgrade, tuple[Path, Path]] = MappingProxyType({})
+    """The wheels that an editor's user has had downloaded. No others outrank them."""
+
+    @property
+    def asks_for_wheels(self) -> bool:
+        """Whether an option asked for wheels, so that going on without them is a failure."""
+        return bool(self.wheels_option or self.fetch)
+
+    @property
+    def offers_wheels(self) -> bool:
+        return self.asks_for_wheels or bool(self.settings.wheels)
+
+    def finder(self, *nearby: Path | None) -> Finder:
+        """Build a finder. A checkout may fill `nearby` folders, so any option shuts them out."""
+        folders = [self.wheels_option] if self.asks_for_wheels else [self.settings.wheels, *nearby]
+        return Finder(
+            tuple(filter(None, folders)),
+            self.settings.limits,
+            self.watch,
+            self.fetch,
+            use_cache=not self.asks_for_wheels,
+        )

@@ -1,0 +1,27 @@
+"""Remembers the files that an analysis read, to tell when its results are out of date."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from hunkwise.sources import disk
+
+
+class Watch:
+    """Only a path's first state is kept, since that is the one which results may rest on."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[str, disk.Stamp | None] = {}
+
+    def add(self, path: Path) -> Path:
+        """Watch a file, or a folder's list of names. Call this before reading it."""
+        if str(path) not in self._stamps:
+            self.add_stamp(str(path), disk.stamp(path))
+        return path
+
+    def add_stamp(self, path: str, stamp: disk.Stamp | None) -> None:
+        """Watch a path whose state the caller has just looked up; None if it is absent."""
+        self._stamps.setdefault(path, stamp)
+
+    def has_changed(self) -> bool:
+        return any(disk.stamp(Path(path)) != was for path, was in list(self._stamps.items()))

@@ -1,0 +1,107 @@
+"""Which two releases each changeset of a diff lies between."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hunkwise.lazy import regex
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Title
+from hunkwise.text import Text
+
+_DIST_INFO = regex(r"((?:[^/]+/){0,8}?)([^/]+\.dist-info)/[^/]")
+
+
+class Form(Enum):
+    """What a changeset is a diff of."""
+
+    WHEELS = auto()
+    SDISTS = auto()
+    UNCLEAR = auto()
+    """Wheels, or perhaps an environment or sources. It takes the user to say that it is wheels."""
+
+
+class Upgrade(NamedTuple):
+    project: str
+    versions: tuple[str, str]
+    form: Form
+    tags: tuple[str | None, str | None] = (None, None)
+    roots: tuple[str, str] = ("", "")
+    """The folders that the wheels were unpacked into, where the diff's paths start with them."""
+
+    def version(self, side: Side) -> str:
+        return self.versions[side is Side.NEW]
+
+    def member(self, path: str | None, side: Side) -> str | None:
+        """Turn a path in the diff into a path in the wheel."""
+        return path and path.removeprefix(self.roots[side is Side.NEW])
+
+
+def upgrades_in(text: Text, changesets: Sequence[Changeset]) -> list[Upgrade | None]:
+    """Name each changeset's upgrade.
+
+    One that names none belongs to the nearest that does, so that a line which only looks like the
+    start of a commit cannot take the sections after it out of the check.
+    """
+    named = [_named_by(text, changeset) for changeset in changesets]
+    nearest = next(filter(None, named), None)
+    return [nearest := upgrade or nearest for upgrade in named]
+
+
+def _named_by(text: Text, changeset: Changeset) -> Upgrade | None:
+    by_paths = _by_paths(text, changeset)
+    if not (title := changeset.title):
+        return by_paths
+    return Upgrade(
+        title.project,
+        (title.old.version, title.new.version),
+        _form_of(title, by_paths),
+        (title.old.tags, title.new.tags),
+    )
+
+
+def _form_of(title: Title, by_paths: Upgrade | None) -> Form:
+    if title.old.is_sdist or title.new.is_sdist:
+        return Form.SDISTS
+    return Form.WHEELS if title.old.tags or title.new.tags or by_paths else Form.UNCLEAR
+
+
+def _by_paths(text: Text, changeset: Changeset) -> Upgrade | None:
+    """Read the upgrade from the `.dist-info` folders at the top, if just one project has any."""
+    sections = [s for s in changeset.sections if ".dist-info/" in (s.path or "")]
+    old, new = (_folders(sections, side) for side in Side)
+    projects = [name for name in new if name in old]
+    if len(projects) != 1:
+        return None
+    (old_root, before), (new_root, after) = old[projects[0]], new[projects[0]]
+    if old_root and old_root == new_root:
+        return None  # A copy inside a larger tree.
+    is_clear = (
+        len(old | new) == 1
+        and not isinstance(changeset.heading, Commit)
+        and not any(_shows_installer(text, section) for section in sections)
+    )
+    form = Form.WHEELS if is_clear else Form.UNCLEAR
+    return Upgrade(after.name, (before.version, after.version), form, roots=(old_root, new_root))
+
+
+def _folders(sections: list[Section], side: Side) -> dict[str, tuple[str, layout.NamedRelease]]:
+    """Find the `.dist-info` folders nearest to the top. The first for a project counts."""
+    matches = [_DIST_INFO.match(section.side_path(side) or "") for section in sections]
+    depth = min((match[1].count("/") for match in matches if match), default=0)
+    return {
+        layout.normal_name(release.name): (match[1], release)
+        for match in reversed(matches)
+        if match and match[1].count("/") == depth and (release := layout.release_of(match[2]))
+    }
+
+
+def _shows_installer(text: Text, section: Section) -> bool:
+    """Tell an installed distribution from a wheel, by a file that installers add."""
+    if section.dialect is Dialect.PACKAGE:
+        return False
+    if layout.is_dist_info_file(section.path, "RECORD"):
+        return ".dist-info/INSTALLER," in "".join(text.lines[section.start : section.end])
+    return layout.is_dist_info_file(section.path, "INSTALLER")
