@@ -85,9 +85,10 @@ def test_a_word_added_to_any_file_contradicts_its_row():
 @each_sample
 def test_a_sample_verifies_against_its_wheels(name):
     sample_wheels(name)
-    [changes] = analyse(text_of(name), wheels=DOWNLOADS).changesets
-    assert {changes.verdicts.of(change) for change in changes.files if change.shown} == {"verified"}
-    assert check(sample(name), "--wheels", DOWNLOADS).codes == []
+    assert summary(sample(name), "--wheels", DOWNLOADS)["verdict"] == "verified"
+    result = check(sample(name), "--wheels", DOWNLOADS, "--strict")
+    assert (result.codes, result.status) == ([], 0 if name == "20250410-20250411" else 1)
+    assert check(sample(name), "--strict").status == 1
 
 
 @pytest.mark.network

@@ -240,6 +240,10 @@ def test_summary_json_lists_sections_and_then_the_rest():
         "removed": None,
         "old_size": 30,
         "new_size": 38,
+        "verdict": "not checked",
+        "rank": 5,
+        "group": "Modified",
+        "commit": None,
     }
 
 

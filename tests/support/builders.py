@@ -84,3 +84,12 @@ def wheels(folder, old, new):
 
 def numbered(count):
     return "".join(f"line {number}\n" for number in range(1, count + 1))
+
+
+def with_modes(path, executable):
+    """Write a wheel again, with these members executable."""
+    with zipfile.ZipFile(path) as file:
+        members = [(zipfile.ZipInfo(name), file.read(name)) for name in file.namelist()]
+    for info, _ in members:
+        info.external_attr = (0o100755 if info.filename in executable else 0o100644) << 16
+    return archive(path, members)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
 
@@ -10,13 +12,17 @@ from hunkwise.changes.apply.application import Application, apply_document
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
 from hunkwise.changes.changeset import Changes
+from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
+from hunkwise.changes.verify.account import Account
+from hunkwise.changes.verify.model import Tally
+from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import Evidence, FilePair
-from hunkwise.sources.files import has_file
-from hunkwise.syntax.document import Document
+from hunkwise.sources.evidence import Evidence, FilePair, Origin, OriginKind, Unavailable
+from hunkwise.sources.files import Progress, has_file
+from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 
@@ -28,14 +34,55 @@ class Analysis:
         self.text = document.text
         self.evidence = evidence or Evidence()
         self._memo = memo or Memo()
+        self._lock = threading.Lock()
+        self._changesets: list[Changes] | None = None
+
+    @classmethod
+    def of_wheels(cls, pair: FilePair, progress: Progress) -> Analysis:
+        """Compare two wheels with no document."""
+        analysis = cls(Document.of(""), Evidence(made_from=pair))
+        analysis._changesets = [Comparison(pair, progress)]
+        return analysis
+
+    @property
+    def changesets(self) -> list[Changes]:
+        """Made once, since all threads must share each pair's account."""
+        with self._lock:
+            if self._changesets is None:
+                self._changesets = list(self._with_evidence())
+            return self._changesets
+
+    def _with_evidence(self) -> Iterator[Changes]:
+        accounts: dict[FilePair, WheelAccount] = {}
+        for changeset, upgrade in zip(
+            self.document.changesets, self.document.upgrades, strict=True
+        ):
+            wheels = self.evidence.wheels_for(upgrade)
+            if isinstance(wheels, FilePair) and wheels not in accounts:
+                accounts[wheels] = WheelAccount(self.text, wheels, self._memo)
+            evidence = wheels if isinstance(wheels, Unavailable) else accounts[wheels]
+            yield Changes(self.text, changeset, self._memo, upgrade, evidence)
 
     @lazy
-    def changesets(self) -> list[Changes]:
-        named = zip(self.document.changesets, self.document.upgrades, strict=True)
-        return [
-            Changes(self.text, changeset, self._memo, upgrade, self.evidence.wheels_for(upgrade))
-            for changeset, upgrade in named
-        ]
+    def account(self) -> Account:
+        return Account(
+            self.document, self.changesets, self.evidence.tree, lambda: self.applications
+        )
+
+    @property
+    def tally(self) -> Tally:
+        if self.document.kind is not Kind.RECORD:
+            return self.account.tally
+        return Tally(unchecked=len(self.document.rows))
+
+    @lazy
+    def origins(self) -> list[Origin]:
+        """Everything that the document was checked against."""
+        tree, distribution = self.evidence.tree, self.evidence.distribution
+        origins = [Origin.of_wheel(wheel) for pair in self.file_pairs for wheel in pair]
+        if tree and self.applications:
+            origins.append(Origin(OriginKind.TREE, tree.files.location))
+        return list(dict.fromkeys([*origins, *(distribution.origins if distribution else ())]))
 
     def changes_in(self, changeset: Changeset) -> Changes:
         index = bisect_left(self.document.changesets, changeset.start, key=attrgetter("start"))
@@ -64,7 +111,7 @@ class Analysis:
         if not tree.guessed:
             return apply_document(document, tree)
         is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
-        if is_release or document.is_history or document.is_git_buffer:
+        if is_release or self.file_pairs or document.is_history or document.is_git_buffer:
             return {}
         # Most large diffs that people open are of other trees, and should cost nothing here.
         sample = existing_sample(document.sections)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from contextlib import suppress
 
 from hunkwise.changes.content import Versions, read_versions
-from hunkwise.changes.diff import comparison
 from hunkwise.changes.diff.moves import with_moves
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange, RowPair
-from hunkwise.changes.record.checks import Verdicts
+from hunkwise.changes.record.checks import RowChecks
 from hunkwise.changes.record.pairing import Pairing
+from hunkwise.changes.record.rows import RecordDiff
+from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import FilePair, Unavailable
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.evidence import Unavailable
+from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Changeset, Section, Status
 from hunkwise.syntax.record import Field
-from hunkwise.syntax.upgrades import Upgrade
+from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import Span, Text
 
 
@@ -28,14 +29,24 @@ class Changes(Pairing):
         changeset: Changeset,
         memo: Memo,
         upgrade: Upgrade | None,
-        wheels: FilePair | Unavailable,
+        evidence: WheelAccount | Unavailable,
     ) -> None:
         super().__init__(text, changeset, memo)
         self.upgrade = upgrade
-        self.wheels = wheels if isinstance(wheels, FilePair) else None
-        self.unavailable = wheels if isinstance(wheels, Unavailable) else None
-        self.verdicts = Verdicts(self, self.wheels)
-        self.damage: str | None = None
+        self.account = evidence if isinstance(evidence, WheelAccount) else None
+        self.wheels = self.account.pair if self.account else None
+        self.unavailable = evidence if isinstance(evidence, Unavailable) else None
+        self.leads = bool(self.account and not self.account.changesets)
+        """Whether it is the first for its wheels, and so speaks for what all of them leave out."""
+        if self.account:
+            self.account.changesets.append((changeset, upgrade))
+        self.row_checks = RowChecks(self, self.wheels)
+
+    @property
+    def is_upgrade(self) -> bool:
+        """Whether it is beyond doubt a diff of two releases."""
+        is_clear = self.upgrade and self.upgrade.form is not Form.UNCLEAR
+        return bool(self.wheels or self.changeset.title or is_clear)
 
     def versions(self, change: FileChange) -> Versions | None:
         return read_versions(self.text, self.wheels, change)
@@ -44,8 +55,9 @@ class Changes(Pairing):
     def files(self) -> list[FileChange]:
         """One change for each section, in order, and then those that have none."""
         shown = [self.shown_by(section) for section in self.changeset.sections]
-        if self.real_changes is not None:
-            return list(self._with_real_changes(shown, self.real_changes))
+        if self.account and self.real_changes is not None:
+            real = {change.path: change for change in self.real_changes}
+            return [*(self._with_real_facts(change, real) for change in shown), *self._left_out]
         if not self.pairs:
             return shown
         unchanged = {
@@ -55,14 +67,26 @@ class Changes(Pairing):
         }
         return with_moves([*shown, *map(FileChange.revealed_by, self.unshown)], unchanged)
 
-    @lazy
+    @property
+    def compared_files(self) -> list[FileChange]:
+        """The changes that are shown without a section. A diff has none."""
+        return []
+
+    @property
     def real_changes(self) -> list[FileChange] | None:
         """What the wheels' bytes show, unless they are absent or damaged."""
-        try:
-            return self.wheels and comparison.changed_files(self.wheels)
-        except SourceError as error:
-            self.damage = str(error)
-            return None
+        return self.account.real_changes if self.account else None
+
+    @lazy
+    def left_out_count(self) -> int:
+        """How many changed files have no section. A move counts twice, as among RECORD's rows."""
+        if self.real_changes is None:
+            # Other diffs may leave out what is ignored, such as the byte code of an environment.
+            return (
+                sum(not pair.path.endswith(".pyc") for pair in self.unshown) if self.records else 0
+            )
+        left_out = (change for change in self.files if not change.shown)
+        return sum(1 + (change.status is Status.RENAMED) for change in left_out)
 
     @lazy
     def new_paths(self) -> list[str]:
@@ -75,7 +99,9 @@ class Changes(Pairing):
         )
 
     def change_of(self, section: Section) -> FileChange:
-        return self._changes_by_start[section.start] if self.records else self.shown_by(section)
+        if self.records or self.account:
+            return self._changes_by_start[section.start]
+        return self.shown_by(section)
 
     def change_for(self, pair: RowPair) -> FileChange | None:
         """None for a row that has not changed."""
@@ -111,16 +137,44 @@ class Changes(Pairing):
             rows=rows if rows.old or rows.new else None,
         )
 
-    def _with_real_changes(
-        self, shown: list[FileChange], real: list[FileChange]
-    ) -> Iterator[FileChange]:
-        left = {change.path: change for change in real}
-        for change in shown:
-            found = left.pop(change.path, None)
-            yield found._replace(section=change.section, rows=change.rows) if found else change
+    def _with_real_facts(self, shown: FileChange, real: dict[str | None, FileChange]) -> FileChange:
+        """Put the wheels' word in place of the section's, so that a false one misleads nothing."""
+        assert self.account and shown.section
+        section, old_wheel = self.account.in_wheels(shown.section), self.account.pair.old
+        change = real.get(section.path)
+        if not change or (not section.new_path and change.new_size):
+            return shown
+        source = section.old_path
+        is_fresh = section.new_path and change.status is not Status.MODIFIED
+        if source and is_fresh and source != change.old_path and has_file(old_wheel, source):
+            # The diff may pair an added file with any old one, as git does for a move with edits.
+            with suppress(SourceError):
+                change = change._replace(
+                    status=Status.COPIED if section.status is Status.COPIED else Status.RENAMED,
+                    old_path=source,
+                    old_size=old_wheel.size(source),
+                    old_hash=old_wheel.hash(source),
+                )
+        return change._replace(section=shown.section, rows=shown.rows)
+
+    @lazy
+    def _left_out(self) -> list[FileChange]:
+        left_out = self.account.left_out() if self.account and self.leads else []
         new, old = self.pairs_by_path
-        for path, change in left.items():
-            yield change._replace(rows=new.get(path) or old.get(path))
+        old_root, new_root = self.upgrade.roots if self.upgrade else ("", "")
+        return [
+            change._replace(
+                rows=new.get(f"{new_root}{change.path}") or old.get(f"{old_root}{change.path}")
+            )
+            for change in (left_out if isinstance(left_out, list) else ())
+        ]
+
+    def _describing_files(self, records: list[RecordDiff]) -> list[RecordDiff]:
+        if not (account := self.account):
+            return super()._describing_files(records)
+        return [
+            r for r in records if layout.is_own_file(account.in_wheels(r.section).path, "RECORD")
+        ]
 
     @lazy
     def _changes_by_start(self) -> dict[int, FileChange]:

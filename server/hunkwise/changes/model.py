@@ -96,6 +96,10 @@ class FileChange(NamedTuple):
     new_mode: str | None = None
     stored_alike: bool = False
     """Whether both wheels have the same compressed bytes for it, which spares hashing it."""
+    compared: bool = False
+    """Whether two wheels were compared for it with no diff, in which case it counts as shown."""
+    counted: tuple[int, int] | None = None
+    """The lines that such a file gains and loses, unless it is binary."""
 
     @classmethod
     def revealed_by(cls, pair: RowPair) -> FileChange:
@@ -113,7 +117,14 @@ class FileChange(NamedTuple):
 
     @property
     def shown(self) -> bool:
-        return self.section is not None
+        return self.section is not None or self.compared
+
+    @property
+    def line_counts(self) -> tuple[int, int] | None:
+        """The lines added and removed, where they are shown."""
+        if not self.section:
+            return self.counted
+        return None if self.section.binary else (self.section.added, self.section.removed)
 
     @property
     def growth(self) -> int | None:

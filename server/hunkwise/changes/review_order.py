@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.diff.line_diff import changed_blocks
+from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.model import FileChange
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
@@ -21,6 +21,7 @@ class Group(StrEnum):
     REMOVED = "Removed"
     MOVED = "Moved"
     COPIED = "Copied"
+    MODE = "Mode only"
     VERSION = "Version only"
     GENERATED = "Generated"
 
@@ -64,6 +65,8 @@ def reading_order(changesets: list[Changes]) -> dict[Group, list[Entry]]:
 def _group(changes: Changes, change: FileChange) -> Group:
     if layout.is_generated(change.path or ""):
         return Group.GENERATED
+    if change.same_bytes and change.changes_mode:
+        return Group.MODE
     if change.same_content:
         return Group.MOVED if change.status is Status.RENAMED else Group.COPIED
     if change.status in (Status.ADDED, Status.REMOVED):
@@ -73,10 +76,10 @@ def _group(changes: Changes, change: FileChange) -> Group:
 
 def _is_version_only(changes: Changes, change: FileChange) -> bool:
     """RECORD counts too, since it only lists the other changes."""
-    title = changes.changeset.title
+    upgrade = changes.upgrade
     if layout.is_own_file(change.path, "RECORD"):
         return True
-    if not title or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
+    if not upgrade or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
         return False
     versions = changes.versions(change)
     if not versions:
@@ -84,20 +87,16 @@ def _is_version_only(changes: Changes, change: FileChange) -> bool:
     # An old version number may rightly stay in other lines, such as a changelog's.
     old, new = split_lines(versions.old), split_lines(versions.new)
     return len(old) == len(new) and all(
-        before == after or before.replace(title.old.version, title.new.version) == after
+        before == after or before.replace(*upgrade.versions) == after
         for before, after in zip(old, new, strict=True)
     )
 
 
 def line_counts(changes: Changes, change: FileChange) -> tuple[int, int] | None:
     """Lines added and removed, from the hunks or else from the wheels."""
-    if change.section:
-        return None if change.section.binary else (change.section.added, change.section.removed)
+    if change.shown:
+        return change.line_counts
     versions = changes.versions(change)
     if not versions or "\0" in versions.old or "\0" in versions.new:
         return None
-    blocks = changed_blocks(split_lines(versions.old), split_lines(versions.new))
-    return (
-        sum(block.new_end - block.new_start for block in blocks),
-        sum(block.old_end - block.old_start for block in blocks),
-    )
+    return count_changed_lines(versions.old, versions.new)

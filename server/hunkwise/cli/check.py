@@ -5,9 +5,11 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TextIO
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.cli import inputs, reports
+from hunkwise.changes.verify.model import Tally
+from hunkwise.cli import inputs, reports, tally
 from hunkwise.cli.reports import Report
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.rules import coverage, engine
@@ -18,7 +20,7 @@ from hunkwise.settings import Settings
 from hunkwise.sources import disk, resolve, search
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.environment import Site
-from hunkwise.sources.evidence import Cause, Evidence
+from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax.document import Document
@@ -29,16 +31,29 @@ def run(options: Namespace) -> int:
     checker = _Checker(options)
     for name in options.paths:
         checker.check(name)
+    checker.require_options_used()
     progress.clear()
     prints_fixed_text = options.fix and any(map(inputs.is_stream, options.paths))
-    stream = sys.stderr if prints_fixed_text else sys.stdout
-    reports.WRITERS[options.format](checker.reports, stream)
-    if options.format == "text" and checker.reports:
-        print(reports.tally(checker.reports, checker.fixed), file=stream)
-    if checker.failed:
+    _write(checker, options.format, sys.stderr if prints_fixed_text else sys.stdout)
+    if checker.failures:
         return 2
-    findings = (finding for report in checker.reports for finding in report.findings)
-    return int(any(finding.severity is Severity.ERROR for finding in findings))
+    levels = {finding.severity for report in checker.reports for finding in report.findings}
+    is_proven = Severity.WARNING not in levels and tally.total(checker.reports).is_all_verified
+    return int(Severity.ERROR in levels or (options.strict and not is_proven))
+
+
+def _write(checker: _Checker, form: str, stream: TextIO) -> None:
+    if form == "sarif":
+        from hunkwise.cli.sarif import write_sarif
+
+        write_sarif(checker.reports, stream, successful=not checker.failures)
+        return
+    reports.WRITERS[form](checker.reports, stream)
+    # Programs read these formats whole, so what has no place in them goes beside them.
+    is_aside = form != "text"
+    if checker.reports and not (is_aside and checker.failures):
+        lines = tally.closing_lines(checker.reports, fixed=checker.fixed, failures=checker.failures)
+        print(*lines, sep="\n", file=sys.stderr if is_aside else stream)
 
 
 class _Checker:
@@ -49,7 +64,8 @@ class _Checker:
         self._patches: list[Document] = []
         self.reports: list[Report] = []
         self.fixed = 0
-        self.failed = False
+        self.failures = 0
+        self._wheels_apply = self._root_applies = False
 
     def check(self, name: str) -> None:
         if name == inputs.STDIN or not Path(name).is_dir():
@@ -57,10 +73,23 @@ class _Checker:
             return
         found = [target for path in search.search(Path(name)) for target in self._expanded(path)]
         if not found:
-            complain(f"{name}: no diff, RECORD, wheel or installed distribution found")
+            self._fail(name, "no diff, RECORD, wheel or installed distribution found")
         for done, path in enumerate(found):
             progress(f"Checking {path.name}", done, len(found))
             self._guarded(str(path))
+
+    def require_options_used(self) -> None:
+        """Fail where evidence was asked for and is for none of the documents."""
+        if self.failures:
+            return
+        if (option := inputs.wheel_option(self._options)) and not self._wheels_apply:
+            self._fail(
+                option,
+                "nothing was checked against wheels. That takes a diff whose title or .dist-info "
+                "paths name two releases, or an installed distribution whose wheel is available",
+            )
+        if self._options.root and not self._root_applies:
+            self._fail("--root", "none of these paths is a patch, so the tree was not used")
 
     def _expanded(self, path: Path) -> list[Path]:
         """A site-packages folder stands for each of its distributions, and then for the rest."""
@@ -78,7 +107,11 @@ class _Checker:
             else:
                 self._check_strays(path)
         except TooLarge as error:
-            self._add(Report(name, Text.of(""), [too_large(error)]), self._here.settings)
+            report = Report(name, Text.of(""), [too_large(error)], tally=Tally(unchecked=1))
+            self._add(report, self._here.settings)
+            self._wheels_apply = self._root_applies = True
+            if all(found.severity is not Severity.ERROR for found in self.reports[-1].findings):
+                self._fail(name, str(error))
         except (SourceError, OSError) as error:
             self._fail(name, reason(error) if isinstance(error, OSError) else str(error))
 
@@ -89,6 +122,7 @@ class _Checker:
         document, encoding = inputs.read_document(name, context.settings.limits)
         evidence = resolve.resolve_evidence(document, path, context)
         if evidence.tree:
+            self._root_applies = True
             if not evidence.tree.earlier:
                 tree = evidence.tree._replace(named_before=tuple(self._patches))
                 evidence = evidence._replace(tree=tree)
@@ -138,15 +172,16 @@ class _Checker:
     def _report(
         self, name: str, analysis: Analysis, context: CheckContext, member: str | None = None
     ) -> None:
-        evidence = analysis.evidence
-        for why in (evidence.no_original, *(c.unavailable for c in analysis.changesets)):
-            if why and why.cause is Cause.UNREADABLE and context.offers_wheels:
-                self._fail(name, why.message)
+        self._wheels_apply |= inputs.wheels_apply(analysis.evidence)
+        for cause in dict.fromkeys(inputs.wheel_failures(analysis.evidence, context)):
+            self._fail(name, cause)
+        if form := analysis.account.unread_diff:
+            self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = engine.find_all(analysis, context.settings, progress)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
-        self.reports.append(Report(name, text, findings, member, reports.scope_of(analysis)))
+        self.reports.append(Report(name, text, findings, member, analysis.tally, analysis.origins))
 
     def _add(self, report: Report, settings: Settings) -> None:
         findings: list[Finding] = engine.configured(report.findings, settings)
@@ -154,7 +189,7 @@ class _Checker:
 
     def _fail(self, name: str, cause: str) -> None:
         complain(f"{name}: {cause}")
-        self.failed = True
+        self.failures += 1
 
     def _site(self, folder: Path) -> Site:
         if folder not in self._sites:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from hunkwise.cli.terminal import progress
 from hunkwise.settings import Limits
 from hunkwise.sources import config, disk
 from hunkwise.sources.check_context import CheckContext
-from hunkwise.sources.evidence import FilePair
+from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document, Kind
@@ -26,7 +27,8 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
     """Options win over the project's settings, which are looked for from `folder`, then here."""
     here, given = Path.cwd(), vars(options)
     watch = Watch()
-    settings = config.project_settings(*filter(None, (folder, here)), watch=watch)
+    starts = () if options.isolated else filter(None, (folder, here))
+    settings = config.project_settings(*starts, watch=watch)
     values = {name: given.get(name) for name in ("root", "wheels", "select")}
     values["ignore"] = [
         *(settings.ignore - set(values["select"] or ())),
@@ -41,6 +43,26 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
         fetch=progress if options.fetch else None,
         wheels_option=settings.wheels if options.wheels else None,
     )
+
+
+def wheel_failures(evidence: Evidence, context: CheckContext) -> Iterator[str]:
+    """Say why wheels that the user asked for could not be used. That is exit status 2."""
+    for why in (evidence.no_original, *evidence.wheels.values()):
+        if isinstance(why, Unavailable) and why.applies:
+            is_damaged = why.cause is Cause.UNREADABLE and context.offers_wheels
+            if context.asks_for_wheels or is_damaged:
+                yield why.message
+
+
+def wheels_apply(evidence: Evidence) -> bool:
+    """Tell whether `--wheels` and `--fetch` have a meaning for a document."""
+    outcomes = filter(None, (evidence.no_original, *evidence.wheels.values()))
+    has_original = bool(evidence.distribution and evidence.distribution.original)
+    return has_original or any(not isinstance(o, Unavailable) or o.applies for o in outcomes)
+
+
+def wheel_option(options: Namespace) -> str | None:
+    return "--wheels" if options.wheels else "--fetch" if options.fetch else None
 
 
 def is_stream(name: str) -> bool:

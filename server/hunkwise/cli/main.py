@@ -21,12 +21,12 @@ _INTERRUPTED = 130
 _EXAMPLES = """\
 examples:
   git diff | hunkwise check -                 is the diff well formed?
-  hunkwise check fix.patch --root src --fix   does it apply? mend its counts
+  hunkwise check fix.patch --root src --fix   does it apply? fix its counts
   hunkwise check upgrade.diff --fetch         is it true to the published wheels?
   hunkwise check dist/ .venv                  has any wheel or installed file been altered?
   hunkwise summary idna==3.6 idna==3.7 --fetch
 
-check exits 0 with no errors, 1 with errors, and 2 when it could not run."""
+check exits 0 with no errors, 1 with errors, and 2 when it could not check what was asked."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -94,6 +94,11 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     )
     add("--root", type=_folder, metavar="DIR", help="the tree that a patch applies to")
     _add_wheel_options(parser)
+    add(
+        "--strict",
+        action="store_true",
+        help="also fail on a warning, or on anything not verified or not shown",
+    )
     add("--fix", action="store_true", help="apply safe fixes; for -, print the fixed text")
     add("--unsafe-fixes", action="store_true", help="with --fix, also rewrite hashes and context")
     add("--select", type=_names, action="extend", metavar="RULES", help="report only these")
@@ -123,6 +128,7 @@ def _add_wheel_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--wheels", type=_folder, metavar="DIR", help="a folder that holds the wheels")
     add("--fetch", action="store_true", help="download the wheels from your package index")
+    add("--isolated", action="store_true", help="ignore the settings in every pyproject.toml")
     add(
         "--limit",
         type=_limit,

@@ -1,21 +1,18 @@
-"""Findings as text, JSON, GitHub annotations or SARIF."""
+"""Findings as text, JSON or GitHub annotations."""
 
 from __future__ import annotations
 
 import json
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TextIO
 
-from hunkwise import __version__
-from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.verify.model import Tally
 from hunkwise.cli.terminal import Painter, inert
-from hunkwise.rules.engine import RULES
 from hunkwise.rules.model import Finding, Severity
+from hunkwise.sources.evidence import Origin
 from hunkwise.text import Span, Text
-from hunkwise.wording import count, escape_unprintable
+from hunkwise.wording import escape_unprintable
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _EXCERPT_WIDTH = 120
@@ -27,39 +24,12 @@ class Report(NamedTuple):
     findings: list[Finding]
     member: str | None = None
     """Where in the archive `file` the text is."""
-    scope: str = ""
-    """What the text was checked against."""
+    tally: Tally = Tally()
+    origins: Sequence[Origin] = ()
 
     @property
     def path(self) -> str:
         return f"{self.file}/{self.member}" if self.member else self.file
-
-
-def scope_of(analysis: Analysis) -> str:
-    evidence = analysis.evidence
-    if evidence.distribution:
-        return "files and wheels" if evidence.distribution.original else "files"
-    if analysis.file_pairs:
-        return "wheels"
-    return "the tree" if analysis.applications else ""
-
-
-def tally(reports: list[Report], fixed: int) -> str:
-    """The last line of text output. It says what was consulted, so that silence is not overread."""
-    findings = [finding for report in reports for finding in report.findings]
-    levels = Counter(finding.severity for finding in findings)
-    nouns = {Severity.INFO: "note"}
-    found = ", ".join(count(levels[s], nouns.get(s, s.value)) for s in Severity if levels[s])
-    scopes = {report.scope for report in reports}
-    scope = f", against {scopes.pop()}" if len(scopes) == 1 and "" not in scopes else ""
-    sentences = [
-        f"Checked {count(len(reports), 'document')}{scope}: {found or 'nothing to report'}."
-    ]
-    if fixed:
-        sentences.append(f"Fixed {fixed:,}.")
-    if fixable := sum(bool(finding.fix and finding.fix.safe) for finding in findings):
-        sentences.append(f"--fix mends {fixable:,}.")
-    return " ".join(sentences)
 
 
 def write_text(reports: list[Report], stream: TextIO) -> None:
@@ -149,14 +119,14 @@ def write_github(reports: list[Report], stream: TextIO) -> None:
                 f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
                 for key, value in properties.items()
             )
-            stream.write(f"::{level} {listed}::{_escaped(_located_message(report, finding))}\n")
+            stream.write(f"::{level} {listed}::{_escaped(located_message(report, finding))}\n")
 
 
 def _escaped(text: str) -> str:
     return escape_unprintable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
 
-def _located_message(report: Report, finding: Finding) -> str:
+def located_message(report: Report, finding: Finding) -> str:
     """Annotations cannot point inside an archive, so the message does."""
     place = (
         f"{escape_unprintable(report.member)}:{finding.span.line + 1}: " if report.member else ""
@@ -164,62 +134,8 @@ def _located_message(report: Report, finding: Finding) -> str:
     return place + finding.message
 
 
-def write_sarif(reports: list[Report], stream: TextIO) -> None:
-    used = sorted({finding.code for report in reports for finding in report.findings})
-    rules = [
-        {
-            "id": name,
-            "shortDescription": {"text": RULES[name].summary},
-            "fullDescription": {"text": RULES[name].explanation},
-            "defaultConfiguration": {"level": _sarif_level(RULES[name].severity)},
-        }
-        for name in used
-    ]
-    results = [
-        {
-            "ruleId": finding.code,
-            "ruleIndex": used.index(finding.code),
-            "level": _sarif_level(finding.severity),
-            "message": _sarif_message(_located_message(report, finding)),
-            "locations": [_sarif_location(report, finding.span)],
-            "relatedLocations": [
-                {"id": index, "message": _sarif_message(message), **_sarif_location(report, span)}
-                for index, (span, message) in enumerate(finding.related)
-            ],
-        }
-        for report in reports
-        for finding in report.findings
-    ]
-    driver = {"name": "hunkwise", "version": __version__, "rules": rules}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-    schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    stream.write(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n")
-
-
-def _sarif_level(severity: Severity) -> str:
-    return severity.value if severity in _COLOURS else "note"
-
-
-def _sarif_message(text: str) -> dict[str, str]:
-    """In SARIF's plain text, `[text](target)` is a link."""
-    return {"text": text.replace("[", "\\[").replace("]", "\\]")}
-
-
-def _sarif_location(report: Report, span: Span) -> dict[str, object]:
-    from urllib.parse import quote
-
-    path = Path(report.file)
-    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-    location: dict[str, object] = {"artifactLocation": {"uri": uri}}
-    if not report.member:
-        names = ("startLine", "startColumn", "endLine", "endColumn")
-        location["region"] = {name: value + 1 for name, value in zip(names, span, strict=True)}
-    return {"physicalLocation": location}
-
-
 WRITERS: dict[str, Callable[[list[Report], TextIO], None]] = {
     "text": write_text,
     "json": write_json,
     "github": write_github,
-    "sarif": write_sarif,
 }

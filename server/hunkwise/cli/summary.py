@@ -8,13 +8,14 @@ import shutil
 import sys
 import textwrap
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.diff import writer
-from hunkwise.changes.review_order import Entry, Group, line_counts
-from hunkwise.cli import inputs
+from hunkwise.changes.review_order import Entry, Group
+from hunkwise.cli import inputs, tally
+from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.terminal import Painter, complain, inert, progress
 from hunkwise.ide.overview import (
     Overview,
@@ -23,15 +24,14 @@ from hunkwise.ide.overview import (
     measure,
     name_of,
     overview,
-    unknowns,
 )
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.settings import Settings
 from hunkwise.sources import resolve
-from hunkwise.sources.evidence import Cause, Evidence, Unavailable
+from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError
-from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.document import Kind
 from hunkwise.wording import count, escape_unprintable, markdown
 
 _SCREEN = (80, 36)
@@ -42,17 +42,20 @@ _COLOURS = {Group.NEW: "green", Group.REMOVED: "red"}
 
 def run(options: Namespace) -> int:
     analysis = _compare(options) if options.new else _read(options)
+    findings = find_all(analysis, Settings(), progress)
     progress.clear()
+    errors = Counter(finding.code for finding in findings if finding.severity is Severity.ERROR)
     if options.format == "json":
-        print(json.dumps(_as_json(analysis), indent=1))
+        print(json.dumps(as_json(analysis, errors), indent=1))
         return 0
     glance = overview(analysis, brief=not options.all)
-    errors = sum(finding.severity is Severity.ERROR for finding in find_all(analysis, Settings()))
+    glance = glance._replace(origins=tally.nearby(glance.origins))
     if errors:
+        opening = f"There {'is' if errors.total() == 1 else 'are'} {count(errors.total(), 'error')}"
+        causes = ", ".join(errors)
         glance.unknowns.insert(
-            0, f"There are {errors:,} errors" if errors > 1 else "There is 1 error"
+            0, f"{opening} ({causes}), so this may be untrue; run hunkwise check"
         )
-        glance.unknowns[0] += ", so this may be untrue; run hunkwise check"
     if options.format == "markdown":
         print(f"# {markdown(glance.title or 'Changes')}\n\n{as_markdown(glance)}")
     else:
@@ -61,9 +64,7 @@ def run(options: Namespace) -> int:
 
 
 def _compare(options: Namespace) -> Analysis:
-    wheels = inputs.wheel_pair(options)
-    document = Document.of("".join(writer.package_diff(wheels, progress)))
-    return Analysis(document, Evidence(made_from=wheels))
+    return Analysis.of_wheels(inputs.wheel_pair(options), progress)
 
 
 def _read(options: Namespace) -> Analysis:
@@ -81,45 +82,14 @@ def _read(options: Namespace) -> Analysis:
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
     evidence = resolve.resolve_evidence(document, path, context)
+    if cause := next(inputs.wheel_failures(evidence, context), None):
+        raise SourceError(f"{name}: {cause}")
+    if (option := inputs.wheel_option(options)) and not inputs.wheels_apply(evidence):
+        raise SourceError(f"{option}: {name} names no two releases, by a title or .dist-info paths")
     for why in evidence.wheels.values():
-        if isinstance(why, Unavailable) and why.cause is not Cause.NOT_OFFERED:
-            if why.cause is Cause.UNREADABLE and context.offers_wheels:
-                raise SourceError(why.message)
+        if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
     return Analysis(document, evidence._replace(tree=None))
-
-
-def _as_json(analysis: Analysis) -> dict[str, object]:
-    files = [(changes, change) for changes in analysis.changesets for change in changes.files]
-    entries = []
-    for changes, change in sorted(files, key=lambda pair: not pair[1].shown):
-        added, removed = line_counts(changes, change) or (None, None)
-        entries.append(
-            {
-                "path": change.path,
-                "old_path": change.old_path,
-                "status": change.status,
-                "shown": change.shown,
-                "added": added,
-                "removed": removed,
-                "old_size": change.old_size,
-                "new_size": change.new_size,
-            }
-        )
-    return {
-        "files": entries,
-        "signals": [
-            {
-                "kind": s.kind,
-                "subject": s.subject,
-                "path": s.path,
-                "extra": s.extra,
-                "message": s.message,
-            }
-            for s in analysis.signals
-        ],
-        "unknown": list(unknowns(analysis, analysis.changesets)),
-    }
 
 
 def _text_lines(glance: Overview, everything: bool) -> list[str]:
@@ -136,7 +106,12 @@ def _text_lines(glance: Overview, everything: bool) -> list[str]:
         )
 
     head = [paint(glance.title, "bold")] if glance.title else []
-    head += [*wrapped(glance.totals), *wrapped(glance.evidence)]
+    head += [*wrapped(glance.totals), *wrapped(glance.verdicts)]
+    for kind, location, sha256 in glance.origins:
+        name = inert(escape_unprintable(str(location)))
+        name = name if len(name) <= width - 8 else "…" + name[9 - width :]
+        head.append(paint(f"  {kind} {name}", "dim"))
+        head += [paint(f"    sha256 {sha256}", "dim")] if sha256 else []
     if glance.signals or glance.unknowns:
         head += ["", paint("Signals", "bold", "yellow")]
         head += [line for signal in glance.signals for line in wrapped(signal.text, "  • ")]

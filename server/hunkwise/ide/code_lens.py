@@ -8,10 +8,12 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.model import Verdict
+from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.overview import headlines, measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
+from hunkwise.syntax.upgrades import Form
 from hunkwise.wording import count
 
 MOST_LENSES = 1000
@@ -35,7 +37,7 @@ def lenses(review: Review) -> Iterator[Lens]:
                 return
             room -= 1
             change = changes.change_of(section)
-            facts = [change.status, measure(change), _state(analysis, changes, section, change)]
+            facts = [change.status, measure(change), _state(analysis, changes, section)]
             yield Lens(section.start, " · ".join(filter(None, facts)))
             if section.hunks:
                 yield Lens(section.start, "Side by side", "sideBySide")
@@ -44,29 +46,29 @@ def lenses(review: Review) -> Iterator[Lens]:
 
 
 def _title_lenses(analysis: Analysis, changes: Changes) -> Iterator[Lens]:
-    title = changes.changeset.title
-    if not title:
+    if not (changes.changeset.title or (changes.is_upgrade and changes is analysis.changesets[0])):
         return
+    line = changes.changeset.start
     hidden = sum(not change.shown for change in changes.files)
     facts = [count(len(changes.files), "changed file"), f"{hidden:,} not shown" if hidden else ""]
     facts.append(
         count(len(list(headlines(analysis.signals))), "signal") if analysis.signals else ""
     )
-    yield Lens(title.start, " · ".join(filter(None, facts)))
+    yield Lens(line, " · ".join(filter(None, facts)))
     if changes.wheels and hidden:
-        yield Lens(title.start, "Open the complete diff", "completeDiff")
-    elif not changes.wheels and title.names_wheels and title == analysis.document.title:
-        yield Lens(title.start, "Download the wheels and verify", "fetchWheels")
+        yield Lens(line, "Open the complete diff", "completeDiff")
+    elif not changes.wheels and changes.upgrade and changes.upgrade.form is Form.WHEELS:
+        yield Lens(line, "Download the wheels and verify", "fetchWheels")
 
 
-def _state(analysis: Analysis, changes: Changes, section: Section, change: FileChange) -> str:
-    if changes.wheels or changes.records or changes.changeset.title:
-        verdict = changes.verdicts.of(change)
-        if verdict is Verdict.VERIFIED:
+def _state(analysis: Analysis, changes: Changes, section: Section) -> str:
+    verification = analysis.account.of_section(changes, section)
+    if verification.basis is not Basis.TREE and (verification.basis or changes.is_upgrade):
+        if verification.verdict is Verdict.VERIFIED:
             return "verified against " + ("the wheels" if changes.wheels else "RECORD")
-        return (
-            "size agrees, content not checked" if changes.verdicts.size_agrees(change) else verdict
-        )
+        if verification.size_matches:
+            return "size matches, content not checked"
+        return verification.verdict
     application = analysis.applications.get(section.start)
     outcomes = application.outcomes if application else set()
     if not outcomes:

@@ -27,9 +27,9 @@ def links(analysis: Analysis) -> Iterator[tuple[Span, Location]]:
         for section in changes.changeset.sections:
             files: Files | None = evidence.tree.files if evidence.tree else None
             path = analysis.path_in_tree(section)
-            if changes.wheels:
-                files = changes.wheels.side(Side.NEW if section.new_path else Side.OLD)
-                path = section.path
+            if changes.account:
+                files = changes.account.pair.side(Side.NEW if section.new_path else Side.OLD)
+                path = changes.account.in_wheels(section).path
             if files and path and has_file(files, path):
                 yield _path_span(text, section), Location(file_in(files, path))
 

@@ -26,8 +26,8 @@ def definition(analysis: Analysis, at: Position) -> Location | None:
     try:
         if pair := changes.pair_at(section, at.line):
             return _location_of_pair(analysis, changes, pair)
-        if changes.wheels:
-            return _in_wheel(analysis.text, changes.wheels, section, hunk, at)
+        if account := changes.account:
+            return _in_wheel(analysis.text, account.pair, account.in_wheels(section), hunk, at)
         return _in_tree(analysis, section, hunk, at)
     except SourceError:
         return None

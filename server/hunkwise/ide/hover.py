@@ -10,7 +10,10 @@ from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
 from hunkwise.changes.record import against_files
-from hunkwise.ide.overview import as_markdown, overview
+from hunkwise.changes.verify.model import Basis
+from hunkwise.changes.verify.wheels import WheelAccount
+from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
+from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
 from hunkwise.syntax.record import Field, Row
@@ -88,11 +91,11 @@ def _changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
         way = "; go to definition to read its diff" if changes.wheels else ""
         facts.append(f"**Not shown** in this diff{way}")
     yield _listed(facts)
-    lacking = "the wheels are not at hand" + (
+    lacking = "the wheels are not available" + (
         ", and the diff holds too little of it" if section else ""
     )
     yield _verdicts(
-        changes.verdicts.checks_for(pair), "the row states no hash" if changes.wheels else lacking
+        changes.row_checks.checks_for(pair), "the row states no hash" if changes.wheels else lacking
     )
 
 
@@ -160,17 +163,18 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
     if section.old_mode and section.new_mode and section.old_mode != section.new_mode:
         facts.append(f"Mode: {code(section.old_mode)} → {code(section.new_mode)}")
     yield _listed(facts)
-    if changes.wheels:
-        yield _against_wheels(changes, section)
+    if changes.account:
+        yield _against_wheels(changes.account, section)
+        yield origins_in_markdown([Origin.of_wheel(wheel) for wheel in changes.account.pair])
     elif change.rows:
-        yield _verdicts(changes.verdicts.checks_for(change.rows), "the wheels are not at hand")
-    elif changes.changeset.title:
-        yield _verdict("Content", Verdict.UNCHECKED, "the wheels are not at hand")
+        yield _verdicts(changes.row_checks.checks_for(change.rows), "the wheels are not available")
+    elif changes.is_upgrade:
+        yield _verdict("Content", Verdict.UNCHECKED, "the wheels are not available")
 
 
-def _against_wheels(changes: Changes, section: Section) -> str:
-    found = changes.verdicts.verification(section)
-    return _verdict("File", found.verdict, found.reason or "both wheels")
+def _against_wheels(account: WheelAccount, section: Section) -> str:
+    verification = account.verification(section)
+    return _verdict("File", verification.verdict, verification.reason or Basis.WHEELS)
 
 
 def _line_counts(section: Section) -> str:
@@ -201,8 +205,8 @@ def _hunk(
         old, new = _lines(hunk, Side.OLD, hunk.old_length), _lines(hunk, Side.NEW, hunk.new_length)
         yield f"Old {old} → new {new}; +{hunk.added:,} −{hunk.removed:,}"
         yield _in_tree(analysis, section, hunk)
-    if changes.wheels:
-        yield _against_wheels(changes, section)
+    if changes.account:
+        yield _against_wheels(changes.account, section)
 
 
 def _lines(hunk: Hunk, side: Side, length: int) -> str:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.model import FileChange
+from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals import release
 from hunkwise.changes.signals.release import Signal
+from hunkwise.changes.verify.model import Basis, Tally
+from hunkwise.sources.evidence import Origin, Unavailable
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.text import Span
@@ -25,6 +27,7 @@ from hunkwise.wording import (
     size_change,
 )
 
+_MOST_NAMED = 3
 _MOST_OF_A_KIND = 4
 _DEPENDENCIES = {
     "dependency-added": "New dependencies",
@@ -45,7 +48,8 @@ class Overview(NamedTuple):
 
     title: str
     totals: str
-    evidence: str
+    verdicts: str
+    origins: list[Origin]
     signals: list[Headline]
     unknowns: list[str]
     groups: dict[Group, list[Entry]]
@@ -63,15 +67,12 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
             [only],
             [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
         )
-    title = next(
-        (changes.changeset.title for changes in changesets if changes.changeset.title), None
-    )
+    upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     return Overview(
-        escape_unprintable(f"{title.project} {title.old.version} → {title.new.version}")
-        if title
-        else "",
+        escape_unprintable(str(upgrade or "")),
         _totals([change for changes in changesets for change in changes.files]),
-        _evidence(changesets),
+        _verdicts(analysis, changesets),
+        analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
         list(unknowns(analysis, changesets)),
         analysis.groups if changesets == analysis.changesets else reading_order(changesets),
@@ -80,10 +81,33 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
 
 def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
     for changes in changesets:
+        yield from _of_wheels(changes)
         yield from release.unknowns(changes)
+    if unread := sum(len(gap.lines) for gap in analysis.account.gaps):
+        yield f"Not read: {count(unread, 'line')} outside the files' sections"
     if mentions := analysis.document.mentions:
         first = escape_unprintable(clip(mentions[0][1]))
         yield f"The diff names {count(len(mentions), 'more file')} without content, such as {first}"
+
+
+def _of_wheels(changes: Changes) -> Iterator[str]:
+    if not (changes.account and changes.leads):
+        return
+    if isinstance(damage := changes.account.left_out(), Unavailable):
+        yield f"The wheels could not be compared in full: {damage.message}"
+    yield from (f"In the {side} wheel: {fault.message}" for side, fault in changes.account.faults)
+
+
+def describe_tally(tally: Tally) -> str:
+    """Always give both how much was verified and how much was not checked."""
+    counts = [
+        f"{tally.verified:,} verified",
+        tally.contradicted and f"{tally.contradicted:,} contradicted",
+        f"{tally.unchecked:,} not checked",
+        tally.left_out and f"{tally.left_out:,} changed and not shown",
+    ]
+    unread = f"; {count(tally.unread_lines, 'line')} not read" if tally.unread_lines else ""
+    return ", ".join(text for text in counts if isinstance(text, str)) + unread
 
 
 def _totals(files: list[FileChange]) -> str:
@@ -94,22 +118,31 @@ def _totals(files: list[FileChange]) -> str:
     return f"{totals}; {hidden:,} not shown" if hidden else totals
 
 
-def _evidence(changesets: list[Changes]) -> str:
-    releases = [changes for changes in changesets if changes.wheels or changes.records]
-    verdicts = Counter(
-        "right in size only"
-        if changes.verdicts.size_agrees(change)
-        else changes.verdicts.of(change)
-        for changes in releases
-        for change in changes.files
-        if change.shown
-    )
-    if not verdicts:
+def _verdicts(analysis: Analysis, changesets: list[Changes]) -> str:
+    shown = [each for changes in changesets for each in analysis.account.shown_in(changes)]
+    if not shown:
         return ""
-    tally = ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts.most_common())
-    if any(changes.wheels for changes in releases):
-        return f"Shown files, against both wheels: {tally}"
-    return f"Shown files, against RECORD alone: {tally}"
+    verdicts = Counter(verification.verdict for verification in shown)
+    tally = describe_tally(Tally(*(verdicts[verdict] for verdict in Verdict)))
+    if matching := sum(verification.size_matches for verification in shown):
+        tally += f" (size matches for {matching:,})"
+    if verdicts[Verdict.CONTRADICTED]:
+        tally += f". Contradicted: {_contradicted_names(analysis, changesets)}"
+    bases = {verification.basis for verification in shown}
+    against = " and ".join(basis for basis in Basis if basis in bases)
+    if not against:
+        return f"Shown files, with nothing to check them against: {tally}"
+    return f"Shown files, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"
+
+
+def _contradicted_names(analysis: Analysis, changesets: list[Changes]) -> str:
+    names = [
+        escape_unprintable(clip(section.path or "(unnamed file)"))
+        for changes in changesets
+        for section in changes.changeset.sections
+        if analysis.account.of_section(changes, section).verdict is Verdict.CONTRADICTED
+    ]
+    return ", ".join(names[:_MOST_NAMED]) + (" and others" if names[_MOST_NAMED:] else "")
 
 
 def headlines(found: list[Signal]) -> Iterator[Headline]:
@@ -146,16 +179,18 @@ def name_of(change: FileChange) -> str:
 
 def measure(change: FileChange) -> str:
     """The size of a change: lines where it is shown, and bytes where they are known."""
-    section, changesets = change.section, []
-    if section and section.hunks:
-        changesets.append(f"+{section.added:,} −{section.removed:,}")
-    elif section and section.binary:
-        changesets.append("binary")
+    lines, facts = change.line_counts, []
+    if lines and (any(lines) or (change.section and change.section.hunks)):
+        facts.append(f"+{lines[0]:,} −{lines[1]:,}")
+    elif change.shown and not lines:
+        facts.append("binary")
+    if change.changes_mode:
+        facts.append(f"mode {change.new_mode}")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):
-        changesets.append("empty")
-    elif change.growth is not None and not change.same_content:
-        changesets.append(size_change(change.growth))
-    return ", ".join(changesets)
+        facts.append("empty")
+    elif change.growth is not None and not (change.same_content or change.same_bytes):
+        facts.append(size_change(change.growth))
+    return ", ".join(facts)
 
 
 def collapsed_line(group: Group, entries: list[Entry]) -> str:
@@ -170,7 +205,8 @@ def collapsed_line(group: Group, entries: list[Entry]) -> str:
 
 def as_markdown(glance: Overview, most_files: int | None = None) -> str:
     """Without a heading. `most_files` limits each group."""
-    blocks = [markdown(glance.totals) + ".", glance.evidence and markdown(glance.evidence) + "."]
+    blocks = [markdown(glance.totals) + ".", glance.verdicts and markdown(glance.verdicts) + "."]
+    blocks.append(origins_in_markdown(glance.origins))
     if glance.signals or glance.unknowns:
         lines = glance.headlines
         blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
@@ -187,6 +223,14 @@ def as_markdown(glance: Overview, most_files: int | None = None) -> str:
     ]
     blocks += ["**Collapsed**", "\n".join(collapsed)] if collapsed else []
     return "\n\n".join(filter(None, blocks))
+
+
+def origins_in_markdown(origins: list[Origin]) -> str:
+    return "\n".join(
+        f"- {origin.kind.capitalize()} {code(str(origin.location))}"
+        + (f", sha256 {code(origin.sha256)}" if origin.sha256 else "")
+        for origin in origins
+    )
 
 
 def _markdown_item(change: FileChange) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hunkwise.changes.model import Verdict
-from hunkwise.ide.overview import name_of, overview
+from hunkwise.ide.overview import name_of, origins_in_markdown, overview
 from hunkwise.ide.review import Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.lines import line_at
@@ -29,7 +29,8 @@ def report(review: Review, name: str, findings: list[Finding]) -> str:
     blocks = [
         f"# Review of {markdown(glance.title or name)}",
         f"{markdown(glance.totals)}.",
-        f"{markdown(glance.evidence or 'Nothing was verified against wheels or RECORD')}.",
+        f"{markdown(glance.verdicts or 'Nothing was verified')}.",
+        *filter(None, [origins_in_markdown(glance.origins)]),
     ]
     for heading, lines in sections.items():
         blocks += [f"## {heading}", "\n".join(lines) or "None."]
@@ -50,7 +51,7 @@ def _notes(review: Review) -> Iterator[str]:
 
 def _files(review: Review) -> Iterator[str]:
     for group, change, changes in review.entries:
-        verdict = changes.verdicts.of(change)
+        verdict = review.analysis.account.of_change(changes, change).verdict
         state: str = verdict
         if not change.shown and verdict is not Verdict.CONTRADICTED:
             state = "not shown in the diff" + (

@@ -64,11 +64,8 @@ class Review:
         contents = [f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"]
         if section := change.section:
             changeset = self.analysis.document.locate(section.start).changeset
-            if (
-                not changeset
-                or self.analysis.changes_in(changeset).verdicts.verification(section).verdict
-                is not Verdict.VERIFIED
-            ):
+            account = changeset and self.analysis.changes_in(changeset).account
+            if not account or account.verification(section).verdict is not Verdict.VERIFIED:
                 contents.clear()
             lines = self.analysis.text.lines[section.start : section.end]
             contents.append("\n".join(line.removesuffix("\r") for line in lines))

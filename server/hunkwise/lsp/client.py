@@ -36,11 +36,11 @@ class Client:
             next((name for name in offered if name in _ENCODINGS), "utf-16"),
             breaks_at_cr=self.said("clientInfo.name") != "Neovim",
         )
-        # Neovim 0.11 pulls, but only on an edit, so it would never hear of a change on disk.
-        is_deaf = not self.units.breaks_at_cr and not self.can(
-            "workspace.diagnostics.refreshSupport"
-        )
-        self.pulls_diagnostics = self.can("textDocument.diagnostic") is not None and not is_deaf
+        self.refreshes = bool(self.can("workspace.diagnostics.refreshSupport"))
+        # One that cannot be told to pull again would never hear of a change on disk.
+        takes_pushes = self.can("textDocument.publishDiagnostics") is not None
+        can_pull = self.can("textDocument.diagnostic") is not None
+        self.pulls_diagnostics = can_pull and (self.refreshes or not takes_pushes)
         self.asks_tokens_by_range = bool(self.can("textDocument.semanticTokens.requests.range"))
 
     def said(self, path: str) -> Any:

@@ -15,6 +15,7 @@ from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
+from hunkwise.syntax.upgrades import Form
 from hunkwise.text import Text
 
 KINDS = [kind.value for kind in ActionKind]
@@ -75,16 +76,23 @@ def _offers(
                 is_preferred=action.preferred or None,
                 edit=edit,
             )
-    title = snapshot.document.title
-    if title and title.names_wheels and span.line == title.start and not only:
-        # For clients that show no code lenses.
-        has_wheels = snapshot.analysis.file_pairs
-        name = "Open the complete diff" if has_wheels else "Download the wheels and verify"
-        command = "hunkwise.completeDiff" if has_wheels else "hunkwise.fetchWheels"
-        arguments = [{"uri": snapshot.source.uri, "show": True}]
+    for name, command in _wheel_commands(snapshot, span.line) if not only else ():
+        arguments = [{"uri": snapshot.source.uri, "position": params.range.start, "show": True}]
         yield types.CodeAction(
             name, command=types.Command(title=name, command=command, arguments=arguments)
         )
+
+
+def _wheel_commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
+    """Offer on an upgrade's first line what its lens does, for clients that show no lenses."""
+    changeset = snapshot.document.locate(line).changeset
+    if not changeset or line != changeset.start:
+        return
+    changes = snapshot.analysis.changes_in(changeset)
+    if changes.wheels:
+        yield "Open the complete diff", "hunkwise.completeDiff"
+    elif changes.upgrade and changes.upgrade.form is Form.WHEELS:
+        yield "Download the wheels and verify", "hunkwise.fetchWheels"
 
 
 def _edit(session: Session, snapshot: Snapshot, action: Action) -> types.WorkspaceEdit | None:

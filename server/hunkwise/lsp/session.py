@@ -36,6 +36,7 @@ class Session:
         self.workspace = Workspace(self.views)
         self.documents: dict[str, Snapshot] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._pushed: set[str] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
         # Apart, so that a hover never queues behind hashing or a download.
         self._quick = ThreadPoolExecutor(8, "request")
@@ -64,6 +65,7 @@ class Session:
             snapshot.stale = True
             if not self.client.pulls_diagnostics:
                 self._publish(snapshot, [], None)
+            self._withdraw_pushed(snapshot)
 
     def renew(self, snapshots: Iterable[Snapshot]) -> None:
         """Look again at documents whose text is the same, and have the client do so too."""
@@ -71,6 +73,9 @@ class Session:
         for uri in uris:
             if current := self.documents.get(uri):
                 self._replace(current.renewed())
+                if self.client.pulls_diagnostics and not self.client.refreshes:
+                    self._pushed.add(uri)  # There is no other way to tell such a client.
+                    self.spawn(self._push(self.documents[uri]))
             if self.client.can("experimental.hunkwise.reviewChanged"):
                 self.client.notify("hunkwise/reviewChanged", {"uri": uri})
         if uris:
@@ -102,6 +107,7 @@ class Session:
         """Answers for the newest text, however often that changes meanwhile."""
         while snapshot := self.documents.get(params.text_document.uri):
             if (items := await self._diagnose(snapshot)) is not None:
+                self._withdraw_pushed(snapshot)
                 return types.FullDocumentDiagnosticReport(items)
         return types.FullDocumentDiagnosticReport([])
 
@@ -148,6 +154,12 @@ class Session:
             return None
         self.report_problems(snapshot)
         return None if snapshot.stale else items
+
+    def _withdraw_pushed(self, snapshot: Snapshot) -> None:
+        """Clear what a client that pulls was pushed, or it would show both sets."""
+        if snapshot.source.uri in self._pushed:
+            self._pushed.remove(snapshot.source.uri)
+            self._publish(snapshot, [], None)
 
     def _publish(
         self, snapshot: Snapshot, items: list[types.Diagnostic], version: int | None

@@ -55,7 +55,7 @@ def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
     if distribution := analysis.evidence.distribution:
         yield from _check_distribution(analysis.document.rows, distribution, progress)
     for changes in analysis.changesets:
-        for check, pair in changes.verdicts.contradictions():
+        for check, pair in changes.row_checks.contradictions():
             finding = _finding(check)
             if check.row != pair.new:
                 yield in_old_release(finding)

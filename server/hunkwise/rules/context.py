@@ -1,4 +1,4 @@
-"""Hunk lines against real files: those of a tree, or those in the wheels."""
+"""Hunk lines against the files of a tree."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome, Placement
 from hunkwise.changes.apply.refresh import refresh
-from hunkwise.changes.model import Verdict
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
 from hunkwise.syntax import headers
@@ -20,10 +19,11 @@ from hunkwise.wording import count, escape_unprintable
 CONTEXT_MISMATCH = Rule(
     "context-mismatch",
     Severity.ERROR,
-    "A hunk line that differs from the real file.",
+    "A line of a diff that the real files contradict.",
     "Against a tree, the hunk does not apply, and the first line that differs is marked. That is "
-    "a warning where an editor only guessed the tree. Against the wheels, the line is forged; on "
-    "a file's header, the diff leaves out part of that file's change.",
+    "a warning where an editor only guessed the tree. Against the wheels, the line is forged. On "
+    "a header, the position, path, move, copy, mode or binary claim is false, or the diff leaves "
+    "out part of that file's change.",
     fix="Unsafe, since the change may no longer be right: refresh the context from the tree.",
 )
 MISSING_TARGET = Rule(
@@ -51,13 +51,6 @@ RULES = (CONTEXT_MISMATCH, MISSING_TARGET, HUNK_OFFSET, ALREADY_APPLIED)
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     text, tree = analysis.text, analysis.evidence.tree
-    for changes in analysis.changesets:
-        for section in changes.changeset.sections if changes.wheels else ():
-            found = changes.verdicts.verification(section)
-            yield from (CONTEXT_MISMATCH.at(*difference) for difference in found.differences)
-            if found.verdict is Verdict.UNCHECKED and section.sound and not section.binary:
-                message = f"Not checked against the wheels: {escape_unprintable(found.reason)}"
-                yield NOT_CHECKED.at(text.line_span(section.start), message)
     for section in analysis.document.sections if tree else ():
         if application := analysis.applications.get(section.start):
             yield from _check_application(text, section, application, bool(tree and tree.guessed))

@@ -16,6 +16,7 @@ from hunkwise.rules import (
     releases,
     rows,
     signals,
+    verification,
     versions,
 )
 from hunkwise.rules.model import Finding, Rule, Severity
@@ -24,7 +25,18 @@ from hunkwise.sources.files import Progress, no_progress
 
 RULES: dict[str, Rule] = {
     rule.name: rule
-    for family in (rows, hunks, claims, coverage, context, versions, releases, signals, inputs)
+    for family in (
+        rows,
+        hunks,
+        claims,
+        coverage,
+        context,
+        verification,
+        versions,
+        releases,
+        signals,
+        inputs,
+    )
     for rule in family.RULES
 }
 
@@ -37,7 +49,13 @@ def find_all(
 ) -> list[Finding]:
     """In document order. `progress` is called often, and may raise to abandon the work."""
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
-        *(inputs.check, hunks.check, rows.check, partial(claims.check, progress=progress)),
+        *(
+            partial(verification.check, progress=progress),
+            inputs.check,
+            hunks.check,
+            rows.check,
+            partial(claims.check, progress=progress),
+        ),
         *(coverage.check, originals.check, versions.check, releases.check),
         *(context.check, signals.check),
     )

@@ -9,7 +9,7 @@ from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.sources.evidence import Cause
 from hunkwise.sources.files import TooLarge
 from hunkwise.text import Span
-from hunkwise.wording import escape_unprintable
+from hunkwise.wording import count, escape_unprintable
 
 TOO_LARGE = Rule(
     "too-large",
@@ -30,21 +30,26 @@ NOT_CHECKED = Rule(
     Severity.INFO,
     "Evidence that exists or was asked for could not be used.",
     "For example, a file lies outside its environment or cannot be read, or a wheel is missing "
-    "from the stated folder.",
+    "from the stated folder. With the wheels, text between two sections is reported too.",
 )
 RULES = (TOO_LARGE, UNSUPPORTED_FORMAT, NOT_CHECKED)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, evidence = analysis.document, analysis.evidence
-    if form := document.unread:
+    for form in filter(None, (document.unread, *(gap.form for gap in analysis.account.gaps))):
         message = f"{form.cause}, so it was not checked. {form.advice}"
         yield UNSUPPORTED_FORMAT.at(document.text.line_span(form.line), message)
+    for lines in (gap.lines for gap in analysis.account.gaps if not gap.form):
+        more = f" (and {count(len(lines) - 1, 'more line')})" if lines[1:] else ""
+        message = f"This line{more} is in no file's section, so the wheels do not vouch for it"
+        yield NOT_CHECKED.at(document.text.line_span(lines[0]), message)
     if why := evidence.no_original:
         message = f"Not checked against its wheel: {escape_unprintable(why.message)}"
         yield NOT_CHECKED.at(document.text.line_span(0), message)
-    for changes in analysis.changesets:
-        if (why := changes.unavailable) and why.cause is not Cause.NOT_OFFERED:
+    firsts = {changes.unavailable: changes for changes in reversed(analysis.changesets)}
+    for why, changes in firsts.items():
+        if why and why.cause is not Cause.NOT_OFFERED:
             message = f"Not checked against the wheels: {escape_unprintable(why.message)}"
             yield NOT_CHECKED.at(document.text.line_span(changes.changeset.start), message)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
@@ -11,11 +12,10 @@ from hunkwise.changes.record import against_files
 from hunkwise.changes.signals import release
 from hunkwise.rules.claims import HASH_MISMATCH
 from hunkwise.rules.coverage import UNRECORDED_FILE
-from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
-from hunkwise.sources.files import Files, SourceError
+from hunkwise.sources.files import Files, SourceError, read_if_present
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.model import Side
 from hunkwise.syntax.record import Field, Row, parse_record
 from hunkwise.text import decode
 from hunkwise.wording import count, escape_unprintable
@@ -23,7 +23,7 @@ from hunkwise.wording import count, escape_unprintable
 CHANGE_NOT_SHOWN = Rule(
     "change-not-shown",
     Severity.INFO,
-    "RECORD shows changes that the diff has no section for.",
+    "RECORD or the wheels show changes that the diff has no section for.",
     "Registry viewers often show an excerpt. Reading it is then not reading the release. "
     "`hunkwise diff` writes the complete diff from the wheels.",
 )
@@ -42,9 +42,6 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for changes in analysis.changesets:
         if changes.records or changes.wheels:
             yield from _not_shown(changes)
-            if changes.damage:
-                message = f"The wheels could not be compared in full: {changes.damage}"
-                yield NOT_CHECKED.at(changes.text.line_span(changes.changeset.start), message)
             if changes.wheels and changes.real_changes is not None:
                 yield from _not_vouched_for(changes, changes.wheels.new)
             else:
@@ -54,15 +51,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 def _not_shown(changes: Changes) -> Iterator[Finding]:
     changeset = changes.changeset
     if changes.real_changes is None:
-        # Other diffs may leave out what is ignored, such as the byte code of an environment.
-        number = sum(not pair.path.endswith(".pyc") for pair in changes.unshown)
         source, advice = "RECORD shows", "Get the wheels to read them"
     else:
-        # A move counts twice, as it does among RECORD's rows.
-        hidden = (change for change in changes.files if not change.shown)
-        number = sum(1 + (change.status is Status.RENAMED) for change in hidden)
         source, advice = "The wheels have", "Open the complete diff to read them"
-    if number:
+    if number := changes.left_out_count:
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
         message = ". ".join([opening, *release.unknowns(changes), advice])
         line = (
@@ -87,16 +79,16 @@ def _unrecorded(changes: Changes) -> Iterator[Finding]:
             yield UNRECORDED_CHANGE.at(
                 changes.text.line_span(section.start),
                 f"{escape_unprintable(path)} is {section.status} here, but no row in the diff of "
-                "RECORD changes "
-                "with it; one of the two is false or incomplete",
+                "RECORD changes with it; one of the two is false or incomplete",
                 related=(Related(changes.text.line_span(record.section.start), "RECORD's diff"),),
             )
 
 
 def _not_vouched_for(changes: Changes, wheel: Files) -> Iterator[Finding]:
     """A file that changed behind RECORD's back leaves no trace in the diff of RECORD."""
+    own = next((path for path in wheel.paths() if layout.is_own_file(path, "RECORD")), None)
     try:
-        rows = _rows_in(wheel)
+        rows = _rows_by_path(read_if_present(wheel, own) or b"")
     except SourceError:
         return
     for change in changes.files:
@@ -117,10 +109,6 @@ def _not_vouched_for(changes: Changes, wheel: Files) -> Iterator[Finding]:
                 yield HASH_MISMATCH.at(span, f"In a row that this diff leaves out: {check.message}")
 
 
-def _rows_in(wheel: Files) -> dict[str, Row]:
-    return {
-        row.path.replace("\\", "/"): row
-        for path in wheel.paths()
-        if path.endswith("/RECORD") and layout.is_own_file(path, "RECORD")
-        for row in parse_record(decode(wheel.read(path))[0])
-    }
+@lru_cache(maxsize=2)
+def _rows_by_path(record: bytes) -> dict[str, Row]:
+    return {row.path.replace("\\", "/"): row for row in parse_record(decode(record)[0])}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ class Cause(Enum):
     """Why there are no wheels to check against."""
 
     NOT_OFFERED = auto()
-    """Nothing says that they should be there: no release is named, or no place to look."""
+    """Nothing says that they should be there: the user has named no place to look."""
+    UNNAMED = auto()
+    """An option asked for wheels, and this diff is not of any that it names."""
     NOT_FOUND = auto()
     UNREADABLE = auto()
     """A wheel is damaged, or could not be downloaded."""
@@ -29,8 +32,37 @@ class Unavailable(NamedTuple):
     cause: Cause
     message: str
 
+    @property
+    def applies(self) -> bool:
+        """Whether there should have been wheels for this document."""
+        return self.cause not in (Cause.NOT_OFFERED, Cause.UNNAMED)
+
 
 NO_WHEELS = Unavailable(Cause.NOT_OFFERED, "the wheels are not available")
+
+
+class OriginKind(StrEnum):
+    WHEEL = auto()
+    TREE = auto()
+    FOLDER = auto()
+    """One that distributions are installed in."""
+
+
+class Origin(NamedTuple):
+    """Where evidence came from, as every report names it."""
+
+    kind: OriginKind
+    location: Path
+    sha256: str | None = None
+
+    @classmethod
+    def of_wheel(cls, wheel: Archive) -> Origin:
+        return cls(OriginKind.WHEEL, wheel.location, wheel.sha256)
+
+    def __str__(self) -> str:
+        if self.sha256:
+            return f"{self.location} (sha256 {self.sha256})"
+        return f"the {self.kind} {self.location}"
 
 
 class FilePair(NamedTuple):
@@ -71,11 +103,16 @@ class Distribution(NamedTuple):
     def in_wheel(self) -> bool:
         return self.archive is not None
 
+    @property
+    def origins(self) -> list[Origin]:
+        wheels = [Origin.of_wheel(wheel) for wheel in (self.archive, self.original) if wheel]
+        return wheels if self.archive else [Origin(OriginKind.FOLDER, self.files.location), *wheels]
+
 
 class Evidence(NamedTuple):
     tree: Tree | None = None
-    wheels: Mapping[Upgrade, FilePair | Unavailable] = MappingProxyType({})
-    """For each upgrade that the document names."""
+    wheels: Mapping[Upgrade | None, FilePair | Unavailable] = MappingProxyType({})
+    """For each upgrade that the document names, and under None for a diff that names none."""
     made_from: FilePair | None = None
     """For a diff that Hunkwise wrote, the wheels that it wrote it from."""
     distribution: Distribution | None = None
@@ -83,4 +120,4 @@ class Evidence(NamedTuple):
     """Why an installed distribution lacks the wheel that it was to be compared with."""
 
     def wheels_for(self, upgrade: Upgrade | None) -> FilePair | Unavailable:
-        return self.made_from or (upgrade and self.wheels.get(upgrade)) or NO_WHEELS
+        return self.made_from or self.wheels.get(upgrade) or NO_WHEELS

@@ -22,7 +22,7 @@ from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.lines import section_lines, side_lines
-from hunkwise.syntax.model import Side
+from hunkwise.syntax.model import Dialect, Side
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
 
@@ -40,8 +40,21 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
         tree = trees.stated_tree(context.settings.root, path, limits, watch)
     elif context.guess_tree:
         tree = trees.guessed_tree(path, context.workspace, limits, watch)
-    upgrades = dict.fromkeys(filter(None, document.upgrades))
-    return Evidence(tree, {u: resolve_wheels(document, u, path, context) for u in upgrades})
+    wheels = {
+        upgrade: resolve_wheels(document, upgrade, path, context)
+        if upgrade
+        else _without_names(document, context)
+        for upgrade in dict.fromkeys(document.upgrades)
+    }
+    return Evidence(tree, wheels)
+
+
+def _without_names(document: Document, context: CheckContext) -> Unavailable:
+    if not context.asks_for_wheels:
+        return NO_WHEELS
+    is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
+    why = "the diff names no two releases, by a title or by one project's .dist-info paths"
+    return Unavailable(Cause.AMBIGUOUS if is_release else Cause.UNNAMED, why)
 
 
 def resolve_wheels(

@@ -16,16 +16,19 @@ _FORMS = (
         regex(r"(?:\x1b\[[0-9;]*+m)++(?:@@+ -\d|diff --)"),
         "This diff has terminal colour escapes in it",
         "Make it again with --no-color",
+        False,
     ),
     (
         regex(r">[> ]*+(?:@@+ -\d|diff --git )"),
         "This diff is quoted, as in a mail reply",
         'Remove the "> " from the start of each line',
+        True,
     ),
     (
         regex(r"[|* \t]++(?:@@+ -\d|diff --git )"),
         "This diff is indented, or drawn beside a commit graph",
         "Remove the indentation",
+        True,
     ),
 )
 _SCRIPTS = (
@@ -42,6 +45,8 @@ class UnreadForm(NamedTuple):
     line: int
     cause: str
     advice: str
+    may_be_prose: bool = False
+    """Whether people also write so when they only talk about a diff."""
 
 
 def looks_like_row(content: str) -> bool:
@@ -64,14 +69,22 @@ def old_mac_form(text: Text) -> UnreadForm | None:
     return UnreadForm(0, "This file's lines end in CR alone", "Save it with LF line ends")
 
 
+def disguised_form(text: Text, line: int) -> UnreadForm | None:
+    """Recognise a line that starts a diff which is coloured, quoted or indented."""
+    content = text.content(line)[:_SAMPLE_WIDTH]
+    for pattern, cause, advice, may_be_prose in _FORMS:
+        if pattern.match(content):
+            return UnreadForm(line, cause, advice, may_be_prose)
+    return None
+
+
 def unread_form(text: Text) -> UnreadForm | None:
     """Name the form of a text in which the scanner found no hunk."""
     in_preamble = True
     for line in range(min(len(text), _SAMPLE_LINES)):
         content = text.content(line)[:_SAMPLE_WIDTH]
-        for pattern, cause, advice in _FORMS:
-            if pattern.match(content):
-                return UnreadForm(line, cause, advice)
+        if form := disguised_form(text, line):
+            return form
         if in_preamble and content and not content.startswith(_SCRIPT_PREAMBLE):
             in_preamble = False
             for pattern, cause in _SCRIPTS:

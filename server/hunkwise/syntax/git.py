@@ -1,7 +1,7 @@
 """Sections that start with `diff --git` or `diff --cc`."""
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, paths
+from hunkwise.syntax import binary_patch, boundaries, paths
 from hunkwise.syntax.hunks import read_hunks
 from hunkwise.syntax.model import Dialect, Section, Status
 from hunkwise.text import BLANK, Text
@@ -11,7 +11,6 @@ FIELD = regex(
     r"(index|old mode|new mode|deleted file mode|new file mode|mode|(?:dis)?similarity index"
     r"|(?:rename|copy) (?:from|to)|rename (?:old|new)) (.*)"
 )
-_BINARY_BLOCK = regex(r"(literal|delta) ([0-9]{1,18})$")
 _BINARY_DATA = regex(r"[A-Za-z][!-~]{5,65}$")
 _MOST_SPACES_TRIED = 64
 
@@ -76,17 +75,24 @@ def read_section(text: Text, start: int) -> Section | None:
     )
 
 
-def _split_names(names: str) -> tuple[str, str]:
-    """Split `a/x b/x`. Unquoted names may hold spaces, so look for halves that agree."""
+def possible_names(names: str) -> list[tuple[str, str]]:
+    """List the ways to split `a/x b/x`. There are several where unquoted names hold spaces."""
     if quoted := paths.split_quoted(names):
-        return quoted[0], paths.unquote(quoted[1].lstrip(" "))
+        return [(quoted[0], paths.unquote(quoted[1].lstrip(" ")))]
     if names.endswith('"') and ' "' in names:
         old, _, new = names.partition(' "')
-        return old, paths.unquote(f'"{new}')
+        return [(old, paths.unquote(f'"{new}'))]
     words = names.split(" ", _MOST_SPACES_TRIED)
     if len(words) <= 2:
-        return words[0], words[-1]
-    splits = [(" ".join(words[:n]), " ".join(words[n:])) for n in range(1, len(words))]
+        return [(words[0], words[-1])]
+    return [(" ".join(words[:n]), " ".join(words[n:])) for n in range(1, len(words))]
+
+
+def _split_names(names: str) -> tuple[str, str]:
+    """Take the split whose halves agree."""
+    splits = possible_names(names)
+    if len(splits) == 1:
+        return splits[0]
     for old, new in splits:
         if old == new or old.partition("/")[2] == new.partition("/")[2] != "":
             return old, new
@@ -99,11 +105,11 @@ def _read_binary(text: Text, line: int) -> tuple[int, list[int | None]]:
     content = text.content(line)
     if content.startswith(("Binary file", "Files ")):
         return line + 1, sizes
-    if content != "GIT binary patch":
+    if content != binary_patch.OPENER:
         return line, sizes
     line += 1
     for index in range(2):
-        block = _BINARY_BLOCK.match(text.content(line))
+        block = binary_patch.BLOCK.match(text.content(line))
         if not block:
             break
         sizes[index] = int(block[2]) if block[1] == "literal" else None

@@ -205,7 +205,9 @@ class Changeset(NamedTuple):
 
     @property
     def start(self) -> int:
-        return (self.heading or self.sections[0]).start
+        return (
+            self.heading.start if self.heading else self.sections[0].start if self.sections else 0
+        )
 
     @property
     def end(self) -> int:

@@ -8,12 +8,13 @@ from hunkwise.syntax.hunks import read_hunks, status_from_ranges
 from hunkwise.syntax.model import Dialect, Release, Section, Status, Title
 from hunkwise.text import BLANK, Text
 
-_TITLE = regex(r"([A-Za-z0-9][\w.-]*+) (v?[0-9]\S*+) (?:→|->) (v?[0-9]\S*+)\s*$")
+_TITLE = regex(r"([A-Za-z0-9][\w.-]*+)\s++(v?[0-9]\S*+)\s++(?:→|->)\s++(v?[0-9]\S*+)\s*$")
 _ARCHIVES = (".whl", ".tar.gz", ".zip", ".tar.bz2", ".tgz")
 _NOTE = regex(
     r"(?:(Binary|Empty) file(?: (added|removed|changed))?|File (renamed|copied) without changes"
     r"|File without changes)(?: \((?:([0-9]{1,18}) (?:→|->) )?([0-9]{1,18}) bytes?\))?$"
 )
+_MODE_NOTE = regex(r"File mode changed \(([0-7]{6}) (?:→|->) ([0-7]{6})\)\s*$")
 _NOTE_STATUS = {"added": Status.ADDED, "removed": Status.REMOVED, "copied": Status.COPIED}
 _BODY = regex(r"[ +\-\\]+")
 _MOST_BLANKS = 3
@@ -49,18 +50,20 @@ def read_section(text: Text, start: int) -> Section | None:
     if not (set_apart or _is_plainly_path(name)) or not boundaries.could_be_path(name):
         return None
 
+    modes = _MODE_NOTE.match(text.content(line))
+    line += bool(modes)
     note = _NOTE.match(text.content(line).rstrip())
     headless = set_apart and _is_plainly_path(name) and _starts_headless_hunk(text, line)
     if boundaries.is_hunk_header(text, line) or headless:
         hunks = read_hunks(text, line, package=True, expected=True)
-    elif note or (set_apart and _is_plainly_rename(name)):
+    elif note or modes or (set_apart and _is_plainly_rename(name)):
         hunks = ()
     else:
         return None
 
     old, new = paths.split_arrow(name)
     status = status_from_ranges(hunks)
-    end = hunks[-1].end if hunks else start + 1
+    end = hunks[-1].end if hunks else line if modes else start + 1
     old_size = new_size = None
     if note:
         end = line + 1
@@ -76,6 +79,8 @@ def read_section(text: Text, start: int) -> Section | None:
     return Section(
         *(start, end, hunks, Dialect.PACKAGE, status, old_path, new_path, old_path, new_path),
         binary=bool(note and note[1] == "Binary"),
+        old_mode=modes[1] if modes else None,
+        new_mode=modes[2] if modes else None,
         old_size=old_size if old_path else None,
         new_size=new_size if new_path else None,
     )

@@ -14,6 +14,7 @@ _BETWEEN_CHANGES = regex(r"(?<=[-+])[ \n]+(?=[-+])")
 _CHANGES = regex(r"(?:[-+]\\?)+")
 _SWAPPED = {"+": "-", "-": "+"}
 _PAIRED_FIELDS = (("--- ", "+++ "), ("old mode ", "new mode "), ("rename from ", "rename to "))
+_MODE_CHANGE = regex(r"(?<=^File mode changed \()(\d+)( \S+ )(\d+)")
 _INDEX = regex(r"index ([0-9a-f]+)\.\.([0-9a-f]+)")
 
 
@@ -90,7 +91,8 @@ def reverse_section(text: Text, section: Section) -> list[Edit]:
 def _reversed_header(section: Section, header: list[str]) -> Iterator[str]:
     old, new = section.old_path or section.path or "", section.path or ""
     if section.dialect is Dialect.PACKAGE:
-        yield from [paths.join_arrow(new, old) if old != new else header[0], *header[1:]]
+        yield paths.join_arrow(new, old) if old != new else header[0]
+        yield from (_MODE_CHANGE.sub(r"\3\2\1", line) for line in header[1:])
         return
     swaps = {a: b for pair in _PAIRED_FIELDS for a, b in (pair, pair[::-1])}
     values = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Title
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Status, Title
 from hunkwise.text import Text
 
 _DIST_INFO = regex(r"((?:[^/]+/){0,8}?)([^/]+\.dist-info)/[^/]")
@@ -37,6 +37,17 @@ class Upgrade(NamedTuple):
     def member(self, path: str | None, side: Side) -> str | None:
         """Turn a path in the diff into a path in the wheel."""
         return path and path.removeprefix(self.roots[side is Side.NEW])
+
+    def in_wheels(self, section: Section) -> Section:
+        """Give a section the paths that the wheels use."""
+        if not any(self.roots):
+            return section
+        old, new = (self.member(section.side_path(side), side) for side in Side)
+        status = Status.MODIFIED if old == new else section.status
+        return section._replace(old_path=old, new_path=new, status=status)
+
+    def __str__(self) -> str:
+        return f"{self.project} {self.versions[0]} → {self.versions[1]}"
 
 
 def upgrades_in(text: Text, changesets: Sequence[Changeset]) -> list[Upgrade | None]:

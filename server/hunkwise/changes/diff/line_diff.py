@@ -13,6 +13,8 @@ from itertools import chain, compress, count, pairwise
 from operator import ne
 from typing import NamedTuple
 
+from hunkwise.text import split_lines
+
 _LARGEST_TABLE = 400_000_000
 """rapidfuzz takes one bit for each pair of lines, so larger inputs are split first."""
 
@@ -43,6 +45,15 @@ def changed_blocks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Blo
     _compact(old, removed)
     _compact(new, added)
     return list(_blocks(removed, added))
+
+
+def count_changed_lines(old: str, new: str) -> tuple[int, int]:
+    """Count the lines added and the lines removed."""
+    blocks = changed_blocks(split_lines(old), split_lines(new))
+    return (
+        sum(block.new_end - block.new_start for block in blocks),
+        sum(block.old_end - block.old_start for block in blocks),
+    )
 
 
 def _matches(

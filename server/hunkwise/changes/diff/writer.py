@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import re
-import zlib
 from collections.abc import Iterator
 
 from hunkwise.changes.content import content_of
@@ -16,11 +13,13 @@ from hunkwise.changes.model import FileChange
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Files, Progress, SourceError, no_progress
-from hunkwise.syntax import layout, paths
+from hunkwise.syntax import binary_patch, layout, paths
+from hunkwise.syntax.hashes import blob_id
 from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.unified import write_range
-from hunkwise.text import from_bytes, is_binary, split_lines
+from hunkwise.syntax.upgrades import Form, Upgrade
+from hunkwise.text import from_bytes, split_lines
 
 _PLAIN_PATH = regex(r"[\w.](?:(?!→|->)[^\x00-\x1f\x7f{}\"\\])*(?<![ .:!?])")
 _HEADING = regex(r"[A-Za-z_$].{0,79}")
@@ -34,10 +33,16 @@ def package_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator
         yield "\n" + package_section(wheels, change)
 
 
-def title(wheels: FilePair) -> str:
+def upgrade_of(wheels: FilePair) -> Upgrade:
     old, new = map(_wheel_name, wheels)
     project = new.name.replace("_", "-")
-    return f"{project} {old.version}__{old.tags}.whl → {new.version}__{new.tags}.whl"
+    return Upgrade(project, (old.version, new.version), Form.WHEELS, (old.tags, new.tags))
+
+
+def title(wheels: FilePair) -> str:
+    upgrade = upgrade_of(wheels)
+    old, new = (f"{v}__{tags}.whl" for v, tags in zip(upgrade.versions, upgrade.tags, strict=True))
+    return f"{upgrade.project} {old} → {new}"
 
 
 def _wheel_name(wheel: Files) -> layout.WheelName:
@@ -54,14 +59,22 @@ def _wheel_name(wheel: Files) -> layout.WheelName:
 def package_section(wheels: FilePair, change: FileChange) -> str:
     change = _without_copy(change)
     name = _package_name(change.old_path or change.path or "", change.path or "")
+    modes = f"File mode changed ({change.old_mode} → {change.new_mode})\n"
+    return f"{name}\n\n{modes if change.changes_mode else ''}{_package_body(wheels, change)}"
+
+
+def _package_body(wheels: FilePair, change: FileChange) -> str:
+    if change.same_bytes:
+        return ""
     if change.same_content:
-        return f"{name}\n\nFile renamed without changes\n"
-    old, new = (data or b"" for data in content_of(wheels, change))
+        return "File renamed without changes\n"
+    content = content_of(wheels, change)
+    old, new = (data or b"" for data in content)
     verb = {Status.ADDED: "added", Status.REMOVED: "removed"}.get(change.status, "changed")
-    if is_binary(old) or is_binary(new):
+    if content.is_binary:
         sizes = f"{len(old)} → {len(new)}" if verb == "changed" else len(old or new)
-        return f"{name}\n\nBinary file {verb} ({sizes} bytes)\n"
-    return f"{name}\n\n" + ("".join(hunks(old, new)) or f"Empty file {verb}\n")
+        return f"Binary file {verb} ({sizes} bytes)\n"
+    return "".join(hunks(old, new)) or f"Empty file {verb}\n"
 
 
 def _package_name(old: str, new: str) -> str:
@@ -79,7 +92,7 @@ def _without_copy(change: FileChange) -> FileChange:
 
 
 def git_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str]:
-    """Unlike a package diff, this also spells out the `.dist-info` rename and changes of mode."""
+    """Write a patch for git. It also spells out the `.dist-info` rename, and new files' modes."""
     for change in map(_without_copy, with_moves(comparison.all_files(wheels, progress), {})):
         if not change.same_bytes or change.old_path != change.path or change.changes_mode:
             yield "".join(_git_section(wheels, change))
@@ -98,31 +111,20 @@ def _git_section(wheels: FilePair, change: FileChange) -> Iterator[str]:
         yield f"rename from {paths.quote(old_path)}\nrename to {paths.quote(new_path)}\n"
     if change.old_hash == change.new_hash:
         return
-    old, new = (data or b"" for data in content_of(wheels, change))
-    yield f"index {_blob_id(old if old_mode else None)}..{_blob_id(new if new_mode else None)}\n"
-    if is_binary(old) or is_binary(new):
-        yield from ("GIT binary patch\n", *_literal(new), *_literal(old))
+    content = content_of(wheels, change)
+    old, new = (data or b"" for data in content)
+    yield f"index {blob_id(content.old)}..{blob_id(content.new)}\n"
+    if content.is_binary:
+        yield from (
+            f"{binary_patch.OPENER}\n",
+            *binary_patch.write_literal(new),
+            *binary_patch.write_literal(old),
+        )
     elif old or new:
         for prefix, name, exists in (("---", old_name, old_mode), ("+++", new_name, new_mode)):
             tab = "\t" if " " in name else ""
             yield f"{prefix} {name}{tab}\n" if exists else f"{prefix} {paths.NO_FILE}\n"
         yield from hunks(old, new)
-
-
-def _blob_id(data: bytes | None) -> str:
-    if data is None:
-        return "0" * 40
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
-
-
-def _literal(data: bytes) -> Iterator[str]:
-    yield f"literal {len(data)}\n"
-    packed = zlib.compress(data, 1)
-    for start in range(0, len(packed), 52):
-        piece = packed[start : start + 52]
-        length = chr(ord("A") + len(piece) - 1 if len(piece) <= 26 else ord("a") + len(piece) - 27)
-        yield length + base64.b85encode(piece, pad=True).decode("ascii") + "\n"
-    yield "\n"
 
 
 def hunks(old_data: bytes, new_data: bytes) -> Iterator[str]:

@@ -1,14 +1,14 @@
-"""How much of one commit or one release is proven, by the best evidence at hand."""
+"""Checks the RECORD rows of one changeset: against the wheels, or else against its hunks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from hunkwise.changes.memo import Topic
-from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
+from hunkwise.changes.model import FieldCheck, RowPair, Verdict
 from hunkwise.changes.record import against_files, against_hunks
 from hunkwise.changes.record.pairing import Pairing
-from hunkwise.changes.verify.section import Verification, verify
+from hunkwise.changes.verify.model import Basis, Verification
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax import layout
@@ -16,36 +16,33 @@ from hunkwise.syntax.model import Section, Side
 from hunkwise.syntax.record import Field
 
 
-class Verdicts:
+class RowChecks:
     def __init__(self, pairing: Pairing, wheels: FilePair | None) -> None:
         self._pairing = pairing
         self._wheels = wheels
         self._checks: dict[int, list[FieldCheck]] = {}
-        self._verifications: dict[int, Verification] = {}
-
-    def of(self, change: FileChange) -> Verdict:
-        """Whether the diff shows this file's change truly. A size alone does not prove that."""
-        if self._wheels and change.section:
-            return self.verification(change.section).verdict
-        found = self.checks_for(change.rows) if change.rows else []
-        verdict = Verdict.weakest(check.verdict for check in found)
-        hashed = any(check.field is Field.HASH for check in found)
-        return verdict if verdict is Verdict.CONTRADICTED or hashed else Verdict.UNCHECKED
-
-    def size_agrees(self, change: FileChange) -> bool:
-        """Whether the hunks account for the size, though nothing proves the content."""
-        found = self.checks_for(change.rows) if change.rows and not self._wheels else []
-        return {(p.field, p.verdict) for p in found} == {(Field.SIZE, Verdict.VERIFIED)}
 
     def verification(self, section: Section) -> Verification:
-        if not self._wheels:
-            return Verification(Verdict.UNCHECKED, reason="the wheels are not at hand")
-        if section.start not in self._verifications:
-            self._verifications[section.start] = verify(self._pairing.text, section, self._wheels)
-        return self._verifications[section.start]
+        """Judge a section by its rows alone. A size that matches does not verify it."""
+        checks = self._checks_of(section)
+        if self._inconsistent:
+            checks = [*checks, *self._inconsistencies_for(section)]
+        verdict = Verdict.weakest(check.verdict for check in checks)
+        if verdict is Verdict.VERIFIED and all(check.field is Field.SIZE for check in checks):
+            return Verification(basis=Basis.RECORD, size_matches=True)
+        return Verification(verdict, Basis.RECORD)
+
+    def _inconsistencies_for(self, section: Section) -> list[FieldCheck]:
+        """Lay a row at its file's section, or at RECORD's where the file has none."""
+        record = self._pairing.record_of(section)
+        pairs = [self._pairing.rows_of(section)]
+        if record:
+            pairs = [pair for pair in record.pairs if not self._pairing.section_for(pair)]
+        lines = (line for pair in pairs for line in _lines_of(pair))
+        return list(filter(None, map(self._inconsistent.get, lines)))
 
     def checks_for(self, pair: RowPair) -> list[FieldCheck]:
-        """From the wheels where they are at hand, and otherwise from the diff alone."""
+        """Check a file's rows against the wheels, or without them against the diff."""
         if self._wheels:
             return [
                 check

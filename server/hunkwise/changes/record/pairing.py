@@ -27,8 +27,11 @@ class Pairing:
     def records(self) -> list[RecordDiff]:
         """Those that describe this diff's files. A release may also carry others, as data."""
         found = [r for r in self.record_diffs if layout.is_dist_info_file(r.section.path, "RECORD")]
-        own = [record for record in found if layout.is_own_file(record.section.path, "RECORD")]
-        return own if own or self.changeset.title else found
+        return self._describing_files(found)
+
+    def _describing_files(self, records: list[RecordDiff]) -> list[RecordDiff]:
+        own = [record for record in records if layout.is_own_file(record.section.path, "RECORD")]
+        return own if own or self.changeset.title else records
 
     @lazy
     def pairs(self) -> list[RowPair]:

@@ -68,7 +68,7 @@ def invisible_characters(document: Document, memo: Memo) -> Iterator[Signal]:
 def is_release(changes: Changes) -> bool:
     """Whether the part is one version of a package against another."""
     paths = (section.path or "" for section in changes.changeset.sections)
-    return bool(changes.changeset.title) or any(
+    return bool(changes.wheels or changes.changeset.title) or any(
         ".dist-info/" in path and layout.is_own_file(path, "RECORD", *_DESCRIBED) for path in paths
     )
 
@@ -162,7 +162,7 @@ def _from_path(changes: Changes, change: FileChange, path: str) -> Iterator[Sign
     if is_new and _SCRIPT.fullmatch(path):
         name = posixpath.basename(path)
         yield signal("script-added", f"New script, installed as a command: {name}", name)
-    if not change.shown and not layout.is_generated(path) and (found := _hidden(changes, change)):
+    if not change.section and not layout.is_generated(path) and (found := _hidden(changes, change)):
         yield signal("invisible-character", f"{characters.describe(found)} added to {path}")
 
 

@@ -118,6 +118,10 @@ def test_the_summary_of_two_wheels(tmp_path):
         "removed": 2,
         "old_size": 231,
         "new_size": 231,
+        "verdict": "verified",
+        "rank": 4,
+        "group": "Modified",
+        "commit": None,
     }
     origins = {path: (file["status"], file["old_path"]) for path, file in by_path.items()}
     assert origins["demo/here.py"] == ("renamed", "demo/moved.py")

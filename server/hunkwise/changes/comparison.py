@@ -1,0 +1,47 @@
+"""Two wheels compared directly, with no diff between them to read."""
+
+from __future__ import annotations
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.content import content_of
+from hunkwise.changes.diff import comparison, writer
+from hunkwise.changes.diff.line_diff import count_changed_lines
+from hunkwise.changes.memo import Memo
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.verify.wheels import WheelAccount
+from hunkwise.lazy import lazy
+from hunkwise.sources.evidence import FilePair
+from hunkwise.sources.files import Progress
+from hunkwise.syntax.model import Changeset, Status
+from hunkwise.text import Text, from_bytes
+
+
+class Comparison(Changes):
+    """Every change counts as shown, since it is known from the bytes themselves."""
+
+    def __init__(self, pair: FilePair, progress: Progress) -> None:
+        text, memo, changeset = Text.of(""), Memo(), Changeset(None, ())
+        account = WheelAccount(text, pair, memo)
+        super().__init__(text, changeset, memo, writer.upgrade_of(pair), account)
+        changes = comparison.changed_files(pair, progress)
+        self._compared = [_measured(pair, change) for change in changes]
+
+    @lazy
+    def files(self) -> list[FileChange]:
+        return self._compared
+
+    @property
+    def compared_files(self) -> list[FileChange]:
+        return self._compared
+
+
+def _measured(pair: FilePair, change: FileChange) -> FileChange:
+    """Count a change's lines. A copy counts as new, as it does in the diffs that we write."""
+    change = change._replace(compared=True)
+    if change.same_bytes or (change.same_content and change.status is Status.RENAMED):
+        return change._replace(counted=(0, 0))
+    content = content_of(pair, change)
+    if content.is_binary:
+        return change
+    old = b"" if change.status is Status.COPIED else content.old or b""
+    return change._replace(counted=count_changed_lines(*map(from_bytes, (old, content.new or b""))))

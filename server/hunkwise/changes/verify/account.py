@@ -1,0 +1,140 @@
+"""The one account of a diff, which exit statuses, reports, lenses and JSON all read.
+
+Each section starts as not checked, and only evidence makes it verified or contradicted. Each real
+change is shown or left out.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from hunkwise.changes.apply.application import Application
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.verify.model import Basis, Tally, Verification
+from hunkwise.lazy import lazy
+from hunkwise.sources.evidence import NO_WHEELS, Tree
+from hunkwise.syntax.detect import UnreadForm
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.gaps import Gap, gaps_in
+from hunkwise.syntax.model import Section
+
+_NO_EVIDENCE = Verification(reason="there is nothing to check it against")
+
+
+class Account:
+    def __init__(
+        self,
+        document: Document,
+        changesets: list[Changes],
+        tree: Tree | None,
+        applications: Callable[[], dict[int, Application]],
+    ) -> None:
+        self._document = document
+        self._changesets = changesets
+        self._tree = tree
+        self._applications = applications
+
+    def of_section(self, changes: Changes, section: Section) -> Verification:
+        """Judge a section by the best evidence that it has."""
+        if changes.account:
+            return changes.account.verification(section)
+        by_rows = changes.row_checks.verification(section) if changes.records else None
+        if by_rows and by_rows.verdict is Verdict.CONTRADICTED:
+            return by_rows
+        if self._tree and (application := self._applications().get(section.start)):
+            return _by_tree(section, application, self._tree.guessed)
+        if by_rows and by_rows.verdict is Verdict.VERIFIED:
+            return by_rows
+        if changes.upgrade or by_rows:
+            reason = (changes.unavailable or NO_WHEELS).message
+            return (by_rows or _NO_EVIDENCE)._replace(reason=reason)
+        return _NO_EVIDENCE
+
+    def of_change(self, changes: Changes, change: FileChange) -> Verification:
+        """Judge a changed file, which the diff may have left out."""
+        if change.section:
+            return self.of_section(changes, change.section)
+        if change.compared and changes.account:
+            doubt = changes.account.doubt
+            return Verification(
+                Verdict.UNCHECKED if doubt else Verdict.VERIFIED, Basis.WHEELS, doubt
+            )
+        checks = changes.row_checks.checks_for(change.rows) if change.rows else []
+        if any(check.verdict is Verdict.CONTRADICTED for check in checks):
+            return Verification(
+                Verdict.CONTRADICTED, Basis.WHEELS if changes.wheels else Basis.RECORD
+            )
+        return Verification(reason="the diff does not show it")
+
+    def shown_in(self, changes: Changes) -> Iterator[Verification]:
+        """Judge every file that one changeset shows."""
+        yield from (self.of_section(changes, section) for section in changes.changeset.sections)
+        yield from (self.of_change(changes, change) for change in changes.compared_files)
+
+    @lazy
+    def shown(self) -> list[Verification]:
+        return [each for changes in self._changesets for each in self.shown_in(changes)]
+
+    @property
+    def verdict(self) -> Verdict:
+        """The weakest verdict of the shown files."""
+        return Verdict.weakest(verification.verdict for verification in self.shown)
+
+    @lazy
+    def complete(self) -> bool | None:
+        """Whether the diff shows every change; None where that is unknown."""
+        if self.tally.left_out or any(verification.omits for verification in self.shown):
+            return False
+        is_known = self._changesets and all(
+            changes.real_changes is not None
+            and not (changes.account and changes.account.doubt)
+            and all(section.sound for section in changes.changeset.sections)
+            for changes in self._changesets
+        )
+        return True if is_known else None
+
+    @lazy
+    def gaps(self) -> list[Gap]:
+        """The text that was not read. Where wheels vouch for a diff, any of it could mislead."""
+        text, changesets = self._document.text, self._document.changesets
+        return [
+            gap
+            for index in range(len(changesets))
+            for gap in gaps_in(text, changesets, index, strict=bool(self._changesets[index].wheels))
+        ]
+
+    @property
+    def unread_diff(self) -> UnreadForm | None:
+        """A diff that was not read at all. In a message, a quoted or indented one is only text."""
+        forms = (gap.form for gap in self.gaps if gap.form and not gap.form.may_be_prose)
+        return self._document.unread or next(forms, None)
+
+    @lazy
+    def tally(self) -> Tally:
+        verdicts = Counter(verification.verdict for verification in self.shown)
+        text = self._document.text
+        unread = len(text) - text.lines.count("") if self._document.unread else 0
+        return Tally(
+            verdicts[Verdict.VERIFIED],
+            verdicts[Verdict.CONTRADICTED],
+            verdicts[Verdict.UNCHECKED] + len(self._document.mentions),
+            sum(changes.left_out_count for changes in self._changesets),
+            unread + sum(len(gap.lines) for gap in self.gaps),
+        )
+
+
+def _by_tree(section: Section, application: Application, guessed: bool) -> Verification:
+    """Verified means that the tree has every line of one side, before or after the change."""
+    outcomes = application.outcomes
+    if application.unchecked:
+        return Verification(Verdict.UNCHECKED, Basis.TREE, application.unchecked)
+    if not section.sound or any(hunk.strays for hunk in section.hunks):
+        return Verification(Verdict.UNCHECKED, Basis.TREE, "a hunk is damaged")
+    if Outcome.FAILS not in outcomes and len(outcomes) < 2:
+        return Verification(Verdict.VERIFIED, Basis.TREE)
+    if guessed:
+        return Verification(Verdict.UNCHECKED, Basis.TREE, "it may be for another tree")
+    return Verification(Verdict.CONTRADICTED, Basis.TREE)

@@ -1,0 +1,147 @@
+"""What a file's header says beside its paths, held against both wheels."""
+
+from __future__ import annotations
+
+import posixpath
+import stat
+from collections.abc import Iterator
+
+from hunkwise.changes.content import Content
+from hunkwise.changes.difference import Difference
+from hunkwise.sources.evidence import FilePair
+from hunkwise.syntax import git, git_header, paths
+from hunkwise.syntax.git_header import GitHeader
+from hunkwise.syntax.hashes import blob_id
+from hunkwise.syntax.lines import heading
+from hunkwise.syntax.model import Dialect, Section, Side, Status
+from hunkwise.text import Text, from_bytes, split_lines
+from hunkwise.wording import count, escape_unprintable, quoted
+
+_BACKUP_SUFFIXES = ("", ".orig", ".old", ".new", ".bak", "~")
+_MODE_FIELDS = {
+    Side.OLD: ("old mode", "deleted file mode"),
+    Side.NEW: ("new mode", "new file mode"),
+}
+
+
+class HeaderCheck:
+    """`written` is the section as the diff has it, and `section` has the wheels' own paths."""
+
+    def __init__(
+        self, text: Text, written: Section, section: Section, pair: FilePair, content: Content
+    ) -> None:
+        self._text = text
+        self._written = written
+        self._section = section
+        self._content = content
+        self._name = escape_unprintable(section.path or "")
+        self._git = GitHeader(text, written) if section.dialect is Dialect.GIT else None
+        self._modes = {
+            side: pair.side(side).mode(path) for side in Side if (path := section.side_path(side))
+        }
+
+    def differences(self) -> Iterator[Difference]:
+        """Find the statements that would give another result than the new wheel."""
+        section, start = self._section, self._text.line_span(self._section.start)
+        for line, message in self._git.faults() if self._git else ():
+            yield Difference(self._text.line_span(line), message)
+        if section.dialect is Dialect.CLASSIC and not self._names_one_file():
+            yield Difference(start, f"This header names another file beside {self._name}")
+        for side, size in zip(Side, (section.old_size, section.new_size), strict=True):
+            data = self._content.side(side)
+            if data is not None and size not in (None, len(data)):
+                yield Difference(
+                    start,
+                    f"{escape_unprintable(section.side_path(side) or '')} has "
+                    f"{count(len(data), 'byte')} in the {side} wheel, but the diff says {size:,}",
+                )
+        for side, (line, mode) in self._stated_modes().items():
+            yield from self._false_mode(side, line, mode)
+        if self._git and (omission := self.omitted_mode()):
+            yield Difference(start, f"The diff leaves out that {self._name} {omission}")
+
+    def omitted_mode(self) -> str | None:
+        """Say how the file's mode changes, if it does and the header is silent."""
+        is_copy = self._section.status is Status.COPIED and not self._git
+        if len(set(self._modes.values())) < 2 or self._stated_modes() or is_copy:
+            return None
+        return (
+            "becomes executable" if self._modes[Side.NEW] == "100755" else "is no longer executable"
+        )
+
+    def false_labels(self) -> Iterator[Difference]:
+        """Find the untrue statements that leave the result as it is."""
+        yield from self._false_headings()
+        for line in range(self._section.start, self._section.header_end):
+            if self._section.dialect is Dialect.CLASSIC and git.FIELD.match(self._text.lines[line]):
+                yield Difference(self._text.line_span(line), "No diff --git line is above this one")
+        index = self._git and self._git.fields.get("index")
+        if not index or not (ids := git_header.INDEX.match(index.value)):
+            return
+        for side, stated in zip(Side, (ids[1], ids[2]), strict=True):
+            real = [blob_id(self._content.side(side), name) for name in ("sha1", "sha256")]
+            if not any(identifier.startswith(stated) for identifier in real):
+                yield Difference(
+                    self._text.line_span(index.line),
+                    f"The {side} blob id is {stated}, but {self._name} in the {side} wheel gives "
+                    f"{real[len(stated) > 40][: len(stated)]}",
+                )
+        if ids[3] and self._modes:
+            yield from self._false_mode(next(iter(self._modes)), index.line, ids[3])
+
+    def _stated_modes(self) -> dict[Side, git_header.HeaderLine]:
+        if self._git:
+            fields = self._git.fields
+            return {s: fields[key] for s in Side for key in _MODE_FIELDS[s] if key in fields}
+        modes = zip(Side, (self._section.old_mode, self._section.new_mode), strict=True)
+        return {s: git_header.HeaderLine(self._section.start, mode) for s, mode in modes if mode}
+
+    def _false_mode(self, side: Side, line: int, stated: str) -> Iterator[Difference]:
+        if side not in self._modes or stated.strip("01234567 "):
+            return
+        bits = int(stated.strip() or "0", 8)
+        is_file = bits <= 0o177777 and stat.S_ISREG(bits)
+        if not is_file or bool(bits & stat.S_IXUSR) != (self._modes[side] == "100755"):
+            yield Difference(
+                self._text.line_span(line),
+                f"The diff gives {self._name} mode {stated.strip()}, but in the {side} wheel it "
+                f"has {self._modes[side]}",
+            )
+
+    def _names_one_file(self) -> bool:
+        """Hold a header's other names to the one that was taken for the file's."""
+        written = self._written
+        name, opener = posixpath.basename(written.path or ""), self._text.content(written.start)
+        if opener.startswith(("Index: ", "diff ")) and not (
+            name in opener or paths.quote(name).strip('"') in opener
+        ):
+            return False
+        return written.old_path != written.new_path or all(
+            (other or "").endswith(tuple(name + suffix for suffix in _BACKUP_SUFFIXES))
+            for other in (written.old_name, written.new_name)
+        )
+
+    def _false_headings(self) -> Iterator[Difference]:
+        """Look for each hunk's heading above its first change. Tools cut headings short."""
+        text, old = self._text, from_bytes(self._content.old or b"")
+        lines, line, offset = split_lines(old), 0, 0
+        for hunk in sorted(self._section.hunks, key=lambda hunk: hunk.old_start):
+            stated = heading(text, hunk)
+            if not stated or not hunk.numbered:
+                continue
+            body = text.marks[hunk.body : hunk.end]
+            change = hunk.first(Side.OLD) + len(body) - len(body.lstrip(" \n"))
+            offset, line = offset + sum(map(len, lines[line:change])), max(line, change)
+            if old.rfind(_without_cut_character(stated), 0, offset) < 0:
+                column = text.content(hunk.line).rfind(stated)
+                yield Difference(
+                    text.line_span(hunk.line, column),
+                    f"The hunk is labelled {quoted(stated)}, but no such line is above it in "
+                    f"{self._name}; do not go by the label",
+                )
+
+
+def _without_cut_character(stated: str) -> str:
+    """Drop all from the first character that stands for bytes which are not UTF-8."""
+    undecoded = (at for at, c in enumerate(stated) if c == "\ufffd" or "\udc80" <= c <= "\udcff")
+    return stated[: next(undecoded, len(stated))]

@@ -1,0 +1,61 @@
+"""What came of checking one section, and a whole document."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from hunkwise.changes.difference import Difference
+from hunkwise.changes.model import Verdict
+
+
+class Basis(StrEnum):
+    """What a section was held against."""
+
+    WHEELS = "both wheels"
+    RECORD = "RECORD"
+    TREE = "the tree"
+
+
+class Verification(NamedTuple):
+    verdict: Verdict = Verdict.UNCHECKED
+    basis: Basis | None = None
+    reason: str = ""
+    """Why it was not checked."""
+    differences: tuple[Difference, ...] = ()
+    """What the evidence contradicts."""
+    false_labels: tuple[Difference, ...] = ()
+    """Untrue statements that leave the result as it is, such as a hunk's function name."""
+    omits: bool = False
+    """Whether the section is known to leave out a part of its file's change."""
+    size_matches: bool = False
+    """Whether the hunks account for the size in RECORD, though nothing proves the content."""
+
+    @classmethod
+    def unchecked(cls, reason: str, *, omits: bool = False) -> Verification:
+        return cls(Verdict.UNCHECKED, Basis.WHEELS, reason, omits=omits)
+
+    @classmethod
+    def contradicted(cls, *differences: Difference) -> Verification:
+        return cls(Verdict.CONTRADICTED, Basis.WHEELS, differences=differences, omits=True)
+
+
+VERIFIED_BY_WHEELS = Verification(Verdict.VERIFIED, Basis.WHEELS)
+
+
+class Tally(NamedTuple):
+    """Numbers of files, and of lines."""
+
+    verified: int = 0
+    contradicted: int = 0
+    unchecked: int = 0
+    left_out: int = 0
+    unread_lines: int = 0
+
+    @property
+    def is_all_verified(self) -> bool:
+        """Whether there was something to verify, and nothing is false, unchecked or left out."""
+        return self.verified > 0 and not any(self[1:])
+
+    def plus(self, other: Tally) -> Tally:
+        return Tally(*map(sum, zip(self, other, strict=True)))

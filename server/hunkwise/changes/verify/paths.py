@@ -1,0 +1,90 @@
+"""What sections say about which files exist, held against both wheels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from hunkwise.changes.diff import comparison
+from hunkwise.changes.model import FileChange
+from hunkwise.sources.evidence import FilePair
+from hunkwise.sources.files import Progress
+from hunkwise.syntax.model import Dialect, Section, Side, Status
+from hunkwise.wording import count, escape_unprintable
+
+
+class PathClaims:
+    """Each section uses up a file of the old wheel, gives a file of the new one, or both."""
+
+    def __init__(self, pair: FilePair, sections: Iterable[Section]) -> None:
+        self._pair = pair
+        self._uses: dict[str, Section] = {}
+        self._gives: dict[str, Section] = {}
+        self._implies_renames = True
+        """A package diff leaves unsaid that `.dist-info` takes the new version's name."""
+        for section in sections:
+            self._implies_renames &= section.dialect is Dialect.PACKAGE
+            if section.old_path and section.status is not Status.COPIED:
+                self._uses.setdefault(section.old_path, section)
+            if section.new_path:
+                self._gives.setdefault(section.new_path, section)
+
+    def fault(self, section: Section) -> str | None:
+        """Say what is untrue about a section's paths, if anything is."""
+        old, new = section.old_path, section.new_path
+        for side, path in zip(Side, (old, new), strict=True):
+            if path and self._pair.side(side).size(path) is None:
+                return f"{escape_unprintable(path)} is not in the {side} wheel"
+        is_copy = section.status is Status.COPIED
+        for path, claims in ((new, self._gives), (None if is_copy else old, self._uses)):
+            if path and claims[path].start != section.start:
+                return (
+                    f"{escape_unprintable(path)} already has a section, on line "
+                    f"{claims[path].start + 1:,}; a file changes only once between two wheels"
+                )
+        if new and new not in self._uses and (size := self._remains(section, Side.OLD, new)):
+            how = "as new"
+            if old:
+                how = f"as {'a copy of' if is_copy else 'moved from'} {escape_unprintable(old)}"
+            return (
+                f"The diff shows {escape_unprintable(new)} {how}, but the old wheel already has "
+                f"it ({size}). That hides what it held; read the complete diff"
+            )
+        gone = old and not is_copy and old not in self._gives
+        if old and gone and (size := self._remains(section, Side.NEW, old)):
+            return (
+                f"The diff {'moves' if new else 'deletes'} {escape_unprintable(old)}, but the "
+                f"new wheel still has it ({size})"
+            )
+        return None
+
+    def _remains(self, section: Section, side: Side, path: str) -> str | None:
+        """Give the size of a file that should be absent. A package diff shows empty as absent."""
+        size = self._pair.side(side).size(path)
+        one_sided = not (section.old_path and section.new_path)
+        if size == 0 and one_sided and section.dialect is Dialect.PACKAGE and section.hunks:
+            return None
+        return None if size is None else count(size, "byte")
+
+    def left_out(self, progress: Progress) -> list[FileChange]:
+        """List the real changes that no section speaks of. Raises `SourceError`."""
+        changes = [*comparison.changed_files(self._pair, progress), *self._due_renames()]
+        return list(filter(None, map(self._unspoken_part, changes)))
+
+    def _due_renames(self) -> Iterator[FileChange]:
+        """Find the unchanged files in `.dist-info` and `.data` that need a section even so."""
+        for file in comparison.all_files(self._pair):
+            if file.path != file.old_path and file.same_bytes and not file.changes_mode:
+                named = file.path in self._gives or file.old_path in self._uses
+                if named or not self._implies_renames:
+                    yield file._replace(status=Status.RENAMED)
+
+    def _unspoken_part(self, change: FileChange) -> FileChange | None:
+        """Keep what no section covers: all of a change, or of a move only the removal."""
+        old, new = change.old_path, change.side_path(Side.NEW)
+        if new and new not in self._gives:
+            return None if old == new and old in self._uses else change
+        if not old or old in self._uses or self._pair.new.size(old) is not None:
+            return None
+        if change.status is Status.COPIED:
+            return None  # Its source has a change of its own.
+        return FileChange(old, old, Status.REMOVED, change.old_size, old_hash=change.old_hash)

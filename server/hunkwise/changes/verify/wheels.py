@@ -1,0 +1,124 @@
+"""Holds every section that lies between two wheels against them."""
+
+from __future__ import annotations
+
+from hunkwise.changes.content import read_content
+from hunkwise.changes.diff import comparison
+from hunkwise.changes.difference import Difference
+from hunkwise.changes.memo import Memo, Topic
+from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.verify.binary import verify_binary
+from hunkwise.changes.verify.header import HeaderCheck
+from hunkwise.changes.verify.hunks import Hidden, HunkCheck
+from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
+from hunkwise.changes.verify.paths import PathClaims
+from hunkwise.lazy import lazy
+from hunkwise.sources.evidence import Cause, FilePair, Unavailable
+from hunkwise.sources.files import ArchiveFault, Progress, SourceError, no_progress
+from hunkwise.syntax.model import Changeset, Section, Side
+from hunkwise.syntax.upgrades import Upgrade
+from hunkwise.text import Text
+
+
+class WheelAccount:
+    """One for each pair of wheels, however many changesets the diff spreads their changes over."""
+
+    def __init__(self, text: Text, pair: FilePair, memo: Memo) -> None:
+        self.pair = pair
+        self.changesets: list[tuple[Changeset, Upgrade | None]] = []
+        self._text = text
+        self._verified = memo[Topic.VERIFIED_CONTENT]
+        self._verifications: dict[int, Verification] = {}
+        self._left_out: list[FileChange] | Unavailable | None = None
+
+    def in_wheels(self, section: Section) -> Section:
+        """Give a section the paths that the wheels use."""
+        return self._sections[section.start]
+
+    def verification(self, section: Section) -> Verification:
+        """Verified means that the section turns the old file into exactly the new one."""
+        if section.start not in self._verifications:
+            try:
+                verification = self._verify(section, self.in_wheels(section))
+            except SourceError as error:
+                verification = Verification.unchecked(str(error))
+            if verification.verdict is Verdict.VERIFIED and self.doubt:
+                verification = verification._replace(verdict=Verdict.UNCHECKED, reason=self.doubt)
+            self._verifications[section.start] = verification
+        return self._verifications[section.start]
+
+    def left_out(self, progress: Progress = no_progress) -> list[FileChange] | Unavailable:
+        """List the real changes that no section speaks of, unless a wheel is damaged."""
+        if self._left_out is None:
+            try:
+                self._left_out = self._claims.left_out(progress)
+            except SourceError as error:
+                self._left_out = Unavailable(Cause.UNREADABLE, str(error))
+        return self._left_out
+
+    @property
+    def real_changes(self) -> list[FileChange] | None:
+        """Every changed file, unless a wheel is damaged."""
+        damaged = isinstance(self.left_out(), Unavailable)
+        return None if damaged else comparison.changed_files(self.pair)
+
+    @lazy
+    def faults(self) -> list[tuple[Side, ArchiveFault]]:
+        return [(side, fault) for side in Side for fault in self.pair.side(side).faults]
+
+    @lazy
+    def doubt(self) -> str:
+        """Why the wheels can verify nothing; empty if they can."""
+        side = next((side for side, fault in self.faults if fault.ambiguous), None)
+        return f"installers read the {side} wheel in different ways" if side else ""
+
+    @lazy
+    def _sections(self) -> dict[int, Section]:
+        return {
+            section.start: upgrade.in_wheels(section) if upgrade else section
+            for changeset, upgrade in self.changesets
+            for section in changeset.sections
+        }
+
+    @lazy
+    def _claims(self) -> PathClaims:
+        return PathClaims(self.pair, self._sections.values())
+
+    def _verify(self, written: Section, section: Section) -> Verification:
+        if not section.path:
+            return Verification.unchecked("the hunks name no file")
+        if fault := self._claims.fault(section):
+            return Verification.contradicted(Difference(self._text.line_span(section.start), fault))
+        key = self.pair, section.old_path, section.new_path
+        if self._verified.get(section.revision) == key:
+            return VERIFIED_BY_WHEELS
+        content = read_content(self.pair, section.old_path, section.new_path)
+        header = HeaderCheck(self._text, written, section, self.pair, content)
+        if differences := list(header.differences()):
+            return Verification.contradicted(*differences)
+        hunks = None if section.binary else HunkCheck(self._text, section, content, self._shows)
+        result = hunks.verify() if hunks else verify_binary(self._text, section, content)
+        if result.verdict is Verdict.CONTRADICTED:
+            return result
+        if omission := header.omitted_mode():
+            result = Verification.unchecked(
+                f"the diff does not show that it {omission}", omits=True
+            )
+        result = result._replace(false_labels=tuple(header.false_labels()))
+        if result == VERIFIED_BY_WHEELS and (not hunks or hunks.is_exact):
+            self._verified[section.revision] = key
+        return result
+
+    def _shows(self, hidden: Hidden) -> bool:
+        return hidden in self._line_ends_shown
+
+    @lazy
+    def _line_ends_shown(self) -> set[Hidden]:
+        text, shown = self._text, set()
+        for hunk in (hunk for section in self._sections.values() for hunk in section.hunks):
+            if "\\" in text.marks[hunk.body : hunk.end]:
+                shown.add(Hidden.FINAL_NEWLINE)
+            ending = text.line_end(hunk.line).replace("\n", "\r")
+            if any(line.endswith(ending) for line in text.lines[hunk.body : hunk.end]):
+                shown.add(Hidden.CRLF)
+        return shown

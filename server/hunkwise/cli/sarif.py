@@ -1,0 +1,81 @@
+"""Findings, their evidence and the tally as SARIF 2.1.0."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TextIO
+from urllib.parse import quote
+
+from hunkwise import __version__
+from hunkwise.cli import tally
+from hunkwise.cli.reports import Report, located_message
+from hunkwise.rules.engine import RULES
+from hunkwise.rules.model import Finding, Severity
+from hunkwise.sources.evidence import Origin
+from hunkwise.text import Span
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+
+
+def write_sarif(reports: list[Report], stream: TextIO, *, successful: bool) -> None:
+    used = sorted({finding.code for report in reports for finding in report.findings})
+    driver = {"name": "hunkwise", "version": __version__, "rules": list(map(_rule, used))}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": successful}],
+        "artifacts": list(map(_artifact, tally.origins(reports))),
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(r, finding, used) for r in reports for finding in r.findings],
+        "properties": {"tally": tally.total(reports)._asdict()},
+    }
+    stream.write(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
+
+
+def _rule(name: str) -> dict[str, object]:
+    return {
+        "id": name,
+        "shortDescription": {"text": RULES[name].summary},
+        "fullDescription": {"text": RULES[name].explanation},
+        "defaultConfiguration": {"level": _level(RULES[name].severity)},
+    }
+
+
+def _artifact(origin: Origin) -> dict[str, object]:
+    hashes = {"hashes": {"sha-256": origin.sha256}} if origin.sha256 else {}
+    return {"location": {"uri": _uri(origin.location)}, **hashes}
+
+
+def _result(report: Report, finding: Finding, used: list[str]) -> dict[str, object]:
+    return {
+        "ruleId": finding.code,
+        "ruleIndex": used.index(finding.code),
+        "level": _level(finding.severity),
+        "message": _message(located_message(report, finding)),
+        "locations": [_location(report, finding.span)],
+        "relatedLocations": [
+            {"id": index, "message": _message(message), **_location(report, span)}
+            for index, (span, message) in enumerate(finding.related)
+        ],
+    }
+
+
+def _level(severity: Severity) -> str:
+    return severity.value if severity in (Severity.ERROR, Severity.WARNING) else "note"
+
+
+def _message(text: str) -> dict[str, str]:
+    """Escape brackets, since in SARIF's plain text `[text](target)` is a link."""
+    return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+
+
+def _uri(path: Path) -> str:
+    return path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+
+
+def _location(report: Report, span: Span) -> dict[str, object]:
+    location: dict[str, object] = {"artifactLocation": {"uri": _uri(Path(report.file))}}
+    if not report.member:
+        names = ("startLine", "startColumn", "endLine", "endColumn")
+        location["region"] = {name: value + 1 for name, value in zip(names, span, strict=True)}
+    return {"physicalLocation": location}

@@ -1,0 +1,59 @@
+"""What `check` was able to check, and against what, in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from pathlib import Path
+
+from hunkwise.changes.verify.model import Tally
+from hunkwise.cli.reports import Report
+from hunkwise.cli.terminal import inert
+from hunkwise.ide.overview import describe_tally
+from hunkwise.rules.model import Severity
+from hunkwise.sources.evidence import Origin
+from hunkwise.wording import count, escape_unprintable
+
+_NOUNS = {Severity.INFO: "note"}
+
+
+def total(reports: list[Report]) -> Tally:
+    return reduce(Tally.plus, (report.tally for report in reports), Tally())
+
+
+def origins(reports: list[Report]) -> list[Origin]:
+    return nearby(dict.fromkeys(origin for report in reports for origin in report.origins))
+
+
+def nearby(origins: Iterable[Origin]) -> list[Origin]:
+    """Shorten the locations that are within the working folder."""
+    here = Path.cwd()
+    return [
+        origin._replace(location=origin.location.relative_to(here))
+        if origin.location.is_relative_to(here)
+        else origin
+        for origin in origins
+    ]
+
+
+def closing_lines(reports: list[Report], *, fixed: int, failures: int) -> Iterator[str]:
+    """Name the evidence, then end with one line that says what was found and what was not read."""
+    for origin in origins(reports):
+        yield inert(escape_unprintable(f"Against {origin}"))
+    findings = [finding for report in reports for finding in report.findings]
+    levels = Counter(finding.severity for finding in findings)
+    counts = ", ".join(count(levels[s], _NOUNS.get(s, s.value)) for s in Severity if levels[s])
+    tally = total(reports)
+    silence = "nothing to report" if tally.is_all_verified and not failures else "no findings"
+    sentences = [
+        f"Checked {count(len(reports), 'document')}: {counts or silence}.",
+        f"Files: {describe_tally(tally)}.",
+    ]
+    if failures:
+        sentences.append(f"{count(failures, 'check')} could not be made.")
+    if fixed:
+        sentences.append(f"Fixed {fixed:,}.")
+    if fixable := sum(bool(finding.fix and finding.fix.safe) for finding in findings):
+        sentences.append(f"{fixable:,} fixable with --fix.")
+    yield " ".join(sentences)

@@ -1,0 +1,124 @@
+"""The data of a `GIT binary patch`: deflated bytes in base 85, whole or as a delta."""
+
+from __future__ import annotations
+
+import base64
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hunkwise.lazy import regex
+from hunkwise.syntax.model import Section
+from hunkwise.text import Text
+
+OPENER = "GIT binary patch"
+BLOCK = regex(r"(literal|delta) ([0-9]{1,18})$")
+
+_LENGTHS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+"""A line's first character says how many bytes it holds, from 1."""
+
+
+class DamagedData(ValueError):
+    """The message says what is wrong with the block at `line`."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class Block(NamedTuple):
+    """The first block gives the new file, and the second, if there is one, the old."""
+
+    line: int
+    is_delta: bool
+    size: int
+    deflated: bytes
+
+    def apply(self, source: bytes, most: int) -> bytes:
+        """Build the file that the block gives. Raises `DamagedData`, also past `most` bytes."""
+        if self.size > (2 * most + 64 if self.is_delta else most):
+            raise DamagedData(self.line, f"it holds {self.size:,} bytes, not {most:,}")
+        state = zlib.decompressobj()
+        try:
+            data = state.decompress(self.deflated, self.size + 1)
+        except zlib.error:
+            raise DamagedData(self.line, "it cannot be inflated") from None
+        if len(data) != self.size or not state.eof:
+            raise DamagedData(self.line, f"it does not inflate to the {self.size:,} bytes stated")
+        try:
+            return _apply_delta(source, data, most) if self.is_delta else data
+        except (ValueError, StopIteration):
+            raise DamagedData(self.line, "its delta does not fit the file") from None
+
+
+def read_blocks(text: Text, section: Section) -> list[Block] | None:
+    """Decode a section's blocks; None if it only says "Binary files differ"."""
+    lines = range(section.start, section.end)
+    opener = next((line for line in lines if text.content(line) == OPENER), None)
+    if opener is None:
+        return None
+    blocks, line = [], opener + 1
+    while line < section.end and (header := BLOCK.match(text.content(line))):
+        end = next((at for at in range(line, section.end) if not text.content(at)), None)
+        if end is None:
+            raise DamagedData(line, "it is cut short, or lacks the empty line that ends it")
+        deflated = b"".join(_decode(text.content(at), at) for at in range(line + 1, end))
+        blocks.append(Block(line, header[1] == "delta", int(header[2]), deflated))
+        line = end + 1
+    if not blocks:
+        raise DamagedData(opener, "no literal or delta block follows")
+    return blocks
+
+
+def _decode(content: str, line: int) -> bytes:
+    length = _LENGTHS.find(content[0]) + 1
+    try:
+        if length and len(content) - 1 == 5 * -(-length // 4):
+            return base64.b85decode(content[1:])[:length]
+    except ValueError:
+        pass
+    raise DamagedData(line, "this line is not base 85 of the length that its first letter gives")
+
+
+def _apply_delta(source: bytes, delta: bytes, most: int) -> bytes:
+    """Follow git's pack delta format: two sizes, then instructions to copy or to insert."""
+    stream = iter(delta)
+    source_size, size = _read_size(stream), _read_size(stream)
+    if source_size != len(source) or size > most:
+        raise ValueError
+    result = bytearray()
+    for instruction in stream:
+        if instruction & 0x80:
+            fields = bytes([next(stream) if instruction >> bit & 1 else 0 for bit in range(7)])
+            start = int.from_bytes(fields[:4], "little")
+            end = start + (int.from_bytes(fields[4:], "little") or 0x10000)
+            if end > len(source):
+                raise ValueError
+            result += source[start:end]
+        else:
+            result += bytes([next(stream) for _ in range(instruction)])
+        if not instruction or len(result) > size:
+            raise ValueError
+    if len(result) != size:
+        raise ValueError
+    return bytes(result)
+
+
+def _read_size(stream: Iterator[int]) -> int:
+    size = 0
+    for shift in range(0, 64, 7):
+        byte = next(stream)
+        size |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            return size
+    raise ValueError
+
+
+def write_literal(data: bytes) -> Iterator[str]:
+    """Write the lines of a block that holds a whole file."""
+    yield f"literal {len(data)}\n"
+    deflated = zlib.compress(data, 1)
+    for start in range(0, len(deflated), len(_LENGTHS)):
+        piece = deflated[start : start + len(_LENGTHS)]
+        yield _LENGTHS[len(piece) - 1] + base64.b85encode(piece, pad=True).decode("ascii") + "\n"
+    yield "\n"

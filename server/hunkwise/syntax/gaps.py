@@ -1,0 +1,74 @@
+"""The lines between a diff's sections that may pass for part of it, and are not read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from hunkwise.lazy import regex
+from hunkwise.syntax import boundaries, detect, git
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Section
+from hunkwise.text import Text
+
+_LIKE_A_CHANGE = regex(r"\+|@@|\\ |-(?! |-+$)")
+"""Unlike a bullet or a rule."""
+_FENCE = ("```", "~~~")
+
+
+class Gap(NamedTuple):
+    lines: list[int]
+    """Those that may pass for part of the diff."""
+    form: detect.UnreadForm | None
+    """Where they hold a diff in a form that is not read."""
+
+
+def gaps_in(
+    text: Text, changesets: tuple[Changeset, ...], index: int, *, strict: bool
+) -> Iterator[Gap]:
+    """Find the unread text of one changeset. A commit's message and signature are not looked at.
+
+    With `strict`, all text between two sections counts, and elsewhere whatever looks like a
+    changed line. Otherwise only a diff in an unread form does.
+    """
+    changeset = changesets[index]
+    end = changesets[index + 1].start if index + 1 < len(changesets) else len(text)
+    start = changeset.heading.end if changeset.heading else 0
+    is_commit = isinstance(changeset.heading, Commit)
+    if not index and changeset.heading:
+        yield from _gap(text, range(changeset.start), strict, inside=False)
+    for number, section in enumerate(changeset.sections):
+        if section.start > start and (number or strict or not is_commit):
+            inside = bool(number or changeset.title)
+            yield from _gap(text, range(start, section.start), strict, inside=inside)
+        start = section.end
+        for lines in _within(text, section) if strict else ():
+            yield from _gap(text, lines, strict, inside=True)
+    if start < end and (strict or not is_commit):
+        yield from _gap(text, range(start, end), strict, inside=False)
+
+
+def _within(text: Text, section: Section) -> Iterator[range]:
+    """Find the lines that the scanner stepped over on its way to a hunk."""
+    yield from (range(a.end, b.line) for a, b in pairwise(section.hunks) if a.end < b.line)
+    if section.hunks and section.dialect is Dialect.CLASSIC:
+        header = range(section.start, section.header_end)
+        names = (line for line in header if boundaries.is_name_pair(text, line))
+        yield range(next(names, header.stop) + 2, header.stop)
+
+
+def _gap(text: Text, lines: range, strict: bool, *, inside: bool) -> Iterator[Gap]:
+    written = [line for line in lines if text.lines[line].strip()]
+    form = next(filter(None, (detect.disguised_form(text, line) for line in written)), None)
+    if form:
+        yield Gap([line for line in written if line >= form.line], form)
+    elif strict and (suspects := [line for line in written if _counts(text, line, inside)]):
+        yield Gap(suspects, None)
+
+
+def _counts(text: Text, line: int, inside: bool) -> bool:
+    content = text.content(line)
+    if content.startswith(_FENCE) or boundaries.is_signature(text, line):
+        return False
+    is_like_header = boundaries.is_opener(text, line) or git.FIELD.match(content) or "→" in content
+    return inside or bool(is_like_header or _LIKE_A_CHANGE.match(content))
