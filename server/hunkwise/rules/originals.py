@@ -53,7 +53,7 @@ def _installed_paths(
 ) -> Iterator[tuple[str, str]]:
     """Each member with where it was put. Only RECORD knows that for scripts, data and headers."""
     members = list(wheel.paths())
-    at_top = set(map(layout.installed_path, members))
+    at_top = {layout.installed_path(m) for m in members if not _ELSEWHERE.fullmatch(m)}
     others = [path for path in rows if path not in at_top]
     for member in members:
         if elsewhere := _ELSEWHERE.fullmatch(member):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import NamedTuple
 
@@ -9,9 +10,17 @@ from hunkwise.lazy import regex
 
 SIGNATURES = ("RECORD.jws", "RECORD.p7s")
 NATIVE_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".exe", ".wasm", ".node")
+PREFIX = "../../../"
+"""The way from site-packages to the root of its environment."""
+SCRIPTS = f"{PREFIX}bin/"
 
 _VERSIONED_FOLDER = regex(r"([^/]+?)-([^/-]+)\.(dist-info|data)(?=/|$)")
-_INSTALLED_AT_TOP = regex(r"[^/]+\.data/(?:purelib|platlib)/")
+_DATA_MEMBER = regex(r"([^/]*)\.data/([^/]+)/(.+)", re.DOTALL)
+_SITE_PACKAGES = regex(
+    r"lib(?:64)?/(?:(?:python|pypy)[\d.]+t?/)?(?:site|dist)-packages/", re.IGNORECASE
+)
+_SCRIPTS_FOLDER = regex(r"(?:bin|Scripts)/")
+_HEADERS_FOLDER = regex(r"include/site/python[\d.]+t?/([^/]+)/")
 _VERSIONED_LIBRARY = regex(r"\.so(?:\.\d+){1,4}$")
 _WEB_ASSET = regex(r"\.(?:[cm]?js|css|map|html)$")
 _BUILD_OUTPUT = regex(
@@ -63,10 +72,48 @@ def is_own_file(path: str | None, *names: str) -> bool:
     return folder.endswith(".dist-info") and name in names
 
 
-def installed_path(path: str) -> str:
-    """Where a member of a wheel lands, from site-packages, if it lands there."""
-    match = _INSTALLED_AT_TOP.match(path)
-    return path[match.end() :] if match else path
+def normal_path(path: str) -> str:
+    """Resolve `./`, `//`, `x/../` and backslashes, which separate folders on Windows."""
+    if "./" in path or "//" in path or "\\" in path or path.endswith(("/.", "/..")):
+        return posixpath.normpath(path.replace("\\", "/"))
+    return path
+
+
+def installed_path(member: str) -> str:
+    """Work out where pip and uv put a member of a wheel, as a path from site-packages.
+
+    Members that land on one file, on any platform and Python, give equal results. What lands
+    outside site-packages starts with `PREFIX`, and a command with `SCRIPTS`.
+    """
+    path = normal_path(member)
+    if ".data/" not in path or not (match := _DATA_MEMBER.fullmatch(path)):
+        return path
+    release, scheme, rest = match.groups()
+    if scheme in ("purelib", "platlib"):
+        return rest
+    if scheme == "scripts":
+        return SCRIPTS + rest
+    project = release.rpartition("-")[0] or release
+    if scheme == "headers":
+        return _header_path(project, rest)
+    if scheme == "data":
+        return _from_prefix(rest)
+    return f"{project}.data/{scheme}/{rest}"  # Installers refuse any other folder.
+
+
+def _from_prefix(path: str) -> str:
+    """Turn a path from the root of an environment into one from its site-packages."""
+    if folder := _SITE_PACKAGES.match(path):
+        return path[folder.end() :]
+    if folder := _SCRIPTS_FOLDER.match(path):
+        return SCRIPTS + path[folder.end() :]
+    if folder := _HEADERS_FOLDER.match(path):
+        return _header_path(folder[1], path[folder.end() :])
+    return PREFIX + path
+
+
+def _header_path(project: str, path: str) -> str:
+    return f"{PREFIX}include/site/python/{normal_name(project)}/{path}"
 
 
 def is_native(path: str) -> bool:
