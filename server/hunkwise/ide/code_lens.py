@@ -9,7 +9,8 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
-from hunkwise.ide.overview import headlines, measure
+from hunkwise.ide.headlines import headlines
+from hunkwise.ide.overview import measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.wording import count

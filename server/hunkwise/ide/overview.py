@@ -11,10 +11,9 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals import release
-from hunkwise.changes.signals.release import Signal
+from hunkwise.ide.headlines import Headline, headlines
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.paths import join_arrow
-from hunkwise.text import Span
 from hunkwise.wording import (
     clip,
     code,
@@ -24,20 +23,6 @@ from hunkwise.wording import (
     short_size,
     size_change,
 )
-
-_MOST_OF_A_KIND = 4
-_DEPENDENCIES = {
-    "dependency-added": "New dependencies",
-    "dependency-removed": "Dependencies removed",
-    "dependency-changed": "Dependencies changed",
-}
-
-
-class Headline(NamedTuple):
-    """One signal, or several of a kind."""
-
-    text: str
-    span: Span
 
 
 class Overview(NamedTuple):
@@ -110,32 +95,6 @@ def _evidence(changesets: list[Changes]) -> str:
     if any(changes.wheels for changes in releases):
         return f"Shown files, against both wheels: {tally}"
     return f"Shown files, against RECORD alone: {tally}"
-
-
-def headlines(found: list[Signal]) -> Iterator[Headline]:
-    """A line for each signal, or for each kind where there are many. Extras come last."""
-    kinds: dict[tuple[bool, str], list[Signal]] = {}
-    for signal in sorted(found, key=lambda signal: signal.extra is not None):
-        kinds.setdefault((signal.extra is not None, signal.kind), []).append(signal)
-    for (in_extras, kind), group in kinds.items():
-        names = ", ".join(dict.fromkeys(escape_unprintable(signal.subject) for signal in group))
-        if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
-            yield from (Headline(signal.message, signal.span) for signal in group)
-        elif in_extras:
-            extras = list(dict.fromkeys(escape_unprintable(signal.extra or "") for signal in group))
-            where = (
-                ", ".join(extras) if len(extras) <= _MOST_OF_A_KIND else f"{len(extras)} of them"
-            )
-            yield Headline(f"{_DEPENDENCIES[kind]} in extras ({where}): {names}", group[0].span)
-        elif kind in _DEPENDENCIES:
-            yield Headline(f"{_DEPENDENCIES[kind]}: {names}", group[0].span)
-        else:
-            yield from (
-                Headline(signal.message, signal.span) for signal in group[: _MOST_OF_A_KIND - 1]
-            )
-            yield Headline(
-                f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}", group[0].span
-            )
 
 
 def name_of(change: FileChange) -> str:
