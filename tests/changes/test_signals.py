@@ -1,9 +1,17 @@
 """Signals and the reading order."""
 
-import pytest
+import random
+from importlib.metadata import distribution
+from itertools import product
 
+import pytest
+from packaging.markers import Marker
+
+from hunkwise.changes.signals.markers import conditions_by_extra
+from hunkwise.syntax import layout
 from support.builders import hunk, package_diff, row, wheel, wheels, write
-from support.checks import cli, findings, summary
+from support.checks import analyse, cli, findings, summary
+from support.needs import ROOT
 
 
 @pytest.fixture(params=["wheels", "diff alone"])
@@ -16,6 +24,7 @@ def signals(request, tmp_path):
         )
         cli("diff", *pair, "-o", tmp_path / "up.diff")
         found = summary(*pair if request.param == "wheels" else [tmp_path / "up.diff"])["signals"]
+        signals.messages = [s["message"] for s in found]
         return [tuple(filter(None, (s["kind"], s["subject"], s["extra"]))) for s in found]
 
     return signals
@@ -187,3 +196,282 @@ def test_the_reading_order(tmp_path, form):
     assert sorted(landmarks, key=text.index) == landmarks
     assert "app.js" not in text
     assert "v.py" not in text
+
+
+SITE = "DATA/data/lib/python3.11/site-packages"
+HEAD = "Metadata-Version: 2.1\nName: demo\nVersion: 1.1\n"
+
+
+def kinds(signals):
+    return [kind for kind, *_ in signals]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("./x.pth", ["startup-hook"]),
+        ("demo/../x.pth", ["startup-hook"]),
+        (f"{SITE}/x.pth", ["startup-hook"]),
+        ("DATA/data/Lib/site-packages/x.pth", ["startup-hook"]),
+        ("DATA/data/x.pth", ["startup-hook"]),
+        ("DATA/data/share/x.pth", []),
+        ("demo.start", ["startup-hook"]),
+        ("demo/demo.start", []),
+        ("usercustomize/__init__.py", ["startup-hook", "top-level-added"]),
+        ("sitecustomize.abi3.so", ["startup-hook", "native-code", "top-level-added"]),
+        ("__pycache__/sitecustomize.cpython-311.pyc", ["startup-hook"]),
+        ("DATA/data/lib/python3.11/sitecustomize.py", ["startup-hook"]),
+        ("demo/sitecustomize.py", []),
+        ("sitecustomize.txt", []),
+        ("DATA/data/bin/tool", ["script-added"]),
+        ("DATA//scripts/tool", ["script-added"]),
+        ("demo/../other.py", ["top-level-added"]),
+        (f"{SITE}/other/__init__.py", ["top-level-added"]),
+        ("./demo/b.py", []),
+        ("demo/x.so/.", ["native-code"]),
+    ],
+)
+def test_a_path_counts_where_it_is_installed(signals, path, expected):
+    assert kinds(signals(new={path: "# inert\n"})) == expected
+
+
+def test_a_file_that_lands_where_it_did_is_not_new(signals):
+    old = {"x.pth": "# inert\n", "DATA/scripts/tool": "t\n"}
+    assert signals(old, {f"{SITE}/x.pth": "# inert\n", "DATA/data/bin/tool": "t\n"}) == []
+
+
+def test_a_rename_can_make_a_file_count(signals):
+    old = {"demo/a.txt": "a\n"}
+    assert "native-code" in kinds(signals(old, {"demo/a.so": "a\n"}))
+
+
+@pytest.mark.parametrize(
+    ("path", "generated"),
+    [
+        ("demo/dist/a.js", True),
+        ("demo/dist/../a.js", False),
+        ("demo-1.0.data/scripts/a.min.js", False),
+        ("demo-1.0.data/data/share/a.min.js", True),
+    ],
+)
+def test_generated_files_go_by_the_installed_path(path, generated):
+    assert layout.is_generated(path) == generated
+
+
+@pytest.mark.parametrize("folder", ["./INFO", "DATA/purelib/INFO"])
+def test_metadata_under_another_spelling(signals, folder):
+    new = {
+        f"{folder}/METADATA": HEAD + requires("six"),
+        f"{folder}/entry_points.txt": "[console_scripts]\nls = demo:main\n",
+    }
+    assert signals(new=new, was="\nText\n", now="\nText\n") == [
+        ("dependency-added", "six"),
+        ("entry-point-changed", "ls"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        b"Summary: hi\rRequires-Dist: six\n",
+        b"Summary: \xff\nrequires-dist:\n six\n",
+        b"Summary: a\nSummary: b\nRequires-Dist: six\n",
+        b"Content-Type: message/rfc822\nSummary: a\rRequires-Dist: six\r\rb: c\n",
+        b"Requires-Dist: six; os_name != '\xff'\n",
+        b"Requires-Dist: six; extra == '=?utf-8?q?a?='\n",
+    ],
+)
+def test_odd_metadata_hides_no_dependency(signals, header):
+    assert signals(new={"INFO/METADATA": HEAD.encode() + header}) == [("dependency-added", "six")]
+
+
+def test_a_field_that_installers_skipped_and_now_read(signals):
+    assert signals(was="No field\n" + requires("six"), now=requires("six")) == [
+        ("dependency-added", "six")
+    ]
+
+
+def test_a_repeated_field(signals):
+    was = "Requires-Python: >=3.9\n"
+    assert kinds(signals(was=was, now=was + "Requires-Python: <3.10\n")) == [
+        "python-requirement-changed"
+    ]
+
+
+def test_a_nul_hides_no_dependency(tmp_path):
+    pair = wheel(tmp_path, {}), wheel(tmp_path, {}, "1.1", metadata="A: \0\n" + requires("six"))
+    assert [signal["subject"] for signal in summary(*pair)["signals"]] == ["six"]
+    diff = write(tmp_path / "alone", {"up.diff": cli("diff", *pair).data}) / "up.diff"
+    assert "dependencies are unknown" in cli("summary", diff).out
+
+
+def metadata_diff(*hunks):
+    return package_diff({"{demo-1.0.dist-info → demo-1.1.dist-info}/METADATA": "\n".join(hunks)})
+
+
+def test_hunks_that_show_a_part_of_metadata():
+    text = metadata_diff(
+        hunk("-Version: 1.0", "+Version: 1.1", " License: MIT", start=3),
+        hunk("   end of a field", "+Requires-Dist: six", "-Requires-Dist: idna", start=30),
+        hunk("-    old code", "+    new code", " Prose", "+License: GPL", start=90),
+    )
+    signals = analyse(text).signals
+    assert [(s.message, s.line, s.package) for s in signals] == [
+        ("Dependency removed: idna", None, "demo"),
+        ("New dependency: six", 31, "demo"),
+    ]
+    lines = text.split("\n")
+    assert [lines[s.span.line] for s in signals] == ["-Requires-Dist: idna", "+Requires-Dist: six"]
+
+
+def test_the_line_and_package_of_an_invisible_character():
+    hunks = hunk(" a", "-b", "+c\u202e", start=7)
+    (in_release,) = analyse(package_diff({"demo/a.py": hunks})).signals
+    (in_patch,) = analyse(f"--- a/f\n+++ b/f\n{hunks}\n").signals
+    assert [(s.line, s.package) for s in (in_release, in_patch)] == [(8, "demo"), (8, None)]
+
+
+@pytest.mark.parametrize(
+    ("marker", "extras"),
+    [
+        ('extra == "x" or python_version >= "3"', [None]),
+        ('extra != "x"', [None]),
+        ('extra == ""', [None]),
+        ('extra in "xy"', [None]),
+        ("os_name != 'extra == \"x\"'", [None]),
+        ("extra != 'x\" and extra == \"y'", [None]),
+        ('"x" == extra', ["x"]),
+        ('(extra == "x" or extra == "y") and os_name == "nt"', ["x", "y"]),
+    ],
+)
+def test_which_extras_bring_a_dependency(signals, marker, extras):
+    assert signals(now=requires(f"six; {marker}")) == [
+        tuple(filter(None, ("dependency-added", "six", extra))) for extra in extras
+    ]
+
+
+def test_split_markers_hold_where_packaging_says():
+    generator = random.Random(0)
+    comparisons = ['extra == "a"', 'extra == "b"', 'extra != "a"', 'os_name == "nt"']
+
+    def marker(depth):
+        if not depth or generator.random() < 0.3:
+            return generator.choice([*comparisons, 'sys_platform != "linux"'])
+        text = marker(depth - 1) + generator.choice([" and ", " or "]) + marker(depth - 1)
+        return generator.choice([text, f"({text})"])
+
+    for _ in range(200):
+        whole = Marker(marker(3))
+        split = conditions_by_extra(whole)
+        for extra, system, platform in product(["", "a", "b"], ["nt", "posix"], ["linux", "x"]):
+            environment = {"extra": extra, "os_name": system, "sys_platform": platform}
+            conditions = [split[key] for key in (None, extra) if key in split]
+            holds = any(not text or Marker(text).evaluate(environment) for text in conditions)
+            assert holds == whole.evaluate(environment), whole
+
+
+@pytest.mark.parametrize("marker", ["", " ; extra == 'x'"])
+def test_a_url_is_always_shown(tmp_path, marker):
+    url = f"https://host.invalid/{'a' * 300}/six.whl"
+    lines = [f"{name}{marker}" for name in (*"abcd", f"six @ {url}")]
+    pair = wheel(tmp_path, {}), wheel(tmp_path, {}, "1.1", metadata=requires(*lines))
+    assert url in summary(*pair)["signals"][-1]["message"]
+    assert f"six@{url}" in "".join(cli("summary", *pair).out.split())
+    as_text = url.replace("://", ":\\//")
+    assert f"six \\@ {as_text}" in cli("summary", *pair, "--format", "markdown").out
+
+
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        ("# comment\x0cls = demo:main\n", "ls"),
+        (";ls = demo:main\n", ";ls"),
+        ("run = demo:other\nrun = demo:run\n", "run"),
+    ],
+)
+def test_entry_points_as_pip_reads_them(signals, lines, name):
+    old, new = (
+        {"INFO/entry_points.txt": f"[console_scripts]\n{more}run = demo:run\n"}
+        for more in ("", lines)
+    )
+    assert signals(old, new) == [("entry-point-changed", name)]
+
+
+def classifier(name):
+    return f"Classifier: License :: OSI Approved :: {name}\n"
+
+
+def free(text):
+    return "License: " + text.strip().replace("\n", "\n        ") + "\n"
+
+
+def spdx(expression):
+    return f"License-Expression: {expression}\n"
+
+
+def packaging_licence(name):
+    return next(f for f in distribution("packaging").files if f.name == name).read_text()
+
+
+MIT_TEXT = (ROOT / "LICENSE").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        (classifier("Apache Software License"), spdx("Apache-2.0")),
+        (free("Apache Software License"), free("Apache-2.0")),
+        (free("Apache License, Version 2.0"), spdx("Apache-2.0")),
+        (classifier("MIT License"), spdx("MIT")),
+        (classifier("BSD License"), spdx("BSD-3-Clause")),
+        (free("New BSD"), free("3-Clause BSD License")),
+        (free("GPLv2+"), spdx("GPL-2.0-or-later")),
+        (free("GNU General Public License v3 (GPLv3)"), spdx("GPL-3.0-only")),
+        (classifier("ISC License (ISCL)"), spdx("ISC")),
+        (classifier("Python Software Foundation License"), spdx("PSF-2.0")),
+        (free("MPLv2.0, MIT Licences"), spdx("MIT AND MPL-2.0")),
+        (
+            free("Dual License") + classifier("MIT License") + classifier("BSD License"),
+            spdx("BSD-2-Clause OR MIT"),
+        ),
+        (free(MIT_TEXT), spdx("MIT")),
+        (classifier("MIT License"), free(MIT_TEXT)),
+        (spdx("BSD-2-Clause"), free(packaging_licence("LICENSE.BSD"))),
+        (spdx("Apache-2.0"), free(packaging_licence("LICENSE.APACHE"))),
+        (free("Copyright 2024 " + "terms " * 50), free("Copyright 2024-2025 " + "terms " * 50)),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_a_respelt_licence_is_no_change(signals, was, now):
+    assert signals(was=was, now=now) == []
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        (free("GPLv2+"), free("GPLv2")),
+        (classifier("GNU General Public License v2 or later (GPLv2+)"), spdx("GPL-2.0-only")),
+        (free("GPL") + classifier("GNU General Public License v2 (GPLv2)"), spdx("GPL-3.0-only")),
+        (free("LGPL"), free("GPL")),
+        (spdx("BSD-2-Clause"), spdx("BSD-3-Clause")),
+        (spdx("MIT"), spdx("MIT-0")),
+        (spdx("MIT OR Apache-2.0"), spdx("MIT AND Apache-2.0")),
+        (spdx("MIT OR Apache-2.0"), spdx("MIT")),
+        (free("MIT"), free("MIT (non-commercial)")),
+        (classifier("MIT License"), spdx("BUSL-1.1") + classifier("MIT License")),
+        (free("MIT"), free(MIT_TEXT.replace("free of charge", "for a fee"))),
+        (free(MIT_TEXT), free(MIT_TEXT + "Not for commercial use.")),
+        (free("MIT"), ""),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_another_licence_is_a_change(signals, was, now):
+    assert kinds(signals(was=was, now=now)) == ["license-changed"]
+
+
+def test_the_message_shows_where_long_licences_differ(signals):
+    text = "Terms " + "and more " * 40 + "for Name: {} which is " + "and more " * 40
+    signals(was=free(text.format("spin")), now=free(text.format("tempita")))
+    assert signals.messages == [
+        "Licence text: …more for Name: spin which is and… → …more for Name: tempita which is and…"
+    ]

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hunkwise.changes.signals.release import Signal
+from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.text import Span
 from hunkwise.wording import escape_unprintable
 
 _MOST_OF_A_KIND = 4
 _DEPENDENCIES = {
-    "dependency-added": "New dependencies",
-    "dependency-removed": "Dependencies removed",
-    "dependency-changed": "Dependencies changed",
+    Kind.DEPENDENCY_ADDED: "New dependencies",
+    Kind.DEPENDENCY_REMOVED: "Dependencies removed",
+    Kind.DEPENDENCY_CHANGED: "Dependencies changed",
 }
 
 
@@ -24,13 +24,19 @@ class Headline(NamedTuple):
     span: Span
 
 
-def headlines(found: list[Signal]) -> Iterator[Headline]:
-    """A line for each signal, or for each kind where there are many. Extras come last."""
-    kinds: dict[tuple[bool, str], list[Signal]] = {}
-    for signal in sorted(found, key=lambda signal: signal.extra is not None):
+def _name(signal: Signal) -> str:
+    """Name a signal in a list. A URL stays, since it takes the place of the index."""
+    urls = " or ".join(signal.urls)
+    return escape_unprintable(f"{signal.subject} @ {urls}" if urls else signal.subject)
+
+
+def headlines(signals: list[Signal]) -> Iterator[Headline]:
+    """Write a line for each signal, or for each kind where there are many. Extras come last."""
+    kinds: dict[tuple[bool, Kind], list[Signal]] = {}
+    for signal in sorted(signals, key=lambda signal: signal.extra is not None):
         kinds.setdefault((signal.extra is not None, signal.kind), []).append(signal)
     for (in_extras, kind), group in kinds.items():
-        names = ", ".join(dict.fromkeys(escape_unprintable(signal.subject) for signal in group))
+        names = ", ".join(dict.fromkeys(map(_name, group)))
         if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
             yield from (Headline(signal.message, signal.span) for signal in group)
         elif in_extras:

@@ -117,12 +117,17 @@ def _header_path(project: str, path: str) -> str:
 
 
 def is_native(path: str) -> bool:
-    return path.lower().endswith(NATIVE_SUFFIXES) or bool(_VERSIONED_LIBRARY.search(path[-40:]))
+    if path.lower().endswith(NATIVE_SUFFIXES):
+        return True
+    return ".so." in path and bool(_VERSIONED_LIBRARY.search(path[-40:]))
 
 
 def is_generated(path: str) -> bool:
-    """Whether the name marks a web bundler's output. Code that Python runs never counts."""
-    return bool(_WEB_ASSET.search(path[-6:]) and _BUILD_OUTPUT.search(f"/{path}"))
+    """Tell a web bundler's output by its installed path. Commands and Python code never count."""
+    path = installed_path(path)
+    if not _WEB_ASSET.search(path[-6:]) or path.startswith(SCRIPTS):
+        return False
+    return bool(_BUILD_OUTPUT.search(f"/{path}"))
 
 
 def escapes(path: str) -> bool:

@@ -1,49 +1,90 @@
-"""What differs between two versions, whole or partial, of METADATA or `entry_points.txt`."""
+"""Read METADATA as installers do, and compare two versions of it, whole or partial."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from typing import Any
 
+from hunkwise.changes.signals.model import Fact, Fields, Kind, Statement
 from hunkwise.lazy import regex
+from hunkwise.text import to_bytes
 from hunkwise.wording import clip
 
-_FIELD = regex(
-    r"^(requires-dist|requires-python|license|license-expression|classifier):"
-    r"[ \t]*+(.*+(?:\n[ \t].*+)*+)",
-    re.IGNORECASE | re.MULTILINE,
+GAP = "Not-Shown:\n"
+"""Stands for the lines between two hunks, so that no field runs on across them."""
+
+_NAMES = {
+    "requires-dist": "requires_dist",
+    "requires-python": "requires_python",
+    "license": "license",
+    "license-expression": "license_expression",
+    "classifier": "classifiers",
+}
+"""The fields that are compared, with packaging's names for them."""
+_ANY_NAME = "|".join(_NAMES)
+_EMPTY_LINE = regex(r"^\r?\n", re.MULTILINE)
+_OTHER_FIELD = regex(
+    rf"^(?!(?:{_ANY_NAME}):)[\w-]++:(?:[^\r\n]*+\r?\n[ \t])*+[^\r\n]*+\r?\n",
+    re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
-_EXTRA = regex(r'extra == "([^"]*)"')
+_FIELD = regex(rf"(?<![^\r\n])({_ANY_NAME}):((?:[^\r\n]*+\r?\n[ \t])*+[^\r\n]*+)", re.IGNORECASE)
 
 
-class Fact(NamedTuple):
-    kind: str
-    subject: str
-    detail: str
-    evidence: str
-    """The name or the value on the line that states it."""
-    removed: bool = False
-    extra: str | None = None
+def facts(old_texts: list[str], new_texts: list[str], *, whole: bool) -> Iterator[Fact]:
+    """Compare the two sides. A side has several texts where several members land on METADATA."""
+    old_headers, new_headers = (
+        [header for text in texts if (header := _OTHER_FIELD.sub("", _header(text)))]
+        for texts in (old_texts, new_texts)
+    )
+    if old_headers == new_headers:
+        return  # Importing packaging would take a third of a small check's time.
+    from hunkwise.changes.signals import dependencies, licences
+
+    old, new = _fields(old_headers), _fields(new_headers)
+    yield from dependencies.facts(old["requires-dist"], new["requires-dist"])
+    yield from _python_facts(old["requires-python"], new["requires-python"])
+    yield from licences.facts(old, new, whole=whole)
 
 
-def metadata_facts(old_text: str, new_text: str, *, whole: bool) -> Iterator[Fact]:
-    old, new = _fields(old_text), _fields(new_text)
-    if old.get("requires-dist") != new.get("requires-dist"):
-        yield from _dependency_facts(old.get("requires-dist", []), new.get("requires-dist", []))
-    before, after = (" ".join(fields.get("requires-python", [])) for fields in (old, new))
-    if before != after and _specifiers(before) != _specifiers(after):
-        detail = f"Python requirement: {before or 'any'} → {after or 'any'}"
-        yield Fact("python-requirement-changed", "python", detail, "Requires-Python", not after)
-    yield from _licence_facts(old, new, whole)
+def statements(text: str) -> Iterator[tuple[Statement, int]]:
+    """List the compared fields, each with the index of its first line."""
+    header, index, position = _header(text), 0, 0
+    for field in _FIELD.finditer(header):
+        index += header.count("\n", position, field.start())
+        position = field.start()
+        yield (field[1].lower(), _one_line(field[2])), index
 
 
-def _fields(text: str) -> dict[str, list[str]]:
-    """The fields of interest. The description, after the first empty line, may quote others."""
-    fields: dict[str, list[str]] = {}
-    for match in _FIELD.finditer(text.replace("\r\n", "\n").partition("\n\n")[0]):
-        fields.setdefault(match[1].lower(), []).append(" ".join(match[2].split()))
+def _header(text: str) -> str:
+    """Cut off the description, which may quote fields, and spell out bytes that are not UTF-8."""
+    return to_bytes(_EMPTY_LINE.split(text, 1)[0]).decode("utf-8", "backslashreplace")
+
+
+def _one_line(value: str) -> str:
+    return " ".join(value.split())
+
+
+def _fields(headers: list[str]) -> Fields:
+    from packaging.metadata import parse_email
+
+    fields: Fields = {name: [] for name in _NAMES}
+    for header in headers:
+        # The first Content-Type counts, and packaging fails on one that announces attachments.
+        raw, unparsed = parse_email(f"Content-Type: text/plain\n{header}")
+        parsed: dict[str, Any] = dict(raw)
+        for name, key in _NAMES.items():
+            values = parsed.get(key) or unparsed.get(name, [])
+            fields[name] += map(_one_line, [values] if isinstance(values, str) else values)
     return fields
+
+
+def _python_facts(old: list[str], new: list[str]) -> Iterator[Fact]:
+    if list(map(_specifiers, old)) != list(map(_specifiers, new)):
+        before, after = (clip("; ".join(values), 140) or "any" for values in (old, new))
+        detail = f"Python requirement: {before} → {after}"
+        statement = "requires-python", (new or old)[-1]
+        yield Fact(Kind.PYTHON_REQUIREMENT_CHANGED, "python", detail, statement, not new)
 
 
 def _specifiers(text: str) -> Hashable:
@@ -53,115 +94,3 @@ def _specifiers(text: str) -> Hashable:
         return frozenset(SpecifierSet(text))
     except InvalidSpecifier:
         return text
-
-
-def _licence_facts(
-    old: dict[str, list[str]], new: dict[str, list[str]], whole: bool
-) -> Iterator[Fact]:
-    """One licence may move between fields, so each side speaks through its best one."""
-    stated = [
-        [name for name in f.get("license-expression") or f.get("license", []) if name != "UNKNOWN"]
-        for f in (old, new)
-    ]
-    classified = [
-        sorted(c.rpartition(" :: ")[2] for c in f.get("classifier", []) if c.startswith("License"))
-        for f in (old, new)
-    ]
-    for before, after in (stated, classified):
-        if before and after and _essence(before) != _essence(after):
-            break
-    else:
-        before, after = stated[0] or classified[0], stated[1] or classified[1]
-        comparable = all(stated) or all(classified) or not (whole or any(stated))
-        if comparable or _essence(before) == _essence(after):
-            return
-    absent = "not stated" if whole else "not in the lines shown"
-    old_name, new_name = (clip(", ".join(names), 60) or absent for names in (before, after))
-    yield Fact(
-        "license-changed", new_name, f"Licence: {old_name} → {new_name}", "License", not after
-    )
-
-
-def _essence(names: list[str]) -> list[str]:
-    """Without case, order, punctuation, filler words, or the years in a pasted copyright line."""
-    words = re.findall(r"[a-z]+|\d+", " ".join(names).lower())
-    return sorted(w for w in words if not re.fullmatch(r"licen[sc]e|the|version|(19|20)\d\d", w))
-
-
-def _dependency_facts(old_lines: list[str], new_lines: list[str]) -> Iterator[Fact]:
-    old, new = _dependencies(old_lines), _dependencies(new_lines)
-    for key in sorted(old | new, key=lambda key: (key[1] or "", key[0])):
-        name, extra = key
-        before, after = old.get(key, {}), new.get(key, {})
-        if before.keys() == after.keys():
-            continue
-        was, now = (" or ".join(text for text, _ in side.values()) for side in (before, after))
-        if before and after:
-            kind, detail = "dependency-changed", f"Dependency changed: {was} → {now}"
-        elif after:
-            kind, detail = "dependency-added", f"New dependency: {now}"
-        else:
-            kind, detail = "dependency-removed", f"Dependency removed: {was}"
-        line = next(iter((after or before).values()))[1]
-        yield Fact(kind, name, detail, line, not after, extra)
-
-
-def _dependencies(
-    lines: list[str],
-) -> dict[tuple[str, str | None], dict[Hashable, tuple[str, str]]]:
-    """By name and extra: each requirement's meaning, with its short and its written form."""
-    from packaging.requirements import Requirement
-    from packaging.utils import canonicalize_name
-
-    found: dict[tuple[str, str | None], dict[Hashable, tuple[str, str]]] = {}
-    for line in lines:
-        try:
-            requirement = Requirement(line)
-            versions = frozenset(requirement.specifier)  # packaging parses these only now.
-        except (ValueError, RecursionError):
-            name = re.split(r"[^\w.-]", line)[0]
-            found.setdefault((canonicalize_name(name), None), {})[line] = (line, line)
-            continue
-        marker = str(requirement.marker or "")
-        conditions = _conditions(marker)
-        extras = frozenset(map(canonicalize_name, requirement.extras))
-        meaning = (versions, extras, requirement.url, frozenset(conditions))
-        requirement.marker = None
-        short = "; ".join(filter(None, [str(requirement), " and ".join(conditions)]))
-        for extra in _EXTRA.findall(marker) or [None]:
-            key = canonicalize_name(requirement.name), extra and canonicalize_name(extra)
-            found.setdefault(key, {})[meaning] = (short, line)
-    return found
-
-
-def _conditions(marker: str) -> list[str]:
-    """The parts of a marker that must all hold, other than its extra."""
-    clauses = marker.replace("(", "").replace(")", "").split(" and ")
-    if " or " in marker:
-        rest = re.sub(r'^extra == "[^"]*" and | and extra == "[^"]*"$', "", marker)
-        wrapped = rest.startswith("(") and rest.endswith(")") and rest.count("(") == 1
-        clauses = [rest[1:-1] if wrapped else rest]
-    return [clause for clause in clauses if _EXTRA.sub("", clause).replace(" or ", "")]
-
-
-def entry_point_facts(old_text: str, new_text: str) -> Iterator[Fact]:
-    old, new = _entry_points(old_text), _entry_points(new_text)
-    for key in sorted(old | new):
-        group, name = key
-        before, after = old.get(key), new.get(key)
-        if before != after:
-            where = f"{name} ({group})" if group else name
-            verb = "changed" if before and after else "added" if after else "removed"
-            detail = f"Entry point {verb}: {where} = {' → '.join(filter(None, (before, after)))}"
-            yield Fact("entry-point-changed", name, detail, name, not after)
-
-
-def _entry_points(text: str) -> dict[tuple[str, str], str]:
-    group, found = "", {}
-    for line in map(str.strip, text.split("\n")):
-        if line.startswith("["):
-            group = line.strip("[] ")
-        elif "=" in line and not line.startswith(("#", ";")):
-            name, _, target = line.partition("=")
-            found[group, name.strip()] = "".join(target.split())
-    return found

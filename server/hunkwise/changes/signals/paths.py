@@ -1,0 +1,132 @@
+"""Signals from where files are installed: start-up hooks, native code, scripts and import names."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.content import read_head
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.lazy import regex
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Side, Status
+from hunkwise.text import is_binary
+from hunkwise.wording import escape_unprintable
+
+_MODULE_SUFFIXES = (".py", ".pyc", ".pyw", ".so", ".pyd")
+_HOOK_SUFFIXES = (".pth", ".start")
+_CUSTOMIZE = regex(
+    rf"(?:{re.escape(layout.PREFIX)}(?:lib(?:64)?/python[\d.]+t?/(?:lib-dynload/)?|[Ll]ib/|DLLs/)?)?"
+    r"(?:__pycache__/)?(?:site|user)customize[./]"
+)
+"""In site-packages, or in another folder of the environment that Python imports from."""
+_EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
+
+
+def signals(changes: Changes) -> Iterator[Signal]:
+    """Report each installed file once, though a section and a row may spell it differently."""
+    reported: dict[tuple[Kind, str], Signal] = {}
+    if changes.wheels or any(map(_is_notable, changes.new_paths)):
+        for change in changes.files:
+            if change.path and change.status is not Status.REMOVED:
+                for signal in _of_file(changes, change, change.path):
+                    reported.setdefault((signal.kind, layout.installed_path(change.path)), signal)
+    yield from reported.values()
+    yield from _new_top_levels(changes)
+
+
+def _is_notable(path: str) -> bool:
+    """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
+    installed = layout.installed_path(path)
+    return _is_hook(installed) or layout.is_native(installed) or _is_script(installed)
+
+
+def _is_hook(installed: str) -> bool:
+    if installed.endswith(_HOOK_SUFFIXES):
+        # On Windows the root of an environment is a site folder too.
+        return "/" not in installed.removeprefix(layout.PREFIX)
+    return "customize" in installed and _is_module(installed) and bool(_CUSTOMIZE.match(installed))
+
+
+def _is_module(installed: str) -> bool:
+    return installed.lower().endswith(_MODULE_SUFFIXES)
+
+
+def _is_script(installed: str) -> bool:
+    return installed.startswith(layout.SCRIPTS)
+
+
+def _of_file(changes: Changes, change: FileChange, path: str) -> Iterator[Signal]:
+    def signal(kind: Kind, detail: str, subject: str = path) -> Signal:
+        return Signal(kind, subject, path, escape_unprintable(detail), changes.span_of(change))
+
+    installed, was = layout.installed_path(path), layout.installed_path(change.old_path or "")
+    is_new = layout.without_version(was) != layout.without_version(installed)
+    state = "New" if is_new else "Changed"
+    if not is_new and (change.same_content or change.same_bytes or _shows_only_mode(change)):
+        return
+    if _is_hook(installed):
+        detail = f"{state} start-up hook, read whenever Python starts: {path}"
+        yield signal(Kind.STARTUP_HOOK, detail)
+    only_moved = change.status is Status.RENAMED and change.same_content
+    if _is_native(changes, change, installed) and not (
+        only_moved and layout.is_native(was) == layout.is_native(installed)
+    ):
+        yield signal(Kind.NATIVE_CODE, f"{state} native code, which no diff can show: {path}")
+    if is_new and _is_script(installed):
+        name = posixpath.basename(installed)
+        yield signal(Kind.SCRIPT_ADDED, f"New script, installed as a command: {name}", name)
+
+
+def _shows_only_mode(change: FileChange) -> bool:
+    """Tell whether a section changes a mode and no content, where no hash says otherwise."""
+    section = change.section
+    if not section or section.hunks or section.binary or change.old_hash != change.new_hash:
+        return False
+    return change.status is Status.MODIFIED and section.old_mode != section.new_mode
+
+
+def _is_native(changes: Changes, change: FileChange, installed: str) -> bool:
+    """Tell native code by its name, by its first bytes, or by being a script that is not text."""
+    if layout.is_native(installed):
+        return True
+    head = read_head(changes.wheels, change)
+    if _is_script(installed):
+        return is_binary(head) or bool(change.section and change.section.binary)
+    return head.startswith(_EXECUTABLE_STARTS) and is_binary(head)
+
+
+def _new_top_levels(changes: Changes) -> Iterator[Signal]:
+    """Without the wheels, a name is known to be new only by its `__init__` or its one module."""
+    if changes.changeset.title and not changes.changeset.title.names_wheels:
+        return
+    old_paths = set(changes.wheels.old.paths() if changes.wheels else _known_old_paths(changes))
+    unseen = set(map(_top_level, set(changes.new_paths) - old_paths)) - {None}
+    for path in old_paths:
+        if not unseen:
+            return
+        unseen.discard(_top_level(path))
+    for change in changes.files if unseen else ():
+        path = change.side_path(Side.NEW) or ""
+        name = _top_level(path)
+        rest = layout.installed_path(path).partition("/")[2]
+        certain = changes.wheels or not rest or rest.startswith("__init__.")
+        if name and name in unseen and certain and change.status is not Status.MODIFIED:
+            unseen.remove(name)
+            detail = f"New top-level import name: {escape_unprintable(name)}"
+            yield Signal(Kind.TOP_LEVEL_ADDED, name, path, detail, changes.span_of(change))
+
+
+def _known_old_paths(changes: Changes) -> Iterator[str]:
+    paths = [path for record in changes.records for path in record.pairs_by_path[1]]
+    return filter(None, [*paths, *(section.old_path for section in changes.changeset.sections)])
+
+
+def _top_level(path: str) -> str | None:
+    installed = layout.installed_path(path)
+    top, slash, _ = installed.partition("/")
+    name = top if slash else top.partition(".")[0]
+    return name if _is_module(installed) and name.isidentifier() and name != "__pycache__" else None
