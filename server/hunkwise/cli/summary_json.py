@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.review_order import Entry, line_counts
-from hunkwise.changes.signals.release import Signal
+from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import tally
 from hunkwise.ide.overview import unknowns
 from hunkwise.syntax.model import Commit
@@ -60,4 +60,6 @@ def _signal(signal: Signal) -> dict[str, object]:
         "path": signal.path,
         "extra": signal.extra,
         "message": signal.message,
+        "line": signal.line,
+        "package": signal.package,
     }

@@ -10,7 +10,8 @@ from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
-from hunkwise.ide.overview import headlines, measure
+from hunkwise.ide.headlines import headlines
+from hunkwise.ide.overview import measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form

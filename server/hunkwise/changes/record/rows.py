@@ -166,7 +166,7 @@ def _path(root: str, row: Row | None) -> str | None:
     if not row:
         return None
     path = root + row.path.replace("\\", "/")
-    return posixpath.normpath(path) if "./" in path else path
+    return posixpath.normpath(path) if root and "./" in path else path
 
 
 def _by_key(rows: list[Row]) -> dict[str, Row]:
