@@ -9,10 +9,9 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.claims import MISSING_FILE
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
-from hunkwise.rules.rows import DUPLICATE_PATH, UNSAFE_PATH
 from hunkwise.sources import environment
 from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import FaultKind, has_file
+from hunkwise.sources.files import has_file
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.record import Field
@@ -29,7 +28,6 @@ UNRECORDED_FILE = Rule(
 )
 RULES = (UNRECORDED_FILE,)
 
-FAULT_RULES = {FaultKind.REPEATED_MEMBER: DUPLICATE_PATH, FaultKind.UNSAFE_PATH: UNSAFE_PATH}
 INSTALLER_FILES = ("RECORD", "INSTALLER", "REQUESTED", "direct_url.json", *layout.SIGNATURES)
 
 
@@ -39,9 +37,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         return
     if not document.rows and not has_file(distribution.files, f"{distribution.dist_info}/RECORD"):
         yield _no_record(distribution)
-    elif distribution.in_wheel:
-        yield from _check_wheel(document, distribution)
-    else:
+    elif not distribution.in_wheel:
         yield from _check_installed(document, distribution)
 
 
@@ -69,29 +65,17 @@ def _no_record(distribution: Distribution) -> Finding:
     return NOT_CHECKED.at(Span.at(0), message)  # System packages leave it out on purpose.
 
 
-def _listed(document: Document) -> set[str]:
+def listed_paths(document: Document) -> set[str]:
     """Also the paths that a damaged row may have meant, so that it gives one finding only."""
     paths = {row.path for row in document.rows}
     paths |= {path.replace("\\", "/") for path in paths}
     return paths | {posixpath.normpath(path) for path in paths if "./" in path}
 
 
-def _check_wheel(document: Document, distribution: Distribution) -> Iterator[Finding]:
-    listed, span = _listed(document), record_span(document)
-    for fault in distribution.archive.faults if distribution.archive else ():
-        if fault.kind is not FaultKind.UNSAFE_PATH or fault.member not in listed:
-            yield FAULT_RULES[fault.kind].at(span, fault.message)
-    signatures = {f"{distribution.dist_info}/{name}" for name in layout.SIGNATURES}
-    for path in distribution.files.paths():
-        if path not in listed and path not in signatures:
-            message = f"{escape_unprintable(path)} is in the wheel, but RECORD does not list it"
-            yield UNRECORDED_FILE.at(span, message)
-
-
 def _check_installed(document: Document, distribution: Distribution) -> Iterator[Finding]:
     """A file is laid at the door of whoever lists files in the nearest folder above it."""
     here = distribution.files.location.absolute().as_posix() + "/"
-    listed = {path.removeprefix(here) for path in _listed(document)}
+    listed = {path.removeprefix(here) for path in listed_paths(document)}
     own = {
         folder
         for path in listed

@@ -17,6 +17,7 @@ from hunkwise.rules import (
     rows,
     signals,
     versions,
+    wheels,
 )
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.settings import Settings, SettingsError
@@ -24,7 +25,18 @@ from hunkwise.sources.files import Progress, no_progress
 
 RULES: dict[str, Rule] = {
     rule.name: rule
-    for family in (rows, hunks, claims, coverage, context, versions, releases, signals, inputs)
+    for family in (
+        rows,
+        hunks,
+        claims,
+        coverage,
+        wheels,
+        context,
+        versions,
+        releases,
+        signals,
+        inputs,
+    )
     for rule in family.RULES
 }
 
@@ -38,7 +50,7 @@ def find_all(
     """In document order. `progress` is called often, and may raise to abandon the work."""
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         *(inputs.check, hunks.check, rows.check, partial(claims.check, progress=progress)),
-        *(coverage.check, originals.check, versions.check, releases.check),
+        *(wheels.check, coverage.check, originals.check, versions.check, releases.check),
         *(context.check, signals.check),
     )
     found = []
