@@ -18,6 +18,7 @@ from hunkwise.rules import (
     signals,
     verification,
     versions,
+    wheels,
 )
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.settings import Settings, SettingsError
@@ -30,6 +31,7 @@ RULES: dict[str, Rule] = {
         hunks,
         claims,
         coverage,
+        wheels,
         context,
         verification,
         versions,
@@ -56,7 +58,7 @@ def find_all(
             rows.check,
             partial(claims.check, progress=progress),
         ),
-        *(coverage.check, originals.check, versions.check, releases.check),
+        *(wheels.check, coverage.check, originals.check, versions.check, releases.check),
         *(context.check, signals.check),
     )
     found = []

@@ -9,7 +9,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.rules.context import CONTEXT_MISMATCH
-from hunkwise.rules.coverage import FAULT_RULES
+from hunkwise.rules.wheels import FAULT_RULES
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.sources.evidence import Unavailable
