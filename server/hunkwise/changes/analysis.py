@@ -13,6 +13,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
+from hunkwise.changes.verify.distribution import DistributionAccount
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence, FilePair
 from hunkwise.sources.files import has_file
@@ -45,6 +46,12 @@ class Analysis:
     def file_pairs(self) -> list[FilePair]:
         """The pairs of wheels that the document is checked against, each once."""
         return list(dict.fromkeys(filter(None, (changes.wheels for changes in self.changesets))))
+
+    @lazy
+    def distribution_account(self) -> DistributionAccount | None:
+        """The verdict of each file, where the document is the RECORD of real files."""
+        distribution, why = self.evidence.distribution, self.evidence.no_original
+        return DistributionAccount(self.document.rows, distribution, why) if distribution else None
 
     @lazy
     def groups(self) -> dict[Group, list[Entry]]:

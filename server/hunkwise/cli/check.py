@@ -7,10 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.verify.strays import check_strays
 from hunkwise.cli import inputs, reports
 from hunkwise.cli.reports import Report
 from hunkwise.cli.terminal import complain, progress
-from hunkwise.rules import coverage, engine
+from hunkwise.rules import engine, environments
 from hunkwise.rules.fixing import fix_all
 from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
@@ -22,7 +23,7 @@ from hunkwise.sources.evidence import Cause, Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax.document import Document
-from hunkwise.text import Encoding, Text
+from hunkwise.text import Encoding, Span, Text
 
 
 def run(options: Namespace) -> int:
@@ -118,8 +119,16 @@ class _Checker:
         self._report(name, analysis, self._here)
 
     def _check_strays(self, folder: Path) -> None:
-        for path in self._site(folder).strays():
-            report = Report(str(folder / path), Text.of(""), [coverage.stray(path)])
+        files = list(
+            check_strays(
+                self._site(folder),
+                wheels_offered=self._here.offers_wheels,
+                is_certain=search.is_for_installers(folder, map(Path, self._options.paths)),
+                progress=progress,
+            )
+        )
+        for path, finding in environments.findings_of(files, Span.at(0)):
+            report = Report(str(folder / path), Text.of(""), [finding])
             self._add(report, self._here.settings)
 
     def _fixed(

@@ -9,7 +9,6 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
-from hunkwise.changes.record import against_files
 from hunkwise.ide.overview import as_markdown, overview
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
@@ -63,8 +62,8 @@ def _record_row(analysis: Analysis, row: Row) -> Iterator[str]:
         return
     yield code(row.path)
     yield _listed([f"Size: {_size(row.size)}", *_hashes("Hash", row)])
-    distribution = analysis.evidence.distribution
-    checks = against_files.check_in_distribution(row, distribution) if distribution else []
+    distribution = analysis.distribution_account
+    checks = list(distribution.of_row(row).checks) if distribution else []
     yield _verdicts(
         checks,
         "the row states no hash"

@@ -6,14 +6,11 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FieldCheck, Verdict
-from hunkwise.changes.record import against_files
-from hunkwise.rules.inputs import NOT_CHECKED
+from hunkwise.changes.verify.distribution import DistributionAccount
 from hunkwise.rules.model import Finding, Rule, Severity, replacing
 from hunkwise.rules.rows import in_old_release
-from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Progress
-from hunkwise.syntax.record import Field, Row
-from hunkwise.wording import count, escape_unprintable
+from hunkwise.syntax.record import Field
 
 SIZE_MISMATCH = Rule(
     "size-mismatch",
@@ -52,8 +49,8 @@ _BY_FIELD = {Field.PATH: MISSING_FILE, Field.HASH: HASH_MISMATCH, Field.SIZE: SI
 
 
 def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
-    if distribution := analysis.evidence.distribution:
-        yield from _check_distribution(analysis.document.rows, distribution, progress)
+    if account := analysis.distribution_account:
+        yield from _check_distribution(account, progress)
     for changes in analysis.changesets:
         for check, pair in changes.verdicts.contradictions():
             finding = _finding(check)
@@ -63,25 +60,11 @@ def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
                 yield finding._replace(fix=None) if pair.old == pair.new else finding
 
 
-def _check_distribution(
-    rows: list[Row], distribution: Distribution, progress: Progress
-) -> Iterator[Finding]:
-    unreadable: dict[str, list[Row]] = {}
-    for done, row in enumerate(rows):
-        progress(f"Hashing the files of {distribution.dist_info}", done, len(rows))
-        for check in against_files.check_in_distribution(row, distribution):
-            if check.verdict is Verdict.CONTRADICTED:
-                yield _finding(check)
-            elif check.field is Field.PATH and distribution.in_wheel:
-                yield DAMAGED_MEMBER.at(row.field_span(Field.PATH), f"The wheel's {check.against}")
-            elif check.field is Field.PATH:
-                unreadable.setdefault(check.against, []).append(row)
-    for cause, (first, *others) in unreadable.items():
-        more = f" (and {count(len(others), 'other file')})" if others else ""
-        message = (
-            f"{escape_unprintable(first.path)}{more} was not checked: {escape_unprintable(cause)}"
-        )
-        yield NOT_CHECKED.at(first.field_span(Field.PATH), message)
+def _check_distribution(account: DistributionAccount, progress: Progress) -> Iterator[Finding]:
+    """Report the rows that their files contradict. `environments` reports other problems."""
+    for file in account.files(progress):
+        if file.verdict is not Verdict.VERIFIED and not file.problem:
+            yield from (_finding(c) for c in file.checks if c.verdict is Verdict.CONTRADICTED)
 
 
 def _finding(check: FieldCheck) -> Finding:

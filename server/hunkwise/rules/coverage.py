@@ -10,7 +10,6 @@ from hunkwise.rules.claims import MISSING_FILE
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.rules.rows import DUPLICATE_PATH, UNSAFE_PATH
-from hunkwise.sources import environment
 from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import FaultKind, has_file
 from hunkwise.syntax import layout
@@ -30,27 +29,20 @@ UNRECORDED_FILE = Rule(
 RULES = (UNRECORDED_FILE,)
 
 FAULT_RULES = {FaultKind.REPEATED_MEMBER: DUPLICATE_PATH, FaultKind.UNSAFE_PATH: UNSAFE_PATH}
-INSTALLER_FILES = ("RECORD", "INSTALLER", "REQUESTED", "direct_url.json", *layout.SIGNATURES)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     distribution, document = analysis.evidence.distribution, analysis.document
     if not distribution:
         return
-    if not document.rows and not has_file(distribution.files, f"{distribution.dist_info}/RECORD"):
-        yield _no_record(distribution)
-    elif distribution.in_wheel:
-        yield from _check_wheel(document, distribution)
+    has_record = has_file(distribution.files, f"{distribution.dist_info}/RECORD")
+    if not distribution.in_wheel:
+        if not any(row.path for row in document.rows):  # System packages leave it out on purpose.
+            yield NOT_CHECKED.at(Span.at(0), _no_record(distribution, has_record))
+    elif not document.rows and not has_record:
+        yield MISSING_FILE.at(Span.at(0), _no_record(distribution, has_record))
     else:
-        yield from _check_installed(document, distribution)
-
-
-def stray(path: str) -> Finding:
-    """A file in an environment that is outside the folders of every distribution."""
-    effect = "Python reads it at every start" if path.endswith(".pth") else "it can be imported"
-    return UNRECORDED_FILE.at(
-        Span.at(0), f"No distribution owns {escape_unprintable(path)}, yet {effect}"
-    )
+        yield from _check_wheel(document, distribution)
 
 
 def record_span(document: Document) -> Span:
@@ -59,14 +51,14 @@ def record_span(document: Document) -> Span:
     return row.field_span(Field.PATH) if (row := next(own, None)) else document.text.line_span(0)
 
 
-def _no_record(distribution: Distribution) -> Finding:
-    message = (
-        f"{escape_unprintable(distribution.dist_info)} has no RECORD, so its files cannot be "
-        "checked"
+def _no_record(distribution: Distribution, is_empty: bool) -> str:
+    lack = "an empty RECORD" if is_empty else "no RECORD"
+    effect = (
+        "only its wheel says which files it has"
+        if distribution.original
+        else "its files cannot be checked"
     )
-    if distribution.in_wheel:
-        return MISSING_FILE.at(Span.at(0), message)
-    return NOT_CHECKED.at(Span.at(0), message)  # System packages leave it out on purpose.
+    return f"{escape_unprintable(distribution.dist_info)} has {lack}, so {effect}"
 
 
 def _listed(document: Document) -> set[str]:
@@ -86,35 +78,3 @@ def _check_wheel(document: Document, distribution: Distribution) -> Iterator[Fin
         if path not in listed and path not in signatures:
             message = f"{escape_unprintable(path)} is in the wheel, but RECORD does not list it"
             yield UNRECORDED_FILE.at(span, message)
-
-
-def _check_installed(document: Document, distribution: Distribution) -> Iterator[Finding]:
-    """A file is laid at the door of whoever lists files in the nearest folder above it."""
-    here = distribution.files.location.absolute().as_posix() + "/"
-    listed = {path.removeprefix(here) for path in _listed(document)}
-    own = {
-        folder
-        for path in listed
-        if "\\" not in path and (folder := environment.package_folder(path))
-    }
-    listed.update(f"{distribution.dist_info}/{name}" for name in INSTALLER_FILES)
-    unlisted = [
-        path
-        for top in sorted(own)
-        if own.isdisjoint(environment.folders_of(top))
-        for path in distribution.files.paths(top)
-        if path not in listed and not environment.is_cache(path)
-        if not (path.endswith(".pyc") and path[:-1] in listed)
-    ]
-    others = distribution.owned_by_others() if unlisted else ()
-    claimed = own | set(map(environment.package_folder, others))
-    span = record_span(document)
-    for path in unlisted:
-        nearest = next(folder for folder in environment.folders_of(path) if folder in claimed)
-        if path not in others and nearest in own:
-            message = (
-                f"{escape_unprintable(path)} is among this distribution's files, but no RECORD "
-                "lists it"
-            )
-            severity = Severity.ERROR if environment.is_code(path) else Severity.WARNING
-            yield UNRECORDED_FILE.at(span, message, at_most=severity)

@@ -10,9 +10,9 @@ from hunkwise.rules import (
     claims,
     context,
     coverage,
+    environments,
     hunks,
     inputs,
-    originals,
     releases,
     rows,
     signals,
@@ -38,7 +38,7 @@ def find_all(
     """In document order. `progress` is called often, and may raise to abandon the work."""
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         *(inputs.check, hunks.check, rows.check, partial(claims.check, progress=progress)),
-        *(coverage.check, originals.check, versions.check, releases.check),
+        *(coverage.check, environments.check, versions.check, releases.check),
         *(context.check, signals.check),
     )
     found = []

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
 from types import MappingProxyType
 from typing import NamedTuple
 
+from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, Files
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
@@ -62,10 +63,12 @@ class Distribution(NamedTuple):
     dist_info: str
     archive: Archive | None = None
     """The same as `files`, where they are a wheel's members."""
-    owned_by_others: Callable[[], Collection[str]] = frozenset
-    """Paths that other distributions in the same folder list."""
+    site: Site | None = None
+    """The folder that it is installed in."""
     original: Archive | None = None
     """The wheel that an installed distribution came from."""
+    other_origin: str | None = None
+    """Why `original`, which an index supplied, may not be that wheel after all."""
 
     @property
     def in_wheel(self) -> bool:

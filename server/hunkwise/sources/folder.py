@@ -33,17 +33,42 @@ class Folder:
         self._prefix = f"{location}{os.sep}"
 
     def paths(self, folder: str = "") -> Iterator[str]:
+        return (path for path in self.walk(folder) if not path.endswith("/"))
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """List the files below a folder and, with a final slash, linked and unreadable folders."""
         start = self.location / folder
         try:
             self._confined(os.path.realpath(start))
         except (SourceError, ValueError):
             return
-        for parent, folders, names in os.walk(self.watch.add(start)):
+        errors: list[OSError] = []
+        for parent, folders, names in os.walk(self.watch.add(start), onerror=errors.append):
             folders.sort()
-            for name in folders:
-                self.watch.add(Path(parent, name))
+            links = [
+                f"{name}/" for name in folders if self.watch.add(Path(parent, name)).is_symlink()
+            ]
             prefix = Path(parent).relative_to(self.location).as_posix() + "/"
-            yield from (prefix.removeprefix("./") + name for name in sorted(names))
+            yield from (prefix.removeprefix("./") + name for name in sorted(names + links))
+        for error in errors:
+            if error.errno not in _ABSENT:
+                yield Path(error.filename).relative_to(self.location).as_posix() + "/"
+
+    def names(self, suffix: str, folder: str = "") -> list[str]:
+        """List the names directly in a folder that have this ending."""
+        place = self.watch.add(self.location / folder)
+        try:
+            self._confined(os.path.realpath(place))
+            return sorted(path.name for path in place.iterdir() if path.name.endswith(suffix))
+        except (SourceError, OSError):
+            return []
+
+    def may_have(self, path: str) -> bool:
+        """Whether the file is there, or is where it cannot be looked for."""
+        try:
+            return self.size(path) is not None
+        except SourceError:
+            return True
 
     def size(self, path: str) -> int | None:
         _, status = self._look(path)

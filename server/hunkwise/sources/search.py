@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hunkwise.sources import disk, environment
+from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import decode
@@ -15,43 +15,78 @@ _SKIPPED = (".git", ".hg", ".svn", ".pc", "node_modules", "__pycache__")
 _CERTAIN = (".whl", ".diff", ".patch", ".rej")
 _POSSIBLE = ("", ".txt", ".mbox", ".eml", ".debdiff")
 _HEAD_SIZE = 1 << 16
+_SITE_NAMES = ("site-packages", "dist-packages")
+_SITE_PATTERNS = ("lib*/*/site-packages", "Lib/site-packages")
+_ENVIRONMENT_FOLDERS = (
+    "bin",
+    "etc",
+    "include",
+    "lib",
+    "lib64",
+    "library",
+    "scripts",
+    "share",
+    "src",
+)
+"""In an environment, these are searched for site-packages alone."""
 
 
 def is_site(folder: Path) -> bool:
-    return folder.name in environment.SITE_NAMES
+    return folder.name in _SITE_NAMES
 
 
 def search(folder: Path) -> Iterator[Path]:
-    """Files, `.dist-info` folders and site-packages folders, in a stable order."""
+    """List files, `.dist-info` folders and folders of distributions, in a stable order.
+
+    No file in a folder stops the search for site-packages below it.
+    """
+    sites_only: set[Path] = set()
+    seen: set[Path] = set()
+    linked: list[Path] = []
     for parent, folders, names in os.walk(folder):
         here = Path(parent)
-        if "pyvenv.cfg" in names:
-            yield from environment.sites_in(here)
-            folders.clear()
-        elif (
-            here.name.endswith(".dist-info") or is_site(here.resolve()) or _is_target(here, folders)
-        ):
+        folders[:] = sorted(name for name in folders if name not in _SKIPPED)
+        quiet = here in sites_only
+        real = here.resolve()
+        if is_site(here) or is_site(real) or (not quiet and _is_installed(real, folders)):
+            seen.add(real)
             yield here
             folders.clear()
-        else:
-            folders[:] = sorted(name for name in folders if name not in _SKIPPED)
-            if here == folder and _holds_distributions(folder, folders):
-                yield here
-                folders[:] = [name for name in folders if not name.endswith(".dist-info")]
-            yield from filter(_is_checkable, (here / name for name in sorted(names)))
+            continue
+        linked += filter(is_site, (here / name for name in folders))
+        if quiet:
+            sites_only.update(here / name for name in folders)
+            continue
+        if "pyvenv.cfg" in names or "conda-meta" in folders:
+            linked += sorted(path for pattern in _SITE_PATTERNS for path in here.glob(pattern))
+            sites_only.update(
+                here / name for name in folders if name.lower() in _ENVIRONMENT_FOLDERS
+            )
+        if "conda-meta" in folders and "pkgs" in folders:
+            folders.remove("pkgs")  # conda's cache, whose packages are not installed.
+        if any(name.endswith(".dist-info") for name in folders):
+            yield here
+            folders[:] = [name for name in folders if not name.endswith(".dist-info")]
+        yield from filter(_is_checkable, (here / name for name in sorted(names)))
+    for site in linked:  # The walk follows no link.
+        if site.is_dir() and site.resolve() not in seen:
+            seen.add(site.resolve())
+            yield site
 
 
-def _is_target(folder: Path, folders: list[str]) -> bool:
-    """Whether an installer filled this folder, as `pip install --target` does."""
-    return any(
+def is_for_installers(folder: Path, named: Iterable[Path]) -> bool:
+    """Whether all code in a folder of distributions should belong to one. A project's need not."""
+    if is_site(folder) or is_site(folder.resolve()) or any(folder.glob("*.dist-info/INSTALLER")):
+        return True
+    is_project = any((folder / name).exists() for name in (".git", "pyproject.toml", "setup.py"))
+    return not is_project and folder in named
+
+
+def _is_installed(folder: Path, folders: list[str]) -> bool:
+    """Whether this is a `.dist-info` folder, or one that `pip install --target` filled."""
+    return folder.name.endswith(".dist-info") or any(
         name.endswith(".dist-info") and (folder / name / "INSTALLER").exists() for name in folders
     )
-
-
-def _holds_distributions(folder: Path, folders: list[str]) -> bool:
-    """Whether the folder serves as site-packages under another name. A project's does not."""
-    is_project = any((folder / name).exists() for name in (".git", "pyproject.toml", "setup.py"))
-    return not is_project and any(name.endswith(".dist-info") for name in folders)
 
 
 def _is_checkable(path: Path) -> bool:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.changes.model import FieldCheck, Verdict
-from hunkwise.sources import environment
-from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Files, SourceError, has_file
-from hunkwise.syntax import layout
 from hunkwise.syntax.record import Field, Row
 from hunkwise.wording import count, escape_unprintable
 
@@ -18,21 +15,13 @@ def file_of(row: Row, files: Files) -> str:
     return row.path
 
 
-def check_in_distribution(row: Row, distribution: Distribution) -> list[FieldCheck]:
-    if not distribution.in_wheel and environment.is_cache(row.path.replace("\\", "/")):
-        cause = "Python deletes and rewrites its byte code at will"
-        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, cause)]
-    if layout.is_own_file(row.path, "RECORD"):
-        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, "RECORD cannot hold its own hash")]
-    if distribution.in_wheel and layout.escapes(row.path):
-        return [FieldCheck(row, Field.HASH, Verdict.UNCHECKED, "the path leaves the wheel")]
-    return check_against_file(
-        row, distribution.files, "the wheel" if distribution.in_wheel else "the file on disk"
-    )
+def check_against_file(
+    row: Row, files: Files, against: str, *, on_disk: bool = False
+) -> list[FieldCheck]:
+    """Check a row's fields. A check of the path means that its file is missing or unreadable.
 
-
-def check_against_file(row: Row, files: Files, against: str) -> list[FieldCheck]:
-    """A proof about the path means that the file is missing, or could not be looked at."""
+    `against` names the evidence. Messages name it too, unless the files are simply `on_disk`.
+    """
     if not row.readable:
         return []
     path = file_of(row, files)
@@ -40,7 +29,7 @@ def check_against_file(row: Row, files: Files, against: str) -> list[FieldCheck]
     try:
         size = files.size(path)
         if size is None:
-            where = f"not in {against}" if "wheel" in against else "not there"
+            where = "not there" if on_disk else f"not in {against}"
             message = f"{name} is listed, but is {where}"
             return [FieldCheck(row, Field.PATH, Verdict.CONTRADICTED, against, message)]
         actual = row.hash and files.hash(path, row.hash)
@@ -51,7 +40,7 @@ def check_against_file(row: Row, files: Files, against: str) -> list[FieldCheck]
         return [
             FieldCheck(row, field, Verdict.VERIFIED, against) for field in (Field.HASH, Field.SIZE)
         ]
-    subject = f"{name} in {against}" if "wheel" in against else name
+    subject = name if on_disk else f"{name} in {against}"
     if actual:
         message = f"Hash is {row.hash}, but {subject} has {actual}"
         verdict = Verdict.of(actual == row.hash)

@@ -1,0 +1,137 @@
+"""A folder of installed distributions, and which files each of them lists."""
+
+from __future__ import annotations
+
+import csv
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hunkwise.lazy import lazy, regex
+from hunkwise.settings import Limits
+from hunkwise.sources.environment import paths
+from hunkwise.sources.environment.conda import CondaRecords
+from hunkwise.sources.files import SourceError, has_file, read_if_present
+from hunkwise.sources.folder import Folder
+from hunkwise.sources.watch import Watch
+from hunkwise.text import from_bytes, split_lines
+
+_PREFIX = regex(r"(.+)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages$")
+_ROUNDABOUT = regex(r"^/|^[A-Za-z]:/|//|(?:^|/)\.\.?(?:/|$)")
+
+
+class Site:
+    """A folder that holds `.dist-info` folders. Its files are read within its environment."""
+
+    def __init__(self, location: Path, limits: Limits, watch: Watch) -> None:
+        self.location = location
+        self._real = location.resolve()
+        prefix = _PREFIX.match(self._real.as_posix())
+        self.files = Folder(location, limits, watch, Path(prefix[1]) if prefix else None)
+        self.to_prefix = prefix and "../" * prefix[0].count("/", prefix.end(1))
+        """The way up to the environment's top, where this folder is laid out as part of one."""
+
+    @lazy
+    def dist_infos(self) -> list[str]:
+        """The `.dist-info` folders. A file of such a name, or a link to another folder, is none."""
+        places = ((name, self.location / name) for name in self.files.names(".dist-info"))
+        return [
+            name
+            for name, place in places
+            if place.is_dir() and place.resolve().name.endswith(".dist-info")
+        ]
+
+    @lazy
+    def scripts(self) -> str:
+        """The folder of commands, with a final slash."""
+        return f"{self.to_prefix or ''}{'Scripts' if self.to_prefix == '../../' else 'bin'}/"
+
+    @lazy
+    def conda(self) -> CondaRecords:
+        return CondaRecords(self)
+
+    def locate(self, path: str) -> str:
+        """Give the one spelling, from this folder, of the file that a list of files names."""
+        if "\\" in path and not has_file(self.files, path):
+            path = path.replace("\\", "/")
+        if not _ROUNDABOUT.search(path) or path.startswith("//") or len(path) > 4096:
+            return path
+        # `pip install --target` writes RECORD two folders deep, then moves all into one folder.
+        moved = path.removeprefix("../../")
+        is_plain = not _ROUNDABOUT.search(moved)
+        if is_plain and has_file(self.files, moved) and not has_file(self.files, path):
+            return moved
+        folder, name = os.path.split(path)
+        try:
+            real = Path(os.path.realpath(self._real / folder), name)
+            return os.path.relpath(real, self._real).replace(os.sep, "/")
+        except (ValueError, OSError):
+            return path
+
+    @lazy
+    def records(self) -> dict[str, dict[str, str]]:
+        """For each `.dist-info` folder, the hash field of each path in its RECORD."""
+        return {
+            name: {
+                self.locate(path): digest for path, digest in _rows(self.lines(f"{name}/RECORD"))
+            }
+            for name in self.dist_infos
+        }
+
+    @lazy
+    def egg_infos(self) -> dict[str, set[str]]:
+        """For each `.egg-info`, the paths that it lists. It has no hashes, and often no list."""
+        return {
+            name: {
+                self.locate(f"{name}/{line.strip()}")
+                for line in self.lines(f"{name}/installed-files.txt")
+                if line.strip()
+            }
+            for name in self.files.names(".egg-info")
+        }
+
+    @lazy
+    def listed(self) -> set[str]:
+        """The paths in any RECORD."""
+        return {path for record in self.records.values() for path in record}
+
+    @lazy
+    def folder_owners(self) -> dict[str, set[str]]:
+        """For each folder, the distributions whose RECORD lists a file directly in it."""
+        owners: dict[str, set[str]] = {}
+        for name, record in self.records.items():
+            for folder in filter(None, map(paths.package_folder, record)):
+                owners.setdefault(folder, set()).add(name)
+        return owners
+
+    @lazy
+    def unlisted_names(self) -> dict[str, str]:
+        """The top-level names of distributions with no list of files, each with its metadata."""
+        return {
+            top.strip(): name
+            for name, listed in (*self.egg_infos.items(), *self.records.items())
+            if not listed
+            for top in (re.split(r"[-.]", name)[0].lower(), *self.lines(f"{name}/top_level.txt"))
+            if top.strip()
+        }
+
+    def is_link(self, path: str) -> bool:
+        return (self.location / path).is_symlink()
+
+    def text(self, path: str) -> str:
+        """Read a file of metadata; empty if it is absent or cannot be read."""
+        try:
+            return from_bytes(read_if_present(self.files, path) or b"")
+        except SourceError:
+            return ""
+
+    def lines(self, path: str) -> list[str]:
+        return split_lines(self.text(path))
+
+
+def _rows(lines: list[str]) -> Iterator[tuple[str, str]]:
+    try:
+        yield from ((row[0], "".join(row[1:2])) for row in csv.reader(lines) if row)
+    except csv.Error:
+        return
