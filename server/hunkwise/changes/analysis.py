@@ -17,6 +17,7 @@ from hunkwise.changes.memo import Memo
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.changes.verify.account import Account
+from hunkwise.changes.verify.distribution import DistributionAccount
 from hunkwise.changes.verify.model import Tally
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
@@ -73,6 +74,8 @@ class Analysis:
     def tally(self) -> Tally:
         if self.document.kind is not Kind.RECORD:
             return self.account.tally
+        if self.distribution_account:
+            return self.distribution_account.tally
         return Tally(unchecked=len(self.document.rows))
 
     @lazy
@@ -92,6 +95,12 @@ class Analysis:
     def file_pairs(self) -> list[FilePair]:
         """The pairs of wheels that the document is checked against, each once."""
         return list(dict.fromkeys(filter(None, (changes.wheels for changes in self.changesets))))
+
+    @lazy
+    def distribution_account(self) -> DistributionAccount | None:
+        """The verdict of each file, where the document is the RECORD of real files."""
+        distribution, why = self.evidence.distribution, self.evidence.no_original
+        return DistributionAccount(self.document.rows, distribution, why) if distribution else None
 
     @lazy
     def groups(self) -> dict[Group, list[Entry]]:

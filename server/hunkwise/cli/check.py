@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
+from functools import reduce
 from pathlib import Path
 from typing import TextIO
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.verify.file_verdict import tally_of
 from hunkwise.changes.verify.model import Tally
+from hunkwise.changes.verify.strays import check_strays
 from hunkwise.cli import inputs, reports, tally
 from hunkwise.cli.reports import Report
 from hunkwise.cli.terminal import complain, progress
-from hunkwise.rules import coverage, engine
+from hunkwise.rules import engine, environments
 from hunkwise.rules.fixing import fix_all
 from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
@@ -24,7 +27,7 @@ from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax.document import Document
-from hunkwise.text import Encoding, Text
+from hunkwise.text import Encoding, Span, Text
 
 
 def run(options: Namespace) -> int:
@@ -38,7 +41,7 @@ def run(options: Namespace) -> int:
     if checker.failures:
         return 2
     levels = {finding.severity for report in checker.reports for finding in report.findings}
-    is_proven = Severity.WARNING not in levels and tally.total(checker.reports).is_all_verified
+    is_proven = Severity.WARNING not in levels and checker.tally.is_all_verified
     return int(Severity.ERROR in levels or (options.strict and not is_proven))
 
 
@@ -46,13 +49,15 @@ def _write(checker: _Checker, form: str, stream: TextIO) -> None:
     if form == "sarif":
         from hunkwise.cli.sarif import write_sarif
 
-        write_sarif(checker.reports, stream, successful=not checker.failures)
+        write_sarif(checker.reports, checker.tally, stream, successful=not checker.failures)
         return
     reports.WRITERS[form](checker.reports, stream)
     # Programs read these formats whole, so what has no place in them goes beside them.
     is_aside = form != "text"
     if checker.reports and not (is_aside and checker.failures):
-        lines = tally.closing_lines(checker.reports, fixed=checker.fixed, failures=checker.failures)
+        lines = tally.closing_lines(
+            checker.reports, checker.tally, fixed=checker.fixed, failures=checker.failures
+        )
         print(*lines, sep="\n", file=sys.stderr if is_aside else stream)
 
 
@@ -63,9 +68,15 @@ class _Checker:
         self._sites: dict[Path, Site] = {}
         self._patches: list[Document] = []
         self.reports: list[Report] = []
+        self._strays = Tally()
         self.fixed = 0
         self.failures = 0
         self._wheels_apply = self._root_applies = False
+
+    @property
+    def tally(self) -> Tally:
+        """Of every document, and of the files in environments that no RECORD lists."""
+        return reduce(Tally.plus, (report.tally for report in self.reports), self._strays)
 
     def check(self, name: str) -> None:
         if name == inputs.STDIN or not Path(name).is_dir():
@@ -152,9 +163,18 @@ class _Checker:
         self._report(name, analysis, self._here)
 
     def _check_strays(self, folder: Path) -> None:
-        for path in self._site(folder).strays():
-            report = Report(str(folder / path), Text.of(""), [coverage.stray(path)])
+        files = list(
+            check_strays(
+                self._site(folder),
+                wheels_offered=self._here.offers_wheels,
+                is_certain=search.is_for_installers(folder, map(Path, self._options.paths)),
+                progress=progress,
+            )
+        )
+        for path, finding in environments.findings_of(files, Span.at(0)):
+            report = Report(str(folder / path), Text.of(""), [finding])
             self._add(report, self._here.settings)
+        self._strays = self._strays.plus(tally_of(files))
 
     def _fixed(
         self, name: str, analysis: Analysis, encoding: Encoding, settings: Settings

@@ -8,8 +8,9 @@ from typing import TextIO
 from urllib.parse import quote
 
 from hunkwise import __version__
-from hunkwise.cli import tally
+from hunkwise.changes.verify.model import Tally
 from hunkwise.cli.reports import Report, located_message
+from hunkwise.cli.tally import origins
 from hunkwise.rules.engine import RULES
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.sources.evidence import Origin
@@ -18,16 +19,16 @@ from hunkwise.text import Span
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
-def write_sarif(reports: list[Report], stream: TextIO, *, successful: bool) -> None:
+def write_sarif(reports: list[Report], tally: Tally, stream: TextIO, *, successful: bool) -> None:
     used = sorted({finding.code for report in reports for finding in report.findings})
     driver = {"name": "hunkwise", "version": __version__, "rules": list(map(_rule, used))}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": successful}],
-        "artifacts": list(map(_artifact, tally.origins(reports))),
+        "artifacts": list(map(_artifact, origins(reports))),
         "columnKind": "unicodeCodePoints",
         "results": [_result(r, finding, used) for r in reports for finding in r.findings],
-        "properties": {"tally": tally.total(reports)._asdict()},
+        "properties": {"tally": tally._asdict()},
     }
     stream.write(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from pathlib import Path
 
 from hunkwise.changes.verify.model import Tally
@@ -16,10 +15,6 @@ from hunkwise.sources.evidence import Origin
 from hunkwise.wording import count, escape_unprintable
 
 _NOUNS = {Severity.INFO: "note"}
-
-
-def total(reports: list[Report]) -> Tally:
-    return reduce(Tally.plus, (report.tally for report in reports), Tally())
 
 
 def origins(reports: list[Report]) -> list[Origin]:
@@ -37,14 +32,15 @@ def nearby(origins: Iterable[Origin]) -> list[Origin]:
     ]
 
 
-def closing_lines(reports: list[Report], *, fixed: int, failures: int) -> Iterator[str]:
+def closing_lines(
+    reports: list[Report], tally: Tally, *, fixed: int, failures: int
+) -> Iterator[str]:
     """Name the evidence, then end with one line that says what was found and what was not read."""
     for origin in origins(reports):
         yield inert(escape_unprintable(f"Against {origin}"))
     findings = [finding for report in reports for finding in report.findings]
     levels = Counter(finding.severity for finding in findings)
     counts = ", ".join(count(levels[s], _NOUNS.get(s, s.value)) for s in Severity if levels[s])
-    tally = total(reports)
     silence = "nothing to report" if tally.is_all_verified and not failures else "no findings"
     sentences = [
         f"Checked {count(len(reports), 'document')}: {counts or silence}.",

@@ -10,9 +10,9 @@ from hunkwise.rules import (
     claims,
     context,
     coverage,
+    environments,
     hunks,
     inputs,
-    originals,
     releases,
     rows,
     signals,
@@ -51,15 +51,18 @@ def find_all(
 ) -> list[Finding]:
     """In document order. `progress` is called often, and may raise to abandon the work."""
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
-        *(
-            partial(verification.check, progress=progress),
-            inputs.check,
-            hunks.check,
-            rows.check,
-            partial(claims.check, progress=progress),
-        ),
-        *(wheels.check, coverage.check, originals.check, versions.check, releases.check),
-        *(context.check, signals.check),
+        partial(verification.check, progress=progress),
+        inputs.check,
+        hunks.check,
+        rows.check,
+        partial(claims.check, progress=progress),
+        wheels.check,
+        coverage.check,
+        environments.check,
+        versions.check,
+        releases.check,
+        context.check,
+        signals.check,
     )
     found = []
     for check in checks:

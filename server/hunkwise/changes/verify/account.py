@@ -6,7 +6,6 @@ change is shown or left out.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from hunkwise.changes.apply.application import Application
@@ -114,15 +113,13 @@ class Account:
 
     @lazy
     def tally(self) -> Tally:
-        verdicts = Counter(verification.verdict for verification in self.shown)
+        shown = Tally.of(verification.verdict for verification in self.shown)
         text = self._document.text
         unread = len(text) - text.lines.count("") if self._document.unread else 0
-        return Tally(
-            verdicts[Verdict.VERIFIED],
-            verdicts[Verdict.CONTRADICTED],
-            verdicts[Verdict.UNCHECKED] + len(self._document.mentions),
-            sum(changes.left_out_count for changes in self._changesets),
-            unread + sum(len(gap.lines) for gap in self.gaps),
+        return shown._replace(
+            unchecked=shown.unchecked + len(self._document.mentions),
+            left_out=sum(changes.left_out_count for changes in self._changesets),
+            unread_lines=unread + sum(len(gap.lines) for gap in self.gaps),
         )
 
 

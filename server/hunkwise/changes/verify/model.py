@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -51,6 +53,13 @@ class Tally(NamedTuple):
     unchecked: int = 0
     left_out: int = 0
     unread_lines: int = 0
+
+    @classmethod
+    def of(cls, verdicts: Iterable[Verdict]) -> Tally:
+        counts = Counter(verdicts)
+        return cls(
+            counts[Verdict.VERIFIED], counts[Verdict.CONTRADICTED], counts[Verdict.UNCHECKED]
+        )
 
     @property
     def is_all_verified(self) -> bool:
