@@ -12,10 +12,13 @@ import pytest
 from support.index import serving
 from support.needs import EXAMPLES, HUNKWISE, ROOT
 from support.neovim import ENABLE, Neovim
+from support.samples import sample_copies
 
 pytestmark = pytest.mark.editor
 
 OLD, NEW = (f"tidewatch-{version}-py3-none-any.whl" for version in ("1.4.0", "1.5.0"))
+PULL_DIAGNOSTICS = """vim.tbl_values(vim.lsp.buf_request_sync(0, "textDocument/diagnostic",
+    { textDocument = vim.lsp.util.make_text_document_params() }, 60000))"""
 SOURCE = "def greet(name):\n    text = 'Hello'\n    return text + name\n"
 PATCH = """\
 diff --git a/greet.py b/greet.py
@@ -111,6 +114,16 @@ class TestFirstOpen:
         outline = "\n".join(nvim.lines())
         assert "tidewatch/client.py" in outline
         assert "[Function] line 3" in outline
+
+    @pytest.mark.network
+    def test_the_samples_are_clean_alone_and_with_their_wheels(self, start, tmp_path):
+        nvim = start()
+        for path, with_wheels in sample_copies(tmp_path):
+            nvim.open(path)
+            nvim.sees("changed files")
+            assert ("both wheels" in nvim.hover()) == with_wheels
+            [answer] = nvim.value(PULL_DIAGNOSTICS)
+            assert [item for item in answer["result"]["items"] if item["severity"] <= 2] == []
 
     def test_a_hover_shows_no_markup(self, start, upgrade):
         hover = start().open(upgrade).hover()

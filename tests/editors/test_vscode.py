@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from support.index import serving
 from support.needs import EXAMPLES, program
+from support.samples import sample_copies
 from support.vscode import Installation, spaced, until
 
 pytestmark = pytest.mark.editor
@@ -106,6 +107,18 @@ def test_checking_and_moving_about_a_package_diff(installation, start):
     outline = code.page.locator(".outline-tree")
     expect(outline).to_contain_text("tidewatch/client.py")
     expect(outline).to_contain_text("tidewatch/retry.py")
+
+
+@pytest.mark.network
+def test_the_samples_are_clean_alone_and_with_their_wheels(start, folder):
+    copies = list(sample_copies(folder))
+    code = start()
+    for path, with_wheels in copies:
+        code.open(path.name)
+        state = "verified against the wheels" if with_wheels else "Download the wheels"
+        expect(code.lens(state).first).to_be_visible()
+    problems = code.page.locator('[id="status.problems"] a')
+    expect(problems).to_have_attribute("aria-label", re.compile(r"^Infos: \d+$"))
 
 
 def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):

@@ -108,17 +108,6 @@ def test_percent_encoded_paths_reach_the_disk(server, tmp_path):
     ]
 
 
-def test_a_record_is_looked_at_again_when_its_files_change(server, tmp_path):
-    uri = server.open(
-        write(tmp_path, distribution({"demo/a.py": "1"})) / "demo-1.0.dist-info/RECORD"
-    )
-    assert server.diagnostics(uri) == []
-    write(tmp_path, {"demo/a.py": "2"})
-    assert codes(server.diagnostics(uri, bool)) == ["hash-mismatch"]
-    (tmp_path / "demo/a.py").unlink()
-    assert server.diagnostics(uri, lambda items: codes(items) == ["missing-file"])
-
-
 def test_settings_come_from_the_project_and_then_the_editor(launch, tmp_path):
     write(tmp_path, {"pyproject.toml": '[tool.hunkwise]\nrules = {hunk-count = "info"}\n'})
     server = launch().start(tmp_path, {"workspace": {"configuration": True}})

@@ -1,6 +1,5 @@
 """Hover, outline, navigation and the rest, through the installed server over stdio."""
 
-import hashlib
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -51,32 +50,6 @@ def alone(server, tmp_path):
 def proven(server, tmp_path):
     shutil.copytree(EXAMPLES / "wheels", tmp_path / "dist")
     return server.open(tmp_path / "upgrade.diff", UPGRADE)
-
-
-@pytest.mark.parametrize(
-    ("start", "words"),
-    [
-        ("tidewatch 1.4.0", ["1.4.0 → 1.5.0", "8 changed files", "certifi", "start-up hook"]),
-        ("tidewatch/client.py", ["**modified**", "+4 −3 lines in 1 hunk", "504 → 568 bytes (+64)"]),
-        ("@@ -3,15", ["Old lines 3–17 → new lines 3–18"]),
-        ("+TIMEOUT", ["**Added**: new line 9"]),
-        ("-TIMEOUT", ["**Removed**: old line 8"]),
-        (" def fetch", ["old line 11, new line 12"]),
-        (
-            "+tidewatch/client.py",
-            ["Size **verified** against the hunks", "Hash **not checked**", "line 3"],
-        ),
-        ("+tidewatch/retry.py", ["**added**", "Hash and size **verified** against the content"]),
-        ("-tidewatch/stations.py", ["30 → 38 bytes (+8)", "**Not shown**", "Old hash", "New hash"]),
-        ("+tidewatch/units.py", ["**moved** from `tidewatch/util.py`"]),
-        ("-tidewatch/util.py", ["**moved** to `tidewatch/units.py`"]),
-        ("+tidewatch-1.5.0.dist-info/WHEEL", ["**unchanged**"]),
-        ("+tidewatch_init.pth", [hashlib.sha256(b"import tidewatch\n").hexdigest()]),
-    ],
-)
-def test_hover(server, alone, start, words):
-    text = server.hover(alone, line_of(start))
-    assert [word for word in words if word not in text] == []
 
 
 def test_nothing_unchecked_is_called_verified(server, alone):

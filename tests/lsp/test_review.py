@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.builders import numbered, write
+from support.builders import numbered, wheels, write
+from support.checks import cli
 from support.client import Refused, between, position
 from support.needs import EXAMPLES
 
@@ -57,6 +58,19 @@ def test_a_mark_lapses_with_its_content_only(server, path):
         server.command("markViewed", uri=uri, path=f"tidewatch/{name}.py", viewed=True)
     server.edit(uri, (TIMEOUT_LINE, 0), (TIMEOUT_LINE, 0), "+evil\n")
     assert viewed(server, uri) == ["tidewatch/retry.py"]
+
+
+def test_a_mark_on_a_false_move_does_not_carry_to_the_true_diff(server, tmp_path):
+    old = {"auth.py": "check_password()\n", "stub.py": "pass\n"}
+    true = cli("diff", *wheels(tmp_path, old, old | {"auth.py": "pass\n"})).out
+    false = true.replace(
+        "auth.py\n\n@@ -1 +1 @@\n-check_password()\n+pass",
+        "{stub.py → auth.py}\n\nFile renamed without changes",
+    )
+    uri = server.open(tmp_path / "up.diff", false)
+    server.command("markViewed", uri=uri, position=position(2))
+    assert viewed(server, uri) == ["auth.py"]
+    assert viewed(server, server.open(tmp_path / "up.diff", true)) == []
 
 
 def test_next_unviewed_skips_viewed_files_and_goes_round(server, path):

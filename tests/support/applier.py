@@ -177,7 +177,8 @@ class _Applier:
                 self.take()
         need(hunks and not re.match(rb"[-+\\]", self.peek()))
         # A package diff that shows no CR, or no marker, leaves a file's habit as it is.
-        ends = b"\r\n" if b"\r\n" in data and not (self.is_git or self.shows_cr) else b"\n"
+        is_crlf = 0 < data.count(b"\r\n") == data.count(b"\n")
+        ends = b"\r\n" if is_crlf and not (self.is_git or self.shows_cr) else b"\n"
         is_cut = data[-1:] not in b"\n" and not (self.is_git or self.shows_marker)
         old[-1:] = [line + ends * is_cut for line in old[-1:]]
         new, at = [], 0

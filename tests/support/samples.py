@@ -1,5 +1,7 @@
 """The sample package diffs, and the published wheels that tests download."""
 
+import itertools
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -41,3 +43,13 @@ def published(name, version, *options):
 
 def sample_wheels(name):
     return [published("skypilot-nightly", f"1.0.0.dev{day}") for day in name.split("-")]
+
+
+def sample_copies(folder):
+    """Each sample in a folder of its own, and in one with its wheels."""
+    for name, with_wheels in itertools.product(SAMPLES, (False, True)):
+        own = folder / f"{name}-{'wheels' if with_wheels else 'alone'}"
+        own.mkdir()
+        for wheel in sample_wheels(name) if with_wheels else ():
+            shutil.copy(wheel, own)
+        yield Path(shutil.copy(sample(name), own / f"{own.name}.diff")), with_wheels

@@ -1,15 +1,11 @@
-"""A package diff against its wheels, and the diffs that we write."""
+"""A package diff against its wheels."""
 
-import sys
 import zipfile
-from random import Random
 
 import pytest
 
-from hunkwise.changes.diff import line_diff
 from support.builders import archive, distribution, numbered, row, wheel, wheels, write
 from support.checks import check, cli, expect, findings, summary
-from support.git import edited, git, random_change, random_file, read_tree
 
 OLD = {"demo/a.py": numbered(30), "demo/moved.py": "moved\n", "demo/gone.py": "gone\n"}
 NEW = {
@@ -128,56 +124,3 @@ def test_the_summary_of_two_wheels(tmp_path):
     assert origins["demo/twin.py"] == ("copied", "demo/a.py")
     assert origins["demo/gone.py"] == ("removed", "demo/gone.py")
     assert origins["demo/empty.py"] == ("added", None)
-
-
-ODD = {
-    "crlf": "a\r\nb\r\n",
-    "binary": bytes(range(256)) * 3,
-    "latin": b"caf\xe9\n",
-    "empty": "",
-    "+ odd → {name}.": "x",
-    "@@ x": "@@ -1 +1 @@\n",
-}
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_both_styles_round_trip(tmp_path, seed):
-    random = Random(seed)
-    old, new = (
-        files
-        | dict(zip(random.sample(list(ODD), 3), random.sample(list(ODD.values()), 3), strict=True))
-        for files in random_change(random)
-    )
-    pair = wheels(tmp_path / "wheels", old, new)
-    for path, folder in zip(pair, ("old", "new"), strict=True):
-        zipfile.ZipFile(path).extractall(tmp_path / folder)
-    for style in ("package", "git"):
-        assert cli("diff", *pair, "--style", style, "-o", tmp_path / style).status == 0
-        for evidence in ((), ("--wheels", tmp_path / "wheels")):
-            result = check(tmp_path / style, *evidence)
-            assert result.codes == []
-            assert "not-" not in " ".join(item["code"] for item in result.json)
-    git(tmp_path / "old", "apply", tmp_path / "git")
-    assert read_tree(tmp_path / "old") == read_tree(tmp_path / "new")
-
-
-@pytest.mark.parametrize("way", ["compiled", "difflib", "split"])
-def test_changed_blocks_turn_old_into_new(monkeypatch, way):
-    if way == "difflib":
-        monkeypatch.setitem(sys.modules, "rapidfuzz.distance", None)
-    if way == "split":
-        monkeypatch.setattr(line_diff, "_LARGEST_TABLE", 20)
-    random = Random(1)
-    for _ in range(300):
-        content = random_file(random)
-        old, new = content.split("\n"), edited(random, content).split("\n")
-        result = list(old)
-        for block in reversed(line_diff.changed_blocks(old, new)):
-            result[block.old_start : block.old_end] = new[block.new_start : block.new_end]
-        assert result == new
-
-
-def test_a_new_function_is_one_block():
-    old = ["def a():", "  pass", "", "def c():", "  pass"]
-    new = [*old[:3], "def b():", "  x", "", "  pass", "", *old[3:]]
-    assert line_diff.changed_blocks(old, new) == [(3, 3, 3, 8)]

@@ -145,7 +145,8 @@ def test_code_with_no_hash_anywhere_is_counted_as_not_checked(site, files):
     assert [item["code"] for item in check(write(site, files)).json] == ["not-checked"]
     strays = list(check_strays(Site(site, Settings().limits, Watch()), wheels_offered=False))
     assert next(iter(files)) in {file.path for file in strays}
-    assert set(tally_of(strays)) == {"not checked"}
+    assert tally_of(strays) == Tally(unchecked=len(strays))
+    assert check(site, "--strict").status == 1
 
 
 @pytest.mark.parametrize("link", ["demo/a", "sitecustomize", "other", "x-1.dist-info"])
