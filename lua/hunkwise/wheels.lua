@@ -45,7 +45,7 @@ end
 ---@param place hunkwise.Place
 function M.fetch(place)
   server.execute_at(place, "fetchWheels", nil, function()
-    message.info("both wheels are at hand")
+    message.info("both wheels are available")
   end)
 end
 

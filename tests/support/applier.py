@@ -54,8 +54,9 @@ def need(condition):
 
 def unquote(name):
     if name.startswith(b'"'):
-        need(name.endswith(b'"'))
-        name = codecs.escape_decode(name[1:-1])[0]
+        closed = re.match(rb'"((?:[^"\\]|\\.)*)"', name)  # git ignores what follows.
+        need(closed)
+        name = codecs.escape_decode(closed[1])[0]
     return name.decode()
 
 

@@ -7,7 +7,7 @@ import { workspace } from "vscode";
 
 export const WINDOWS = process.platform === "win32";
 
-/** A reason why the server cannot start, worded for the user, and the setting that mends it. */
+/** A reason why the server cannot start, worded for the user, and the setting that fixes it. */
 export class LaunchError extends Error {
   constructor(
     message: string,

@@ -22,7 +22,7 @@ _EXAMPLES = """\
 examples:
   git diff | hunkwise check -                 is the diff well formed?
   hunkwise check fix.patch --root src --fix   does it apply? fix its counts
-  hunkwise check upgrade.diff --fetch         is it true to the published wheels?
+  hunkwise check up.diff --fetch --strict     is it true to the published wheels, and complete?
   hunkwise check dist/ .venv                  has any wheel or installed file been altered?
   hunkwise summary idna==3.6 idna==3.7 --fetch
 

@@ -63,7 +63,7 @@ class ReviewStore:
         except SourceError as error:
             cause = str(error)
         except (ValueError, KeyError, TypeError, RecursionError):
-            cause = "it is damaged; mend it or move it away"
+            cause = "it is damaged; repair it or move it away"
         raise SourceError(f"The review store {self.path} was left untouched: {cause}")
 
     def update(self, change: Callable[[State], State]) -> None:

@@ -1,5 +1,6 @@
 """Each kind of statement in a diff is compared with the wheels, in any dialect."""
 
+import re
 import subprocess
 import zipfile
 from random import Random
@@ -133,6 +134,16 @@ def test_a_real_mode_change_must_be_shown(upgrade, style):
     assert upgrade.summary(silent)["complete"] is False
 
 
+@pytest.mark.parametrize("contents", [("text\n", ""), ("", "text\n")])
+def test_the_mode_of_a_file_that_a_package_diff_shows_as_absent(tmp_path, contents):
+    upgrade = Upgrade(tmp_path, *({"f": content} for content in contents))
+    silent = upgrade.diff()
+    stated = silent.replace("\nf\n\n", "\nf\n\nFile mode changed (100644 → 100755)\n")
+    assert "mode 100755" in upgrade.refuses(stated)
+    with_modes(upgrade.pair[1], ["f"])
+    assert [upgrade.check(text, "--strict").status for text in (stated, silent)] == [0, 1]
+
+
 @both_styles
 def test_a_section_given_twice(upgrade, style):
     text = upgrade.diff(style)
@@ -171,6 +182,8 @@ def test_a_binary_delta_is_decoded_and_compared(tmp_path):
 
     assert upgrade.check(diff_with(b"more"), "--strict").status == 0
     assert "does not give x.bin" in upgrade.refuses(diff_with(b"evil"))
+    stray_cr = re.sub(r"(delta .*\n.*)", "\\1\r", diff_with(b"more"))
+    assert "ends differently" in upgrade.refuses(stray_cr)
 
 
 def test_a_wheel_with_two_members_of_one_name_verifies_nothing(upgrade):

@@ -36,8 +36,12 @@ class HeaderCheck:
         self._content = content
         self._name = escape_unprintable(section.path or "")
         self._git = GitHeader(text, written) if section.dialect is Dialect.GIT else None
+        # A package diff shows an empty file as absent, but it has a mode all the same.
+        own = section.path if section.dialect is Dialect.PACKAGE else None
         self._modes = {
-            side: pair.side(side).mode(path) for side in Side if (path := section.side_path(side))
+            side: pair.side(side).mode(path)
+            for side in Side
+            if (path := section.side_path(side) or own) and pair.side(side).size(path) is not None
         }
 
     def differences(self) -> Iterator[Difference]:
