@@ -27,7 +27,7 @@ def extension(tmp_path_factory):
 
 def test_every_library_is_pure_python_and_has_its_licence(extension):
     bundled = list(distributions(path=[str(extension / "dist" / "server" / "libs")]))
-    assert {"pygls", "unearth"} <= {found.name for found in bundled}
+    assert {"httpx2", "pygls", "socksio", "unearth"} <= {found.name for found in bundled}
     for found in bundled:
         assert re.search(r"^Tag: py3-none-any$", found.read_text("WHEEL"), re.MULTILINE)
         licences = [file for file in found.files if re.match("LICEN[CS]E|COPYING", file.name)]

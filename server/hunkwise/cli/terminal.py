@@ -7,6 +7,7 @@ import sys
 import time
 from typing import TextIO
 
+from hunkwise.sources.files import Notice
 from hunkwise.wording import clip, escape_unprintable
 
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34"}
@@ -37,30 +38,20 @@ def complain(message: str) -> None:
 
 
 class _ProgressLine:
-    """On a terminal, one line that is redrawn. Elsewhere, a line every few seconds."""
+    """Redraws one line on a terminal. Elsewhere only notices are shown."""
 
     def __init__(self) -> None:
         self._next = time.monotonic() + _QUIET_SECONDS
         self._drawn = False
-        self._download = ""
 
     def __call__(self, task: str, done: int, total: int) -> None:
-        starts_download = task.startswith("Downloading") and task != self._download
-        if time.monotonic() < self._next and not starts_download:
-            return
-        self._download = task if starts_download else self._download
-        line = escape_unprintable(task) + (f" {100 * done // total}%" if total else "")
-        if sys.stderr.isatty():
-            self._drawn = True
+        if isinstance(task, Notice):
+            complain(task)
+        elif time.monotonic() >= self._next and sys.stderr.isatty():
             self._next = time.monotonic() + 0.1
+            self._drawn = True
+            line = escape_unprintable(task) + (f" {100 * done // total}%" if total else "")
             print(f"\r\x1b[K{clip(line, 79)}", end="", file=sys.stderr, flush=True)
-        elif starts_download or time.monotonic() > self._next + 2:
-            self._next = time.monotonic() + _QUIET_SECONDS
-            print(
-                inert(escape_unprintable(task) if starts_download else line),
-                file=sys.stderr,
-                flush=True,
-            )
 
     def clear(self) -> None:
         if self._drawn:

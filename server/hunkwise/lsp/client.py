@@ -14,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 
 from hunkwise.lsp.positions import Units
 from hunkwise.lsp.protocol import Connection
-from hunkwise.sources.files import Progress
+from hunkwise.sources.files import Notice, Progress
 from hunkwise.wording import escape_unprintable
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-32")
@@ -100,7 +100,9 @@ class Client:
 
         def report(task: str, done: int, total: int) -> None:
             nonlocal due
-            if time.monotonic() >= due:
+            if isinstance(task, Notice):
+                loop.call_soon_threadsafe(self.tell, task, types.MessageType.Warning)
+            elif time.monotonic() >= due:
                 due = time.monotonic() + 0.1
                 percentage = min(100, 100 * done // total) if total else None
                 value = types.WorkDoneProgressReport(message=as_notice(task), percentage=percentage)

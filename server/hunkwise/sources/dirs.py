@@ -24,3 +24,8 @@ def state_folder() -> Path:
 
 def wheel_cache() -> Path:
     return cache_folder() / "wheels"
+
+
+def receipt_cache() -> Path:
+    """Holds which index served which of the cached wheels."""
+    return cache_folder() / "receipts"

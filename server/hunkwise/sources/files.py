@@ -15,6 +15,10 @@ Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is (0 if unknown)."""
 
 
+class Notice(str):
+    """Given to a `Progress` in place of a task: something that the user must get to read."""
+
+
 def no_progress(_task: str, _done: int, _total: int) -> None:
     """The `Progress` for callers that show none."""
 

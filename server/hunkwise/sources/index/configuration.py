@@ -6,140 +6,74 @@ choose where its evidence comes from.
 
 from __future__ import annotations
 
-import configparser
 import os
-import sys
-import tomllib
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+from urllib.request import getproxies
 
-import platformdirs
+from unearth import PackageFinder
 
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.index.options import Source
+from hunkwise.sources.index.pip_settings import read_pip_options
+from hunkwise.sources.index.uv_settings import read_uv_options
 
-_UV_VARIABLES = {
-    "UV_INDEX_URL": "index-url",
-    "UV_DEFAULT_INDEX": "index-url",
-    "UV_EXTRA_INDEX_URL": "extra-index-url",
-    "UV_INDEX": "extra-index-url",
-    "UV_FIND_LINKS": "find-links",
-    "UV_INSECURE_HOST": "trusted-host",
-    "UV_HTTP_TIMEOUT": "timeout",
-    "UV_OFFLINE": "no-index",
-}
+_Value = TypeVar("_Value")
+_MOST_RETRIES = 10
 
 
 class IndexSettings(NamedTuple):
-    index_url: str | None
-    """None for the index client's default."""
-    extra_indexes: list[str]
-    find_links: list[str]
+    indexes: list[Source]
+    """Extra indexes come first, as in uv, so that a public project cannot pose as a private one."""
+    find_links: list[Source]
+    has_relative_find_links: bool
+    offline: bool
+    search_all_indexes: bool
+    """Whether to go on from an index that has the project, but not the wheel."""
     trusted_hosts: list[str]
-    no_index: bool
-    certificate: str | None
+    certificates: list[str]
     client_certificate: str | None
+    proxies: dict[str, str]
     timeout: float
+    retries: int
 
 
 def read_index_settings() -> IndexSettings:
-    """Variables win over files, and at each level uv's settings win over pip's."""
-    values = {**_pip_files(), **_uv_files(), **_pip_variables(), **_uv_variables()}
-    timeout = values.get("timeout") or values.get("default-timeout") or ""
+    """Read both tools' settings. Variables win over files, and at each level uv wins over pip."""
+    uv_variables, uv_files = read_uv_options()
+    pip_variables, pip_files = read_pip_options()
+    levels = [uv_variables, pip_variables, *uv_files, pip_files]
+    indexes = [index for level in levels for index in level.extra_indexes]
+    indexes.append(_first((level.main_index for level in levels), None) or _public_index())
+    find_links = [place for level in levels for place in level.find_links]
+    proxies = getproxies()
+    for level in reversed(levels):
+        proxies |= level.proxies or {}
     return IndexSettings(
-        index_url=values.get("index-url") or None,
-        extra_indexes=values.get("extra-index-url", "").split(),
-        find_links=values.get("find-links", "").split(),
-        trusted_hosts=values.get("trusted-host", "").split(),
-        no_index=values.get("no-index", "").lower() in ("1", "true", "yes", "on"),
-        certificate=values.get("cert") or os.environ.get("SSL_CERT_FILE"),
-        client_certificate=values.get("client-cert"),
-        timeout=float(timeout) if timeout.replace(".", "", 1).isdecimal() else 15,
+        indexes=[] if _first((level.no_index for level in levels), False) else indexes,
+        find_links=list(filter(None, find_links)),
+        has_relative_find_links=None in find_links,
+        offline=_first((level.offline for level in levels), False),
+        search_all_indexes=_first((level.search_all_indexes for level in levels), False),
+        trusted_hosts=[host for level in levels for host in level.trusted_hosts],
+        certificates=[path for level in levels for path in level.certificates] + _certificates(),
+        client_certificate=_first((level.client_certificate for level in levels), None),
+        proxies=proxies,
+        timeout=min(_first((level.timeout or None for level in levels), 15.0), 86_400),
+        retries=int(min(_first((level.retries for level in levels), 3.0), _MOST_RETRIES)),
     )
 
 
-def _pip_variables() -> dict[str, str]:
-    return {
-        name.removeprefix("PIP_").lower().replace("_", "-"): value
-        for name, value in os.environ.items()
-        if name.startswith("PIP_") and value
-    }
+def _first(values: Iterable[_Value | None], default: _Value) -> _Value:
+    return next((value for value in values if value is not None), default)
 
 
-def _uv_variables() -> dict[str, str]:
-    values = {}
-    for name, key in _UV_VARIABLES.items():
-        if value := os.environ.get(name):
-            words = value.replace(",", " ").split() if key == "find-links" else value.split()
-            values[key] = " ".join(map(_without_index_name, words))
-    return values
+def _public_index() -> Source:
+    return Source(PackageFinder().sources[0]["url"])
 
 
-def _without_index_name(word: str) -> str:
-    name, equals, url = word.partition("=")
-    return url if equals and "/" not in name else word
-
-
-def _pip_files() -> dict[str, str]:
-    parser = configparser.RawConfigParser(strict=False)
-    for path in _pip_paths():
-        try:
-            parser.read(path, encoding="utf-8")
-        except (configparser.Error, UnicodeError):
-            # The parser's own message quotes the line, which may hold a password.
-            raise SourceError(f"pip's settings in {path} are malformed") from None
-    return {
-        key.replace("_", "-"): value
-        for section in ("global", "install", "download")
-        if parser.has_section(section)
-        for key, value in parser.items(section)
-    }
-
-
-def _pip_paths() -> Iterator[Path]:
-    """From the weakest to the strongest, as pip reads them."""
-    chosen = os.environ.get("PIP_CONFIG_FILE")
-    if chosen == os.devnull:
-        return
-    name = "pip.ini" if os.name == "nt" else "pip.conf"
-    yield platformdirs.site_config_path("pip", appauthor=False) / name
-    yield Path("/etc", name)
-    if not (chosen and Path(chosen).exists()):
-        yield Path.home() / ("pip" if os.name == "nt" else ".pip") / name
-        if sys.platform == "darwin":
-            yield Path.home() / ".config/pip" / name
-        yield platformdirs.user_config_path("pip", appauthor=False, roaming=True) / name
-    yield Path(sys.prefix, name)
-    if chosen:
-        yield Path(chosen)
-
-
-def _uv_files() -> dict[str, str]:
-    if os.environ.get("UV_NO_CONFIG"):
-        return {}
-    home = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME")
-    paths = [Path("/etc/uv/uv.toml"), Path(home or Path.home() / ".config", "uv/uv.toml")]
-    if chosen := os.environ.get("UV_CONFIG_FILE"):
-        paths = [Path(chosen)]
-    values: dict[str, str] = {}
-    for path in filter(Path.is_file, paths):
-        try:
-            table = tomllib.loads(path.read_text("utf-8"))
-            values |= _uv_values(table | table.get("pip", {}))
-        except (OSError, ValueError, KeyError, TypeError, AttributeError):
-            raise SourceError(f"uv's settings in {path} are malformed") from None
-    return values
-
-
-def _uv_values(table: dict[str, Any]) -> dict[str, str]:
-    indexes = [index for index in table.get("index", []) if not index.get("explicit")]
-    default = [index["url"] for index in indexes if index.get("default")]
-    extra = [index["url"] for index in indexes if not index.get("default")]
-    values = {
-        "index-url": default[0] if default else table.get("index-url", ""),
-        "extra-index-url": " ".join(extra + table.get("extra-index-url", [])),
-        "find-links": " ".join(table.get("find-links", [])),
-        "trusted-host": " ".join(table.get("allow-insecure-host", [])),
-        "no-index": "1" if table.get("no-index") or table.get("offline") else "",
-    }
-    return {key: value for key, value in values.items() if value}
+def _certificates() -> list[str]:
+    """List the authorities named by the variables that pip and uv share with other programs."""
+    get = os.environ.get
+    files = [get("REQUESTS_CA_BUNDLE") or get("CURL_CA_BUNDLE"), get("SSL_CERT_FILE")]
+    folders = filter(os.path.isdir, get("SSL_CERT_DIR", "").split(os.pathsep))
+    return [*filter(None, files), *folders]

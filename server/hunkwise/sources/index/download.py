@@ -1,182 +1,138 @@
-"""Downloads a wheel into the cache. Nothing else in Hunkwise uses the network."""
+"""Gets the index's bytes of a wheel into the cache."""
 
 from __future__ import annotations
 
-import hashlib
-import logging
-import re
-import ssl
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import cast
 
 import httpx2
 from packaging.utils import InvalidName, canonicalize_name
-from unearth import Link, PackageFinder, collector
-from unearth.auth import MultiDomainBasicAuth
-from unearth.fetchers import Fetcher, PyPIClient
 
-from hunkwise.lazy import regex
 from hunkwise.settings import Limits
-from hunkwise.sources import dirs, disk
 from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
-from hunkwise.sources.files import Progress, SourceError, TooLarge, reason
-from hunkwise.sources.index.configuration import IndexSettings, read_index_settings
+from hunkwise.sources.files import Notice, Progress, SourceError, TooLarge
+from hunkwise.sources.index import cache, receipts
+from hunkwise.sources.index.client import Client
+from hunkwise.sources.index.configuration import read_index_settings
+from hunkwise.sources.index.errors import NoReceipt, NotOnIndex, Unreachable
+from hunkwise.sources.index.listing import Listing, Offer, list_release
+from hunkwise.sources.index.options import Source, local_path, read_number
 from hunkwise.wording import clip, escape_unprintable
 
-_SAFE_NAME = regex(r"\w[\w.+!-]*")
-_HASHES = ("sha512", "sha384", "sha256", "sha224", "sha1", "md5")
-_FAILURES = (httpx2.HTTPError, httpx2.InvalidURL, collector.LinkCollectError, OSError, ValueError)
 
-# Their messages hold whole URLs, in which a token may be any part.
-for _name in ("unearth", "httpx2", "httpcore2"):
-    logging.getLogger(_name).setLevel(logging.CRITICAL)
-
-
-def download(wanted: ArtifactSpec, limits: Limits, progress: Progress) -> Path:
-    """Ask each source in turn. A yanked release is taken, since its version is pinned."""
+def download(spec: ArtifactSpec, limits: Limits, progress: Progress) -> Path:
+    """Ask the indexes in turn, and then `find-links`. A source that fails ends the search."""
     try:
-        project = canonicalize_name(wanted.name, validate=True)
+        release = ArtifactSpec(canonicalize_name(spec.name, validate=True), spec.version)
     except InvalidName:
-        raise SourceError(
-            f"{escape_unprintable(clip(wanted.name))} is not a project name"
-        ) from None
-    settings = read_index_settings()
-    progress(f"Looking for {wanted}", 0, 0)
-    failures = []
-    with _client(settings) as client:
-        for source in _sources(settings, project):
+        raise SourceError(f"{escape_unprintable(clip(spec.name))} is not a project name") from None
+    progress(f"Looking for {spec}", 0, 0)
+    try:
+        return _Search(spec, release, limits, progress).run()
+    except TooLarge:
+        raise
+    except SourceError as error:
+        kind = NotOnIndex if isinstance(error, NotOnIndex) else SourceError
+        raise kind(f"cannot fetch {spec}: {error}") from None
+
+
+class _Search:
+    """Goes through the sources for one wheel."""
+
+    def __init__(
+        self, spec: ArtifactSpec, release: ArtifactSpec, limits: Limits, progress: Progress
+    ) -> None:
+        self._spec, self._release, self._limits, self._progress = spec, release, limits, progress
+        self._settings = read_index_settings()
+        self._unanswered: NoReceipt | None = None
+        """In offline mode, why the first source that was passed over could not be asked."""
+
+    def run(self) -> Path:
+        settings = self._settings
+        cause = "not found on the index" if settings.indexes else "index use is turned off"
+        for position, index in enumerate(settings.indexes, 1):
+            outcome = self._try(index)
+            if isinstance(outcome, Path):
+                return outcome
+            if outcome is None:
+                break
+            if outcome.has_project and not settings.search_all_indexes:
+                cause = f"{index} has the project, but not that wheel"
+                if position < len(settings.indexes):
+                    cause += "; set UV_INDEX_STRATEGY=unsafe-first-match to ask later indexes too"
+                break
+        for source in settings.find_links:
+            if isinstance(outcome := self._try(source), Path):
+                return outcome
+        if self._unanswered:
+            raise self._unanswered
+        if settings.has_relative_find_links:
+            cause += "; a relative find-links is not read, so name that folder with --wheels"
+        raise NotOnIndex(cause) if settings.indexes or settings.find_links else SourceError(cause)
+
+    def _try(self, source: Source) -> Path | Listing | None:
+        """Ask a source. Offline, one with no receipt gives None, so that find-links still work."""
+        try:
+            return self._ask(source)
+        except NoReceipt as error:
+            if not self._settings.offline:
+                raise
+            self._unanswered = self._unanswered or error
+            return None
+
+    def _ask(self, source: Source) -> Path | Listing:
+        """Get the wheel from one source, or else what the source has instead."""
+        with closing(Client(self._settings, source)) as client:
             try:
-                links = _wheels_at(cast(Fetcher, client), source, wanted)
-            except _FAILURES as error:
-                failures.append(_explain(error, source))
-                continue
-            if links:
-                return _save(client, links[best_for_this_machine(links)], limits, progress)
-    if failure := next(filter(None, failures), None):
-        raise SourceError(f"cannot fetch {wanted}: {failure}")
-    where = "index use is turned off" if settings.no_index else "not found on the index"
-    raise SourceError(f"cannot fetch a wheel of {wanted}: {where}")
+                listing = list_release(client, source, self._release, self._limits)
+                # At once, so that a withdrawn wheel is forgotten even if the download fails.
+                receipts.record(source, self._release, listing)
+                if not (name := self._choose(listing)):
+                    return listing
+                wheel = self._fetch(client, name, listing.wheels[name])
+            except Unreachable as error:
+                return self._recall(source, error)
+        receipts.record(source, self._release, listing, wheel)
+        return wheel
 
+    def _choose(self, listing: Listing) -> str | None:
+        names = list(filter(self._spec.matches, listing.wheels))
+        return best_for_this_machine(names) if names else None
 
-def _client(settings: IndexSettings) -> PyPIClient:
-    verify: ssl.SSLContext | bool = True
-    try:
-        if settings.certificate or settings.client_certificate:
-            is_folder = bool(settings.certificate and Path(settings.certificate).is_dir())
-            verify = ssl.create_default_context(
-                cafile=None if is_folder else settings.certificate,
-                capath=settings.certificate if is_folder else None,
-            )
-            if settings.client_certificate:
-                verify.load_cert_chain(settings.client_certificate)
-    except OSError as error:
-        raise SourceError(f"cannot load the index's certificates: {reason(error)}") from None
-    client = PyPIClient(
-        trusted_hosts=settings.trusted_hosts,
-        verify=verify,
-        timeout=settings.timeout,
-        follow_redirects=True,
-    )
-    client.auth = MultiDomainBasicAuth(prompting=False, index_urls=_indexes(settings))
-    return client
+    def _recall(self, source: Source, failure: Unreachable) -> Path | Listing:
+        """Go by what a source said earlier. Only in offline mode may that lead to the next one."""
+        listing = receipts.recall(source, self._release)
+        name = listing and self._choose(listing)
+        if listing and name:
+            if wheel := cache.reuse(name, listing.wheels[name].hashes):
+                self._progress(Notice(f"{failure}; using {name} as {source} last served it"), 0, 0)
+                return wheel
+        elif listing and self._settings.offline:
+            return listing
+        elif listing:
+            raise NoReceipt(f"{failure}; set UV_OFFLINE=1 to use earlier downloads")
+        raise NoReceipt(f"{failure}, and the cache has no intact copy from {source}")
 
+    def _fetch(self, client: Client, name: str, offer: Offer) -> Path:
+        def save(response: httpx2.Response) -> Path:
+            total = int(read_number(response.headers.get("Content-Length", "")[:18]) or 0)
+            chunks = self._counted(name, response.iter_bytes(1 << 16), total)
+            return cache.store(name, chunks, offer.hashes)
 
-def _indexes(settings: IndexSettings) -> list[str]:
-    """Extra indexes come first, as in uv, so that a public project cannot pose as a private one."""
-    default = settings.index_url or PackageFinder().sources[0]["url"]
-    return [] if settings.no_index else [*settings.extra_indexes, default]
+        if wheel := cache.reuse(name, offer.hashes):
+            return wheel
+        if offer.url.startswith("file:"):
+            chunks = self._counted(name, cache.file_chunks(local_path(offer.url)), 0)
+            return cache.store(name, chunks, offer.hashes)
+        return client.get(offer.url, {"Accept-Encoding": "identity"}, save)
 
-
-def _sources(settings: IndexSettings, project: str) -> Iterator[Link]:
-    pages = [f"{index.rstrip('/')}/{project}/" for index in _indexes(settings)]
-    for place in (*pages, *settings.find_links):
-        yield Link(place) if "://" in place else Link.from_path(Path(place).expanduser().absolute())
-
-
-def _wheels_at(client: Fetcher, source: Link, wanted: ArtifactSpec) -> dict[str, Link]:
-    links: Iterable[Link]
-    if source.is_file:
-        links = collector.collect_links_from_location(client, source, expand=True)
-    elif not collector.is_secure_origin(client, source):
-        raise collector.LinkCollectError("it is plain HTTP, and not a trusted host")
-    else:
-        page = collector.fetch_page(client, source)
-        is_json = "json" in page.content_type.lower()
-        links = collector.parse_json_response(page) if is_json else collector.parse_html_page(page)
-    return {
-        link.filename: link
-        for link in links
-        if _SAFE_NAME.fullmatch(link.filename)
-        and wanted.matches(link.filename)
-        and (source.is_file or not link.is_file)
-    }
-
-
-def _explain(error: Exception, link: Link) -> str | None:
-    """What went wrong, naming only the host. None when the source simply lacks the project."""
-    host = escape_unprintable(link.parsed.hostname or "the local index")
-    if isinstance(error, httpx2.TimeoutException):
-        return f"{host} did not answer in time; are you offline?"
-    if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
-        if "CERTIFICATE" in str(error):
-            return f"the certificate of {host} is not trusted; set pip's cert option"
-        return f"cannot connect to {host}; are you offline?"
-    if isinstance(error, httpx2.TransportError):
-        return f"the connection to {host} broke off; try again"
-    if not isinstance(error, collector.LinkCollectError):
-        return f"{host} sent an answer that cannot be read"
-    status = re.search(r"Error\((\d+)\)", str(error))
-    return (
-        _explain_status(int(status[1]), host)
-        if status
-        else f"{host}: {escape_unprintable(str(error))}"
-    )
-
-
-def _explain_status(status: int, host: str) -> str | None:
-    if status in (401, 403):
-        return f"{host} refused access (HTTP {status}); check your credentials for it"
-    return None if status == 404 else f"{host} answered HTTP {status}"
-
-
-def _save(client: PyPIClient, link: Link, limits: Limits, progress: Progress) -> Path:
-    target = dirs.wheel_cache() / link.filename
-    promised = {name: values[0] for name, values in (link.hash_option or {}).items()}
-    algorithm = next((name for name in _HASHES if name in promised), "sha256")
-    hasher = hashlib.new(algorithm)
-    try:
-        if target.exists():
-            with target.open("rb") as cached:
-                if hashlib.file_digest(cached, algorithm).hexdigest() == promised.get(algorithm):
-                    return target
-        with disk.replacing(target) as stream:
-            for chunk in _chunks(client, link, limits, progress):
-                hasher.update(chunk)
-                stream.write(chunk)
-            if promised.get(algorithm, hasher.hexdigest()).lower() != hasher.hexdigest():
-                raise SourceError(
-                    f"{link.filename} has {algorithm} hash {hasher.hexdigest()}, but the index "
-                    f"says {escape_unprintable(clip(promised[algorithm], 128))}; the download was "
-                    "discarded"
-                )
-    except OSError as error:
-        raise SourceError(f"cannot write to {target.parent}: {reason(error)}") from None
-    return target
-
-
-def _chunks(client: PyPIClient, link: Link, limits: Limits, progress: Progress) -> Iterator[bytes]:
-    try:
-        with client.get_stream(link.normalized, headers={"Accept-Encoding": "identity"}) as answer:
-            if answer.status_code != 200:
-                cause = _explain_status(answer.status_code, link.parsed.hostname or "the index")
-                raise SourceError(f"cannot fetch {link.filename}: {cause or 'not found'}")
-            done, total = 0, int(answer.headers.get("Content-Length", 0))
-            for chunk in answer.iter_bytes(1 << 16):
-                done += len(chunk)
-                if done > limits.expanded_size:
-                    raise TooLarge("The download is", done, limits.expanded_size, "expanded-size")
-                progress(f"Downloading {link.filename}", done, total)
-                yield chunk
-    except _FAILURES as error:
-        raise SourceError(f"cannot fetch {link.filename}: {_explain(error, link)}") from None
+    def _counted(self, name: str, chunks: Iterable[bytes], total: int) -> Iterator[bytes]:
+        task, done, limit = f"Downloading {name}", 0, self._limits.expanded_size
+        self._progress(task, 0, total)
+        for chunk in filter(None, chunks):
+            done += len(chunk)
+            if done > limit:
+                raise TooLarge("The download is", done, limit, "expanded-size")
+            self._progress(task, done, total)
+            yield chunk
