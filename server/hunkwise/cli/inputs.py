@@ -48,7 +48,7 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
 def wheel_failures(evidence: Evidence, context: CheckContext) -> Iterator[str]:
     """Say why wheels that the user asked for could not be used. That is exit status 2."""
     for why in (evidence.no_original, *evidence.wheels.values()):
-        if isinstance(why, Unavailable) and why.applies:
+        if isinstance(why, Unavailable) and why.applies and why.cause is not Cause.UNPUBLISHED:
             is_damaged = why.cause is Cause.UNREADABLE and context.offers_wheels
             if context.asks_for_wheels or is_damaged:
                 yield why.message

@@ -23,6 +23,8 @@ class Cause(Enum):
     UNNAMED = auto()
     """An option asked for wheels, and this diff is not of any that it names."""
     NOT_FOUND = auto()
+    UNPUBLISHED = auto()
+    """The index lacks the wheel of a distribution that says it came from elsewhere. No failure."""
     UNREADABLE = auto()
     """A wheel is damaged, or could not be downloaded."""
     AMBIGUOUS = auto()
@@ -35,7 +37,7 @@ class Unavailable(NamedTuple):
 
     @property
     def applies(self) -> bool:
-        """Whether there should have been wheels for this document."""
+        """Whether wheels were to be looked for, for this document."""
         return self.cause not in (Cause.NOT_OFFERED, Cause.UNNAMED)
 
 

@@ -10,6 +10,7 @@ from hunkwise.sources.environment import Site, origin
 from hunkwise.sources.evidence import Cause, Distribution, Evidence, Unavailable
 from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.sources.finder import Finder
+from hunkwise.sources.index.errors import NotOnIndex
 from hunkwise.syntax import layout
 from hunkwise.text import from_bytes
 
@@ -49,9 +50,9 @@ def _with_original(
                 return distribution._replace(original=finder.open(chosen))
     try:
         path = finder.find(specs[0])
-    except SourceError as error:
+    except NotOnIndex as error:
         if claim := origin.other_origin(site, dist_info):
-            return Unavailable(Cause.NOT_OFFERED, f"{claim}, and {error}")
+            return Unavailable(Cause.UNPUBLISHED, f"{claim}, and {error}")
         raise
     if not path:
         return _not_in(finder.folders, specs)

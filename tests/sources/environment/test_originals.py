@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 
 import pytest
 
@@ -20,7 +19,7 @@ from support.environments import (
     set_rows,
     tally,
 )
-from support.index import serving
+from support.index import Index, forget_settings, running
 
 EVIL = {"demo/a.py": "evil\n"}
 ORIGIN = f"{INFO}/direct_url.json"
@@ -33,15 +32,12 @@ def wheels(tmp_path):
 
 
 @pytest.fixture
-def index(wheels, monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("PIP_", "UV_")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-    monkeypatch.setenv("UV_NO_CONFIG", "1")
-    with serving(wheels.parent) as (address, _):
-        monkeypatch.setenv("PIP_INDEX_URL", address)
-        yield
+def index(wheels, monkeypatch, tmp_path):
+    forget_settings(monkeypatch, tmp_path / "home")
+    with running(Index(wheels.iterdir())) as index:
+        monkeypatch.setenv("PIP_INDEX_URL", index.url)
+        monkeypatch.setenv("PIP_RETRIES", "0")
+        yield index
 
 
 def test_an_edited_record_is_caught_by_the_original_wheel(site, wheels):
@@ -172,7 +168,44 @@ def test_fetch_says_why_a_local_build_is_not_held_to_the_index(site, wheels, ind
         assert (result.status, note["code"]) == (0, "not-checked")
         assert expected in note["message"]
         assert "direct_url.json says" in note["message"]
-        (wheels / "demo-1.0-py3-none-any.whl").unlink(missing_ok=True)
+        index.publish([])
+
+
+def test_fetch_notes_a_conda_build_of_a_release_that_the_index_lacks(site, index, tmp_path):
+    index.publish([wheel(tmp_path, FILES, "2.0")])
+    DISGUISES["conda"](site)
+    forge(site, EVIL)
+    result = check(site, "--fetch")
+    assert result.status == 0
+    assert "conda has builds of its own" in messages(result)
+    assert check(site, "--fetch", "--strict").status == 1
+
+
+@pytest.mark.parametrize("failure", [401, 503, "down", "no index"])
+def test_a_local_build_does_not_excuse_an_index_that_fails(site, index, monkeypatch, failure):
+    forge(site, {ORIGIN: EDITABLE})
+    if failure == "down":
+        index.go_down()
+    elif failure == "no index":
+        monkeypatch.setenv("PIP_NO_INDEX", "1")
+    else:
+        index.status = failure
+    result = check(site, "--fetch")
+    assert result.status == 2
+    assert "cannot fetch demo 1.0" in result.err
+
+
+def test_offline_a_local_build_goes_by_what_the_index_said(site, index, monkeypatch):
+    forge(site, {ORIGIN: EDITABLE})
+    index.publish([])
+    for offline, status in (("1", 2), ("0", 0), ("1", 0)):
+        monkeypatch.setenv("UV_OFFLINE", offline)
+        assert check(site, "--fetch").status == status
+
+
+def test_fetch_fails_where_the_index_lacks_an_ordinary_install(site, index):
+    index.publish([])
+    assert check(site, "--fetch").status == 2
 
 
 def test_fetch_fails_where_the_tags_lead_to_no_wheel(site, index):
