@@ -132,11 +132,11 @@ class _Applier:
             self.made[new] = self.made[new]._replace(data=None)
 
     def git_section(self):
-        opener, fields = self.take()[11:], {}
+        opener, fields = self.take()[11:].removesuffix(b"\r"), {}
         pattern = rb"(index|(?:old|new|new file|deleted file) mode|(?:rename|copy) (?:from|to)|"
         while field := re.fullmatch(pattern + rb"similarity index|---|\+\+\+) (.*)", self.peek()):
             need(field[1] not in fields)
-            fields[field[1]] = field[2].rstrip(b"\t\r")
+            fields[field[1]] = field[2].partition(b"\t")[0].removesuffix(b"\r")
             self.take()
         how = next((how for how in (b"rename", b"copy") if how + b" from" in fields), None)
         if how:

@@ -18,7 +18,7 @@ _SYNONYMS = {"rename old": "rename from", "rename new": "rename to"}
 _PAIRS = (("rename from", "rename to"), ("copy from", "copy to"), ("old mode", "new mode"))
 _KINDS = ("new file mode", "deleted file mode", "rename from", "copy from")
 _MODES = ("old mode", "new mode", "new file mode", "deleted file mode")
-_MODE = regex(r"[0-7]+\s*$")
+_MODE = regex(r"[0-7]+[ \t]*$")
 
 
 class HeaderFault(NamedTuple):

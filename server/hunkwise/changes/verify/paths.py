@@ -27,6 +27,8 @@ class PathClaims:
                 self._uses.setdefault(section.old_path, section)
             if section.new_path:
                 self._gives.setdefault(section.new_path, section)
+            elif (old := section.old_path) and _may_be_empty(section) and pair.new.size(old) == 0:
+                self._gives[old] = section
 
     def fault(self, section: Section) -> str | None:
         """Say what is untrue about a section's paths, if anything is."""
@@ -58,10 +60,9 @@ class PathClaims:
         return None
 
     def _remains(self, section: Section, side: Side, path: str) -> str | None:
-        """Give the size of a file that should be absent. A package diff shows empty as absent."""
+        """Give the size of a file that should be absent."""
         size = self._pair.side(side).size(path)
-        one_sided = not (section.old_path and section.new_path)
-        if size == 0 and one_sided and section.dialect is Dialect.PACKAGE and section.hunks:
+        if size == 0 and _may_be_empty(section):
             return None
         return None if size is None else count(size, "byte")
 
@@ -88,3 +89,9 @@ class PathClaims:
         if change.status is Status.COPIED:
             return None  # Its source has a change of its own.
         return FileChange(old, old, Status.REMOVED, change.old_size, old_hash=change.old_hash)
+
+
+def _may_be_empty(section: Section) -> bool:
+    """Tell whether a side that is shown as absent may be an empty file, as in a package diff."""
+    one_sided = not (section.old_path and section.new_path)
+    return one_sided and section.dialect is Dialect.PACKAGE and bool(section.hunks)
