@@ -9,6 +9,7 @@ _MAIL_FIELD = regex(r"[A-Za-z][\w-]*:|[ \t]")
 _LOG = regex(r"commit ([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
 _LOG_FIELDS = ("Author:", "Merge:", "tree ", "gpg:", "user:", "tag:", "branch:", "parent:")
 _ONELINE = regex(r"([0-9a-f]{7,40}) (.+)")
+_PATCH_START = regex(r"diff -|Index: |--- \S|---\s*$")
 _LONGEST_HEADER = 200
 
 
@@ -24,6 +25,12 @@ def read_commit(text: Text, start: int) -> Commit | None:
     if (oneline := _ONELINE.match(opener)) and text.content(start + 1).startswith("diff --"):
         return Commit(start, start + 1, oneline[1], oneline[2], history=True)
     return None
+
+
+def patch_start(text: Text, start: int, end: int) -> int | None:
+    """Find the line of a mail's body at which `git am` ends the message and starts the patch."""
+    lines = (line for line in range(start, end) if text.marks[line] in "-dI")
+    return next((line for line in lines if _PATCH_START.match(text.lines[line])), None)
 
 
 def _read_mail(text: Text, start: int, identifier: str) -> Commit:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
@@ -51,6 +52,11 @@ class Document:
     @classmethod
     def of(cls, string: str) -> Document:
         return cls(Text.of(string))
+
+    def with_shorter_hunks(self, hunks: Mapping[int, Hunk]) -> Document:
+        """Read the text with these hunks, by their first line, and what they give up as prose."""
+        items = tuple(_shortened(item, hunks) for item in self._items)
+        return Document(self.text, named_record=self.named_record, items=items)
 
     def edited(self, edit: Edit) -> Document:
         """The document after an edit, scanning only the sections near it."""
@@ -169,6 +175,13 @@ class Document:
     def row_at(self, line: int) -> Row | None:
         index = bisect_right(self.rows, line, key=_LINE) - 1
         return self.rows[index] if index >= 0 and self.rows[index].line == line else None
+
+
+def _shortened(item: Item, shorter: Mapping[int, Hunk]) -> Item:
+    if not isinstance(item, Section) or not any(hunk.line in shorter for hunk in item.hunks):
+        return item
+    hunks = tuple(shorter.get(hunk.line, hunk) for hunk in item.hunks)
+    return item._replace(hunks=hunks, end=hunks[-1].end, revision=-item.revision)
 
 
 def _is_plainly_record(text: Text) -> bool:

@@ -62,6 +62,19 @@ def read_headless_hunk(text: Text, line: int) -> Hunk | None:
     return hunk if hunk.added or hunk.removed else None
 
 
+def as_counted(text: Text, hunk: Hunk) -> Hunk | None:
+    """Read a miscounted hunk as git does, to where its counts end, if its body reaches that far."""
+    if hunk.style is not Style.UNIFIED or hunk.fault is not Fault.COUNT:
+        return None
+    old, new, end = hunk.old_count, hunk.new_count, hunk.body
+    while (old > 0 or new > 0) and end < hunk.end:
+        old -= text.marks[end] not in "+\\"
+        new -= text.marks[end] not in "-\\"
+        end += 1
+    end += text.mark(end) == "\\"
+    return None if old or new else _measured(text, hunk._replace(end=end, fault=None))
+
+
 def write_range(before: int, length: int, *, spell_one: bool = False) -> str:
     """One side of a `@@` line, for `length` lines that follow `before` others."""
     start = before + bool(length)
