@@ -64,7 +64,7 @@ def test_context_and_normal_hunks_are_recounted():
         ("@@ -1,2 +1,2 @@\n-a\n+b\n c\n«@@ -2,2 +2,2 @@»\n c\n-d\n+e\n", "hunk-order?"),
         ("@@ -1,3 +1,3 @@\n a\n«lost»\n-b\n+c\n", "missing-prefix?"),
         ("@@ -1,2 +1,2 @@\n a\n«typed»\n-b\n+c\n", "missing-prefix"),
-        ("«@@ -1 +1 @@»\n same\n", "empty-hunk?"),
+        ("«@@ -1 +1 @@»\n same\n", "empty-hunk"),
         ("@@ -1 +1 @@\n-a\n+b\n«-c»\n", "ignored-lines?"),
         ("@@ -1 +1 @@\n-a\n«+b»", "missing-final-newline?"),
     ],

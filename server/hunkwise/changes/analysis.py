@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from hunkwise.changes.apply.application import Application, apply_document
 from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.repairs import fitting_shorter
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
@@ -24,6 +25,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence, FilePair, Origin, OriginKind, Unavailable
 from hunkwise.sources.files import Progress, has_file
 from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 
@@ -31,7 +33,7 @@ class Analysis:
     def __init__(
         self, document: Document, evidence: Evidence | None = None, memo: Memo | None = None
     ) -> None:
-        self.document = document
+        self.parsed = document
         self.text = document.text
         self.evidence = evidence or Evidence()
         self._memo = memo or Memo()
@@ -44,6 +46,18 @@ class Analysis:
         analysis = cls(Document.of(""), Evidence(made_from=pair))
         analysis._changesets = [Comparison(pair, progress)]
         return analysis
+
+    @lazy
+    def document(self) -> Document:
+        """The parsed document, with git's reading of a last hunk where the tree bears that out."""
+        parsed = self.parsed
+        sections = parsed.sections if self.evidence.tree else ()
+        readings = (shorter_reading(self.text, section) for section in sections)
+        shorter = {hunk.line: hunk for hunk in readings if hunk}
+        if not shorter or not (tree := self.evidence.tree):
+            return parsed
+        applications = apply_document(parsed.with_shorter_hunks(shorter), tree)
+        return parsed.with_shorter_hunks(fitting_shorter(parsed, shorter, applications))
 
     @property
     def changesets(self) -> list[Changes]:

@@ -16,7 +16,7 @@ from hunkwise.cli import inputs, reports, tally
 from hunkwise.cli.reports import Report
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.rules import engine, environments
-from hunkwise.rules.fixing import fix_all
+from hunkwise.rules.fixing import fix_all, with_working_fix
 from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.settings import Settings
@@ -185,7 +185,11 @@ class _Checker:
         if inputs.is_stream(name):
             sys.stdout.buffer.write(encoding.encode(fixed.text))
         elif number:
-            disk.replace_file(Path(name), encoding.encode(fixed.text))
+            try:
+                disk.replace_file(Path(name), encoding.encode(fixed.text))
+            except SourceError as error:
+                self._fail(name, f"not fixed: {error}")
+                return analysis
         self.fixed += number
         return fixed
 
@@ -197,7 +201,7 @@ class _Checker:
             self._fail(name, cause)
         if form := analysis.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
-        findings = engine.find_all(analysis, context.settings, progress)
+        findings = [*map(with_working_fix, engine.find_all(analysis, context.settings, progress))]
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")

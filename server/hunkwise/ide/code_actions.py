@@ -47,15 +47,19 @@ class Action(NamedTuple):
 
 
 def fixes(findings: list[Finding], span: Span) -> Iterator[Action]:
-    near = [
-        f
-        for f in findings
-        if f.fix and f.span.line <= span.end_line and span.line <= f.span.end_line
-    ]
-    for finding in near[:_MOST_FIXES]:
+    """The fixes on offer in a span, each once. That of the finding under the cursor leads."""
+    near: dict[int, Finding] = {}
+    offered = (f for f in findings if f.fix and _share_a_line(f.scope or f.span, span))
+    for finding in sorted(offered, key=lambda finding: not _share_a_line(finding.span, span)):
+        near.setdefault(id(finding.fix), finding)
+    for finding in list(near.values())[:_MOST_FIXES]:
         if (fix := finding.fix) and (edits := fix.edits()):
             title = fix.title if fix.safe else f"{fix.title} (unsafe)"
             yield Action(title, ActionKind.FIX, edits, finding, fix.safe)
+
+
+def _share_a_line(one: Span, other: Span) -> bool:
+    return one.line <= other.end_line and other.line <= one.end_line
 
 
 def fix_all(findings: list[Finding]) -> Iterator[Action]:

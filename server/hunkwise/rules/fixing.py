@@ -30,6 +30,11 @@ def fix_all(
     return analysis, total
 
 
+def with_working_fix(finding: Finding) -> Finding:
+    """The finding, without its fix if that turns out to have no edits."""
+    return finding._replace(fix=None) if finding.fix and not finding.fix.edits() else finding
+
+
 def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list[Edit], int]:
     """The edits of fixes that touch different lines, safe ones first, and how many they fix."""
     fixes = [finding.fix for finding in findings if finding.fix and (finding.fix.safe or unsafe)]

@@ -4,34 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Related
+from hunkwise.rules import hunk_damage
+from hunkwise.rules.hunk_damage import EMPTY_HUNK, HUNK_COUNT, MALFORMED_HEADER, MISSING_PREFIX
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
-from hunkwise.syntax import boundaries, headers, unified
+from hunkwise.syntax import boundaries, headers, miscounts
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.model import Dialect, Fault, Hunk, Section, Side, Style
+from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
 from hunkwise.text import BLANK, Edit, Span, Text
-from hunkwise.wording import count, quoted
 
-HUNK_COUNT = Rule(
-    "hunk-count",
-    Severity.ERROR,
-    "A hunk header whose counts differ from its body.",
-    "git calls such a patch corrupt, often at another line, or drops the lines past the count "
-    "without a word. A `git add -p` buffer is exempt, since git recounts it.",
-    "@@ -1,2 +1,2 @@\n-a\n+b\n+c\n d",
-    "Safe: recount, and renumber the later hunks that the edit shifted.",
-)
-MALFORMED_HEADER = Rule(
-    "malformed-hunk-header",
-    Severity.ERROR,
-    "A `@@` line that cannot be read, or changed lines with no `@@` line.",
-    "A header has the form `@@ -START,COUNT +START,COUNT @@`.",
-    "--- a/f\n+++ b/f\n@@ -1 +1\n-a\n+b",
-    "Safe: rewrite the header, if both starts can be made out.",
-)
 HUNK_ORDER = Rule(
     "hunk-order",
     Severity.WARNING,
@@ -39,28 +22,13 @@ HUNK_ORDER = Rule(
     "The hunks of a file ascend and do not overlap. patch refuses others; git may accept them.",
     "@@ -9 +9 @@\n-a\n+b\n@@ -2 +2 @@\n-c\n+d",
 )
-MISSING_PREFIX = Rule(
-    "missing-prefix",
-    Severity.WARNING,
-    "A line in a hunk that starts with none of space, `+` and `-`.",
-    "Usually a context line has lost its leading space. GNU patch may accept that; git does "
-    "not. An empty line is not reported, since both take it for context.",
-    "@@ -1,2 +1,2 @@\n\tkept\n-a\n+b",
-    "Safe: restore the space, if the header counts the line as context.",
-)
-EMPTY_HUNK = Rule(
-    "empty-hunk",
-    Severity.WARNING,
-    "A hunk that changes nothing.",
-    "git calls such a patch corrupt.",
-    "@@ -1 +1 @@\n same",
-)
 IGNORED_LINES = Rule(
     "ignored-lines",
     Severity.WARNING,
     "Lines in or after a file's hunks that git does not take as part of them.",
     "git skips changed lines that follow a complete hunk, and gives up on a hunk that an empty "
-    "or stray line keeps from its file.",
+    "or stray line keeps from its file. This is a note where the tree shows that the lines are "
+    "prose.",
     "@@ -1 +1 @@\n-a\n+b\n-c",
     "Safe: remove empty lines between two hunks.",
 )
@@ -80,75 +48,39 @@ RULES = (
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, text = analysis.document, analysis.text
     if document.is_hunk_edit:
+        yield from _in_hunk_edit(text)
         return
     yield from _bare_returns(document)
-    for section in document.sections:
-        recount = None
+    for section, parsed in zip(document.sections, analysis.parsed.sections, strict=True):
+        is_damaged = False
         previous = None
         for hunk in section.hunks:
-            if hunk.fault is Fault.COUNT:
-                recount = recount or Fix("Recount", cache(partial(headers.recount, text, section)))
             if hunk.fault or hunk.strays or not (hunk.added or hunk.removed):
-                yield from _damage(text, hunk, recount)
+                is_damaged = True
             if previous and (
                 previous.end != hunk.line
                 or hunk.old_start < previous.old_start + previous.old_count
             ):
                 yield from _between(text, section, previous, hunk)
             previous = hunk
-        if previous and section.dialect is not Dialect.PACKAGE:
-            yield from _after(document, section, previous)
+        if is_damaged or (analysis.applications and hunk_damage.has_no_break_space(text, section)):
+            yield from hunk_damage.check(analysis, section)
+        if section.end < parsed.end:
+            yield _prose(text.block_span(section.end, parsed.end))
+        elif previous and section.dialect is not Dialect.PACKAGE:
+            yield from _after(analysis, section, previous)
 
 
-def _damage(text: Text, hunk: Hunk, recount: Fix | None) -> Iterator[Finding]:
-    span = text.line_span(hunk.line)
-    if hunk.fault is Fault.NO_HEADER:
-        yield MALFORMED_HEADER.at(span, "These lines have no @@ header above them")
-    elif hunk.fault is Fault.BROKEN_HEADER:
-        edits = headers.fix_header(text, hunk)
-        yield MALFORMED_HEADER.at(
-            span,
-            f"Hunk header {quoted(text.content(hunk.line))} cannot be read; its body needs "
-            f"@@ -START,{hunk.old_length} +START,{hunk.new_length} @@",
-            fix=Fix("Rewrite the header", lambda: edits) if edits else None,
-        )
-    elif hunk.strays:
-        yield from _strays(text, hunk)
-    elif hunk.fault is Fault.COUNT:
-        yield HUNK_COUNT.at(
-            headers.ranges_span(text, hunk), _count_message(text, hunk), fix=recount
-        )
-    else:
-        yield EMPTY_HUNK.at(
-            span, "This hunk adds and removes nothing; git refuses it, so remove it"
-        )
+def _in_hunk_edit(text: Text) -> Iterator[Finding]:
+    """git drops the comments of a `git add -p` buffer and recounts it, but mends nothing else."""
+    for stray in re.finditer(r"[^ +\-\\\n#@]", text.marks):
+        message = "Line starts with none of space, +, - and #, so git will refuse the edited hunk"
+        yield Finding(text.line_span(stray.start()), MISSING_PREFIX.name, Severity.ERROR, message)
 
 
-def _count_message(text: Text, hunk: Hunk) -> str:
-    if ranges := unified.combined_ranges(text.lines[hunk.line]):
-        lengths = unified.combined_lengths(text, hunk.body, hunk.end, len(ranges) - 1)
-        claimed, actual = (", ".join(map(str, row)) for row in ([n for _, n in ranges], lengths))
-        return (
-            f"Header counts {claimed} lines for the parents and result, but the body has {actual}"
-        )
-    if (hunk.old_count, hunk.new_count) == (hunk.old_length, hunk.new_length):
-        return "The old and the new half of this hunk have different numbers of context lines"
-    return (
-        f"Header counts {hunk.old_count:,} old and {count(hunk.new_count, 'new line')}, but the "
-        f"body has {hunk.old_length:,} old and {hunk.new_length:,} new; recount the hunk"
-    )
-
-
-def _strays(text: Text, hunk: Hunk) -> Iterator[Finding]:
-    """Where the counts do not fit either, the line may have lost a `+` or `-`, or be foreign."""
-    for line in (hunk.line + offset for offset in hunk.strays):
-        span = text.line_span(line)
-        if hunk.fault is None:
-            yield _lost_space(text, line)
-        else:
-            message = "Line starts with none of space, + and -; give it its prefix, or remove it"
-            related = (Related(text.line_span(hunk.line), "The header, which it does not fit"),)
-            yield Finding(span, MISSING_PREFIX.name, Severity.ERROR, message, related)
+def _prose(span: Span) -> Finding:
+    message = "git skips this, since the hunk above has all the lines that its header counts"
+    return IGNORED_LINES.at(span, message, at_most=Severity.INFO)
 
 
 def _lost_space(text: Text, line: int) -> Finding:
@@ -194,8 +126,8 @@ def _between(text: Text, section: Section, previous: Hunk, hunk: Hunk) -> Iterat
         )
 
 
-def _after(document: Document, section: Section, last: Hunk) -> Iterator[Finding]:
-    text, line = document.text, section.end
+def _after(analysis: Analysis, section: Section, last: Hunk) -> Iterator[Finding]:
+    text, line = analysis.text, section.end
     if last.style is not Style.UNIFIED or last.fault:
         return
     if line == len(text) and text.marks[-1] != "\\":
@@ -206,6 +138,9 @@ def _after(document: Document, section: Section, last: Hunk) -> Iterator[Finding
     elif text.marks[line - 1 : line + 1] == "+-" and not (
         text.content(line).startswith("--") or boundaries.is_signature(text, line)
     ):
+        if section.start in analysis.applications and miscounts.is_list(text, line, line + 1):
+            yield _prose(text.line_span(line))
+            return
         message = "This follows a complete hunk, so git and patch skip it; add it to the counts"
         related = (Related(headers.ranges_span(text, last), "The hunk's counts"),)
         yield IGNORED_LINES.at(text.line_span(line), message, related=related)

@@ -30,7 +30,7 @@ class Fix(NamedTuple):
     edits: Callable[[], list[Edit]]
     """Worked out only when wanted. Empty if it turns out that there is no fix."""
     safe: bool = True
-    """A safe fix changes spelling only. An unsafe one changes what the document claims."""
+    """An unsafe fix changes what the document claims, or picks one of several readings."""
 
 
 class Rule(NamedTuple):
@@ -61,6 +61,8 @@ class Finding(NamedTuple):
     message: str
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+    scope: Span | None = None
+    """Where the fix is offered, if that is more than the span."""
 
 
 def replacing(title: str, span: Span, replacement: str, *, safe: bool = True) -> Fix:

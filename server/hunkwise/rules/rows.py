@@ -74,7 +74,7 @@ RULES = (
 def check(analysis: Analysis) -> Iterator[Finding]:
     text, distribution = analysis.text, analysis.evidence.distribution
     rows = analysis.document.rows
-    yield from _check_rows(text, rows, bool(distribution and distribution.in_wheel))
+    yield from _check_rows(rows, bool(distribution and distribution.in_wheel))
     yield from _duplicates(text, rows, removable=True)
     for changes in analysis.changesets:
         for record in changes.record_diffs:
@@ -82,9 +82,12 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 [r for r in record.rows(side) if r.line in record.unusual_rows] for side in Side
             )
             removed = [row for row in old if text.marks[row.line] in "-<!"]
-            yield from _check_rows(text, new, record.in_wheel)
+            for finding in _check_rows(new, record.in_wheel):
+                # A context row must go on matching the file that the patch is for.
+                is_added = text.marks[finding.span.line] in "+>!"
+                yield finding if is_added else finding._replace(fix=None)
             yield from _duplicates(text, new)
-            of_old_release = (*_check_rows(text, removed, record.in_wheel), *_duplicates(text, old))
+            of_old_release = (*_check_rows(removed, record.in_wheel), *_duplicates(text, old))
             for finding in of_old_release:
                 if text.marks[finding.span.line] in "-<!":
                     yield in_old_release(finding)
@@ -97,14 +100,10 @@ def in_old_release(finding: Finding) -> Finding:
     return finding._replace(severity=severity, message=message, fix=None)
 
 
-def _check_rows(text: Text, rows: Iterable[Row], in_wheel: bool) -> Iterator[Finding]:
+def _check_rows(rows: Iterable[Row], in_wheel: bool) -> Iterator[Finding]:
     for row in rows:
-        if row.is_usual and "\\" not in row.path:
-            continue
-        for finding in _check_row(row, in_wheel):
-            # A context row must go on matching the file that the patch is for.
-            is_context = row.column > 0 and text.marks[row.line] == " "
-            yield finding._replace(fix=None) if is_context else finding
+        if not row.is_usual or "\\" in row.path:
+            yield from _check_row(row, in_wheel)
 
 
 def _check_row(row: Row, in_wheel: bool) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -73,17 +73,50 @@ def check_text(text: Text, limits: Limits) -> None:
 
 
 def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
-    """Write a whole file or nothing. An existing file keeps its mode, and a link stays a link."""
+    """Write a whole file or nothing. A symbolic link stays one.
+
+    With no `mode`, a file that exists keeps its mode, owner and hard links, and must be writable.
+    """
     if path.exists() and not path.is_file():
         raise SourceError(f"cannot write {path}: it is not a regular file")
     path = path.resolve()
     try:
         if mode is None and path.exists():
-            mode = stat.S_IMODE(path.stat().st_mode)
-        with replacing(path, mode) as stream:
-            stream.write(data)
+            _rewrite(path, data)
+        else:
+            with replacing(path, mode) as stream:
+                stream.write(data)
     except OSError as error:
         raise SourceError(f"cannot write {path}: {reason(error)}") from error
+
+
+def _rewrite(path: Path, data: bytes) -> None:
+    """Swap in a new file where that can pass for the old one, and else write in place."""
+    status = path.stat()
+    mode = stat.S_IMODE(status.st_mode)
+    if not mode & 0o222 or not os.access(path, os.W_OK):
+        raise SourceError(f"cannot write {path}: it is read-only")
+    if status.st_nlink == 1:
+        with suppress(PermissionError):
+            with replacing(path, mode) as stream:
+                own = os.fstat(stream.fileno())
+                if (own.st_uid, own.st_gid) != (status.st_uid, status.st_gid):
+                    os.fchown(stream.fileno(), status.st_uid, status.st_gid)
+                stream.write(data)
+            return
+    before = path.read_bytes()
+    try:
+        _overwrite(path, data)
+    except BaseException:
+        _overwrite(path, before)  # Its blocks are still the file's, so a full disk has room.
+        raise
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    with path.open("r+b") as stream:
+        stream.write(data)
+        stream.truncate()
+        os.fsync(stream.fileno())
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import legacy, unified
-from hunkwise.syntax.model import Fault, Hunk, Section, Side, Style
+from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import Edit, Span, Text
 
 _LOOSE_HEADER = regex(
@@ -31,8 +31,8 @@ def ranges_span(text: Text, hunk: Hunk) -> Span:
     return Span.on(hunk.line, 0, match.end()) if match else text.line_span(hunk.line)
 
 
-def recount(text: Text, section: Section) -> list[Edit]:
-    """Make every count in a section agree with its body.
+def recount(text: Text, section: Section, lines: Container[int]) -> list[Edit]:
+    """Make the counts of the hunks at these lines agree with their bodies.
 
     A later hunk is renumbered only if its new start follows from the counts as they were. Then
     the body was edited; otherwise it was the count that went wrong.
@@ -40,9 +40,10 @@ def recount(text: Text, section: Section) -> list[Edit]:
     edits: list[Edit] = []
     spell_one = _spells_one(text, section)
     claimed_shift = true_shift = 0
-    for hunk in section.hunks:
+    for read in section.hunks:
+        hunk = read if read.line in lines or not read.fault else _as_claimed(read)
         if hunk.style is not Style.UNIFIED:
-            edits += _recount_other(text, hunk) if hunk.fault is Fault.COUNT else []
+            edits += _recount_other(text, hunk) if hunk.line in lines else []
         elif hunk.numbered:
             old, new = _lines_before(hunk, claimed_shift)
             shift = true_shift if new - old == claimed_shift else new - old
@@ -50,6 +51,10 @@ def recount(text: Text, section: Section) -> list[Edit]:
             claimed_shift = new - old + hunk.new_count - hunk.old_count
             true_shift = shift + hunk.added - hunk.removed
     return edits
+
+
+def _as_claimed(hunk: Hunk) -> Hunk:
+    return hunk._replace(context=0, removed=hunk.old_count, added=hunk.new_count)
 
 
 def _lines_before(hunk: Hunk, shift: int) -> tuple[int, int]:
@@ -87,14 +92,19 @@ def renumber(
             yield Edit(span, unified.write_range(before, length, spell_one=spelt))
 
 
-def fix_header(text: Text, hunk: Hunk) -> list[Edit]:
-    """Rewrite a broken `@@` line, if both of its starts can be made out."""
+def read_loosely(text: Text, hunk: Hunk) -> Hunk | None:
+    """The hunk with the starts of its broken `@@` line, if both can be made out."""
     match = _LOOSE_HEADER.match(text.content(hunk.line))
     if not match or text.content(hunk.line).startswith("@@@"):
-        return []
-    fixed = hunk._replace(old_start=int(match[1]), new_start=int(match[2]))
-    line = header(fixed.first(Side.OLD), hunk.old_length, fixed.first(Side.NEW), hunk.new_length)
-    return [Edit(Span.on(hunk.line, 0, match.end()), line)]
+        return None
+    return hunk._replace(old_start=int(match[1]), new_start=int(match[2]))
+
+
+def fix_header(text: Text, hunk: Hunk) -> list[Edit]:
+    """Rewrite the `@@` line of a hunk that was read loosely."""
+    match = _LOOSE_HEADER.match(text.content(hunk.line))
+    line = header(hunk.first(Side.OLD), hunk.old_length, hunk.first(Side.NEW), hunk.new_length)
+    return [Edit(Span.on(hunk.line, 0, match.end()), line)] if match else []
 
 
 def _recount_other(text: Text, hunk: Hunk) -> list[Edit]:

@@ -106,6 +106,11 @@ def _plain_changes(text: Text, section: Section, side: Side) -> Iterator[str] | 
     return compress(text.lines[start : section.end], wanted)
 
 
+def leading_context(text: Text, hunk: Hunk) -> int:
+    marks = text.marks[hunk.body : hunk.end]
+    return len(marks) - len(marks.lstrip(" " + BLANK))
+
+
 def trailing_context(text: Text, hunk: Hunk) -> int:
     """With less than `USUAL_CONTEXT` of it, a hunk reaches the end of its file."""
     marks = text.marks[hunk.body : hunk.end].rstrip("\\")

@@ -49,7 +49,7 @@ def read_hunk(text: Text, line: int, *, package: bool = False) -> Hunk:
         end = counted_end
     else:
         end = _with_blank_context(text, body, _end_by_shape(text, body), old, new, package)
-    hunk = _measured(text, Hunk(line, end, old_start, old, new_start, new, 0, 0, 0))
+    hunk = measured(text, Hunk(line, end, old_start, old, new_start, new, 0, 0, 0))
     fits = (hunk.old_length, hunk.new_length) == (old, new)
     return hunk if fits else hunk._replace(fault=Fault.COUNT)
 
@@ -72,7 +72,16 @@ def as_counted(text: Text, hunk: Hunk) -> Hunk | None:
         new -= text.marks[end] not in "-\\"
         end += 1
     end += text.mark(end) == "\\"
-    return None if old or new else _measured(text, hunk._replace(end=end, fault=None))
+    return None if old or new else measured(text, hunk._replace(end=end, fault=None))
+
+
+def unprefixed_end(text: Text, start: int) -> int:
+    """The end of the few lines after a hunk that could be its own, had they a prefix."""
+    end, limit = start, min(len(text) - 1, start + _MOST_STRAYS_IN_A_ROW)
+    while end < limit and text.marks[end] not in _BODY_MARKS and not _ends_body(text, end):
+        end += 1
+    is_spacing = _is_blank_to_end(text, start) or boundaries.is_package_path(text, start + 1)
+    return start if is_spacing else end
 
 
 def write_range(before: int, length: int, *, spell_one: bool = False) -> str:
@@ -83,7 +92,7 @@ def write_range(before: int, length: int, *, spell_one: bool = False) -> str:
 
 def _read_unnumbered(text: Text, line: int, fault: Fault) -> Hunk:
     hunk = Hunk(line, line, 0, 0, 0, 0, 0, 0, 0, fault=fault)
-    return _measured(text, hunk._replace(end=_end_by_shape(text, hunk.body)))
+    return measured(text, hunk._replace(end=_end_by_shape(text, hunk.body)))
 
 
 def _run_end(run: re.Pattern[str], marks: str, start: int) -> int:
@@ -91,7 +100,8 @@ def _run_end(run: re.Pattern[str], marks: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _measured(text: Text, hunk: Hunk) -> Hunk:
+def measured(text: Text, hunk: Hunk) -> Hunk:
+    """The hunk, with the numbers that its body has."""
     marks, body, end = text.marks, hunk.body, hunk.end
     added, removed = marks.count("+", body, end), marks.count("-", body, end)
     return hunk._replace(
