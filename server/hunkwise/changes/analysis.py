@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from hunkwise.changes.apply.series import apply_document
+from hunkwise.changes.apply.tool import Tool, tool_for
 import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
 
-from hunkwise.changes.apply.application import Application, apply_document
+from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.apply.repairs import fitting_shorter
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
@@ -138,10 +140,14 @@ class Analysis:
             return {}
         # Most large diffs that people open are of other trees, and should cost nothing here.
         sample = existing_sample(document.sections)
-        if len(sample) > 8 and not tree.earlier and not any(map(self.path_in_tree, sample)):
+        if len(sample) > 8 and not tree.index and not any(map(self.path_in_tree, sample)):
             return {}
         found = apply_document(document, tree)
         return found if self._is_right_tree(found) else {}
+
+    @lazy
+    def tool(self) -> Tool:
+        return tool_for(self.document, self.evidence.tree)
 
     def path_in_tree(self, section: Section) -> str | None:
         """The section's file in the tree, under its new name or else its old one."""
@@ -150,9 +156,15 @@ class Analysis:
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
 
     @lazy
-    def _strip_level(self) -> int | None:
+    def _strip_level(self) -> int:
         tree = self.evidence.tree
-        return strip_level(self.document.sections, partial(has_file, tree.files)) if tree else None
+        if not tree:
+            return 1
+        stated = tree.series and tree.series.members[tree.index].strip
+        if isinstance(stated, int):
+            return stated
+        root = tree.files.location.resolve()
+        return strip_level(self.document.sections, root, partial(has_file, tree.files))
 
     def _is_right_tree(self, found: dict[int, Application]) -> bool:
         """Whether half of the files are there, and some of them have a hunk's lines."""

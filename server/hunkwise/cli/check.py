@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from hunkwise.sources.series import Series
 import sys
 from argparse import Namespace
 from functools import reduce
@@ -32,8 +34,7 @@ from hunkwise.text import Encoding, Span, Text
 
 def run(options: Namespace) -> int:
     checker = _Checker(options)
-    for name in options.paths:
-        checker.check(name)
+    checker.check(options.paths)
     checker.require_options_used()
     progress.clear()
     prints_fixed_text = options.fix and any(map(inputs.is_stream, options.paths))
@@ -64,9 +65,10 @@ def _write(checker: _Checker, form: str, stream: TextIO) -> None:
 class _Checker:
     def __init__(self, options: Namespace) -> None:
         self._options = options
+        self._named: dict[Path, bool] = {}
+        self._series: dict[object, Series] = {}
         self._here = self._context(None)
         self._sites: dict[Path, Site] = {}
-        self._patches: list[Document] = []
         self.reports: list[Report] = []
         self._strays = Tally()
         self.fixed = 0
@@ -78,16 +80,23 @@ class _Checker:
         """Of every document, and of the files in environments that no RECORD lists."""
         return reduce(Tally.plus, (report.tally for report in self.reports), self._strays)
 
-    def check(self, name: str) -> None:
+    def check(self, names: list[str]) -> None:
+        targets = [(target, target != name) for name in names for target in self._targets(name)]
+        for target, in_folder in targets:
+            if not inputs.is_stream(target) and not target.endswith(".whl"):
+                self._named[Path(os.path.abspath(target))] = in_folder  # noqa: PTH100
+        for done, (target, in_folder) in enumerate(targets):
+            if in_folder:
+                progress(f"Checking {Path(target).name}", done, len(targets))
+            self._guarded(target)
+
+    def _targets(self, name: str) -> list[str]:
         if name == inputs.STDIN or not Path(name).is_dir():
-            self._guarded(name)
-            return
+            return [name]
         found = [target for path in search.search(Path(name)) for target in self._expanded(path)]
         if not found:
             self._fail(name, "no diff, RECORD, wheel or installed distribution found")
-        for done, path in enumerate(found):
-            progress(f"Checking {path.name}", done, len(found))
-            self._guarded(str(path))
+        return list(map(str, found))
 
     def require_options_used(self) -> None:
         """Fail where evidence was asked for and is for none of the documents."""
@@ -132,12 +141,7 @@ class _Checker:
         context = self._context(path.parent) if path and not installed else self._here
         document, encoding = inputs.read_document(name, context.settings.limits)
         evidence = resolve.resolve_evidence(document, path, context)
-        if evidence.tree:
-            self._root_applies = True
-            if not evidence.tree.earlier:
-                tree = evidence.tree._replace(named_before=tuple(self._patches))
-                evidence = evidence._replace(tree=tree)
-            self._patches.append(document)
+        self._root_applies |= bool(evidence.tree)
         analysis = Analysis(document, evidence)
         self._report(name, self._fixed(name, analysis, encoding, context.settings), context)
 
@@ -225,4 +229,4 @@ class _Checker:
     def _context(self, folder: Path | None) -> CheckContext:
         context = inputs.check_context(self._options, folder)
         engine.check_names(context.settings)
-        return context
+        return context._replace(named=self._named, known_series=self._series)

@@ -99,7 +99,7 @@ def _find_line(file: File, hunk: Hunk, lines: list[HunkLine], line: HunkLine) ->
         if side_lines(lines, side) and (start := file.find(hunk, lines, side)) is not None:
             return start + above[side]
     side = Side.OLD if line.new is None else Side.NEW
-    start = file.closest(side_lines(lines, side), hunk.first(side))
+    start = file.index.closest([line.text for line in side_lines(lines, side)], hunk.first(side))
     guess = (hunk.first(side) if start is None else start) + above[side]
     same = (index for index, text in enumerate(file.lines) if text.strip() == line.text.strip())
     return (

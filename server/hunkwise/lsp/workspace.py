@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hunkwise.sources.series import Series
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,7 @@ class Workspace:
         self.editor_settings: Mapping[str, object] = {}
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
+        self._series: dict[object, Series] = {}
 
     def check_context(self, path: Path | None, problems: list[str], watch: Watch) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
@@ -64,7 +66,11 @@ class Workspace:
             check_names(settings)
         except SettingsError as error:
             problems.append(str(error))
-        return CheckContext(settings, watch, home, guess_tree=True, fetched=self.fetched)
+        known = list(self._series.items())
+        self._series = {key: old for key, old in known if not old.files.watch.has_changed()}
+        return CheckContext(
+            settings, watch, home, guess_tree=True, fetched=self.fetched, known_series=self._series
+        )
 
 
 class Context:

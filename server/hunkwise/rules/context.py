@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.series import Order
 from collections.abc import Iterator
 from functools import partial
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.apply.application import Application
+from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.placement import Outcome, Placement
 from hunkwise.changes.apply.refresh import refresh
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
 from hunkwise.syntax import headers
 from hunkwise.syntax.model import Hunk, Section, Side, Style
-from hunkwise.text import Text
+from hunkwise.text import Span, Text
 from hunkwise.wording import count, escape_unprintable
 
 CONTEXT_MISMATCH = Rule(
@@ -30,7 +32,8 @@ MISSING_TARGET = Rule(
     "missing-target",
     Severity.ERROR,
     "A patch for a file that the tree does not have.",
-    "Every strip level is tried first. This is a warning where an editor only guessed the tree.",
+    "Every strip level that the names allow is tried first. A link or a folder in the file's "
+    "place counts too. This is a warning where an editor only guessed the tree.",
 )
 HUNK_OFFSET = Rule(
     "hunk-offset",
@@ -43,39 +46,86 @@ ALREADY_APPLIED = Rule(
     "already-applied",
     Severity.INFO,
     "A hunk whose change the tree already has.",
-    "Where other hunks of the file have yet to be applied, the patch fails as a whole, and this "
-    "is a warning. Otherwise it is reported once for a file, and only against a stated root.",
+    "Where other changes of the patch have yet to be applied, it fails as a whole, and this is a "
+    "warning. Otherwise it is reported once for a file, and only against a stated root.",
 )
-RULES = (CONTEXT_MISMATCH, MISSING_TARGET, HUNK_OFFSET, ALREADY_APPLIED)
+TOOL_REFUSES = Rule(
+    "tool-refuses",
+    Severity.WARNING,
+    "A change that fits the tree, and that git or patch refuses as it is written.",
+    "For example, the patch was saved with CRLF, `git am` would drop CRs that the file has, or a "
+    "binary file's data is left out. The message says what would make it apply.",
+)
+NEEDS_PATCH = Rule(
+    "needs-patch",
+    Severity.INFO,
+    "A change that was judged with an earlier patch taken as applied.",
+    "Numbered patches in one folder may be a series or alternatives. One that does not apply to "
+    "the tree as it is gets another try after those before it.",
+)
+RULES = (CONTEXT_MISMATCH, MISSING_TARGET, HUNK_OFFSET, ALREADY_APPLIED, TOOL_REFUSES, NEEDS_PATCH)
+
+_NAMES_EARLIER_PATCH = (CONTEXT_MISMATCH.name, MISSING_TARGET.name, ALREADY_APPLIED.name)
 
 
 def check(analysis: Analysis) -> Iterator[Finding]:
-    text, tree = analysis.text, analysis.evidence.tree
-    for section in analysis.document.sections if tree else ():
-        if application := analysis.applications.get(section.start):
-            yield from _check_application(text, section, application, bool(tree and tree.guessed))
+    tree, applications = analysis.evidence.tree, analysis.applications
+    if not tree or not applications:
+        return
+    for changeset in analysis.document.changesets:
+        own = [(s, applications[s.start]) for s in changeset.sections if s.start in applications]
+        is_partial = Outcome.APPLIES in outcomes_of(found for _, found in own)
+        for section, application in own:
+            for finding in _check_section(analysis.text, section, application, tree, is_partial):
+                if application.after_patch and finding.code in _NAMES_EARLIER_PATCH:
+                    after = f" (with {escape_unprintable(application.after_patch)} applied first)"
+                    finding = finding._replace(message=finding.message + after)
+                yield finding
 
 
-def _check_application(
-    text: Text, section: Section, application: Application, guessed: bool
+def _check_section(
+    text: Text, section: Section, application: Application, tree: Tree, is_partial: bool
 ) -> Iterator[Finding]:
     span, name = text.line_span(section.start), escape_unprintable(application.path)
-    at_most = Severity.WARNING if guessed else Severity.ERROR
-    if application.unchecked and not guessed:
-        yield NOT_CHECKED.at(
-            span, f"{name} was not checked: {escape_unprintable(application.unchecked)}"
-        )
+    at_most = Severity.WARNING if tree.guessed else Severity.ERROR
+    if application.unchecked and (application.blocked or not tree.guessed):
+        why = escape_unprintable(application.unchecked)
+        note = NOT_CHECKED.at(span, f"{name} was not checked: {why}")
+        is_told = application.whole or (application.blocked and _is_cause_reported(tree, application))
+        yield note if is_told else note._replace(severity=Severity.WARNING)
     if application.missing:
-        yield MISSING_TARGET.at(span, f"{name} is not in the tree", at_most=at_most)
-    if application.conflict:
+        message = application.conflict or f"{name} is not in the tree"
+        yield MISSING_TARGET.at(span, message, at_most=at_most)
+    elif application.conflict:
         yield CONTEXT_MISMATCH.at(span, application.conflict, at_most=at_most)
     if application.outcomes == {Outcome.APPLIED}:
-        if not guessed:
-            yield ALREADY_APPLIED.at(span, f"The change to {name} is already applied")
+        message = f"The change to {name} is already applied"
+        if is_partial:
+            yield _warning(ALREADY_APPLIED, span, f"{message}, and others are not; remove it")
+        elif not tree.guessed:
+            yield ALREADY_APPLIED.at(span, message)
         return
+    if application.outcomes == {Outcome.APPLIES}:
+        if application.objection:
+            yield TOOL_REFUSES.at(span, application.objection)
+        if application.after_patch and _is_assumed(tree):
+            earlier = escape_unprintable(application.after_patch)
+            yield NEEDS_PATCH.at(span, f"This applies to {name} once {earlier} has been applied")
     for hunk in section.hunks:
         if not hunk.fault and (placement := application.placements.get(hunk.line)):
             yield from _check_hunk(text, hunk, placement, application, at_most)
+
+
+def _is_cause_reported(tree: Tree, application: Application) -> bool:
+    return tree.with_earlier or not application.after_patch
+
+
+def _is_assumed(tree: Tree) -> bool:
+    return bool(tree.series and tree.series.order is not Order.LISTED and not tree.with_earlier)
+
+
+def _warning(rule: Rule, span: Span, message: str) -> Finding:
+    return rule.at(span, message)._replace(severity=Severity.WARNING)
 
 
 def _check_hunk(
@@ -90,7 +140,13 @@ def _check_hunk(
         yield CONTEXT_MISMATCH.at(*placement.difference, fix=fix, at_most=at_most)
     elif placement.outcome is Outcome.APPLIED and Outcome.APPLIES in application.outcomes:
         message = f"This hunk is already applied to {name}, and others are not; remove it"
-        yield ALREADY_APPLIED.at(span, message)._replace(severity=Severity.WARNING)
+        yield _warning(ALREADY_APPLIED, span, message)
+    elif placement.repeats:
+        yield HUNK_OFFSET.at(
+            span,
+            f"{name} has this change already, where the header says; it would be applied a second "
+            f"time, at line {placement.start + 1:,}",
+        )
     elif placement.offset and not hunk.strays:
         starts = (max(0, hunk.first(side) + placement.offset) for side in Side)
         renumbering = list(headers.renumber(text, hunk, *starts))

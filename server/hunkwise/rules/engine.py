@@ -11,6 +11,7 @@ from hunkwise.rules import (
     context,
     coverage,
     environments,
+    file_headers,
     hunks,
     inputs,
     releases,
@@ -28,6 +29,7 @@ RULES: dict[str, Rule] = {
     rule.name: rule
     for family in (
         rows,
+        file_headers,
         hunks,
         claims,
         coverage,
@@ -53,6 +55,7 @@ def find_all(
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         partial(verification.check, progress=progress),
         inputs.check,
+        file_headers.check,
         hunks.check,
         rows.check,
         partial(claims.check, progress=progress),

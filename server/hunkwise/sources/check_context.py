@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hunkwise.sources.series import Series
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -26,6 +27,10 @@ class CheckContext(NamedTuple):
     """The folder after `--wheels`. Unlike the setting, no checkout can supply this."""
     fetched: Mapping[Upgrade, tuple[Path, Path]] = MappingProxyType({})
     """The wheels that an editor's user has had downloaded. No others outrank them."""
+    named: Mapping[Path, bool] = MappingProxyType({})
+    """The files that one command checks, in order, and whether it named their folder."""
+    known_series: dict[object, Series] | None = None
+    """Kept from one document to the next, so that each patch of a series is applied once."""
 
     @property
     def asks_for_wheels(self) -> bool:

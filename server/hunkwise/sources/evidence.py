@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hunkwise.sources.series import Series
+from hunkwise.sources.folder import Folder
 from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from pathlib import Path
@@ -10,7 +12,6 @@ from typing import NamedTuple
 
 from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, Files
-from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.upgrades import Upgrade
 
@@ -81,13 +82,13 @@ class FilePair(NamedTuple):
 class Tree(NamedTuple):
     """The files that a patch is meant for."""
 
-    files: Files
+    files: Folder
     guessed: bool = False
-    earlier: tuple[Document, ...] = ()
-    later: tuple[Document, ...] = ()
-    """The patches around this one in its series."""
-    named_before: tuple[Document, ...] = ()
-    """Patches that come first on the command line. They may be a series, or alternatives."""
+    series: Series | None = None
+    index: int = 0
+    """The place of this patch in the series."""
+    with_earlier: bool = False
+    """Whether the user is checking the earlier patches too."""
 
 
 class Distribution(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 import errno
 import os
 import stat
@@ -17,6 +18,17 @@ from hunkwise.syntax.hashes import SHA256, Hash, Hasher
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 _LONGEST_PATH = 32_767
+
+
+class PathKind(StrEnum):
+    ABSENT = "absent"
+    FILE = "a regular file"
+    LINK = "a symbolic link"
+    FOLDER = "a folder"
+    OTHER = "a special file"
+
+
+_KINDS = {stat.S_IFREG: PathKind.FILE, stat.S_IFLNK: PathKind.LINK, stat.S_IFDIR: PathKind.FOLDER}
 
 
 class Folder:
@@ -70,6 +82,24 @@ class Folder:
         except SourceError:
             return True
 
+    def kind(self, path: str) -> PathKind:
+        """Tell what is at a path, without following a link at its end."""
+        try:
+            mode = os.lstat(self._unfollowed(path)).st_mode
+        except (OSError, ValueError) as error:
+            if isinstance(error, OSError) and error.errno not in _ABSENT:
+                raise SourceError(reason(error)) from error
+            mode = 0
+        if not stat.S_ISDIR(mode):  # A folder's stamp changes with every name in it.
+            self.watch.add(self.location / path)
+        return _KINDS.get(stat.S_IFMT(mode), PathKind.OTHER if mode else PathKind.ABSENT)
+
+    def link_target(self, path: str) -> str:
+        try:
+            return os.readlink(self._unfollowed(path))  # noqa: PTH115 - pathlib would tidy it.
+        except OSError as error:
+            raise SourceError(reason(error)) from error
+
     def size(self, path: str) -> int | None:
         _, status = self._look(path)
         return status.st_size if status else None
@@ -90,8 +120,6 @@ class Folder:
         """The real path, and its status if it is a regular file."""
         if "\0" in path or len(path) > _LONGEST_PATH:
             return "", None
-        if os.name == "nt" and path.replace("/", "\\").startswith("\\\\"):
-            raise SourceError("it is a network or device path")
         real = ""
         named = path if os.path.isabs(path) else self._prefix + path  # noqa: PTH117
         try:
@@ -109,13 +137,17 @@ class Folder:
         return real, status if stat.S_ISREG(status.st_mode) else None
 
     def _real(self, path: str) -> str:
+        real = self._unfollowed(path)
+        return self._confined(os.path.realpath(real)) if os.path.islink(real) else real  # noqa: PTH114
+
+    def _unfollowed(self, path: str) -> str:
+        if os.name == "nt" and path.replace("/", "\\").startswith("\\\\"):
+            raise SourceError("it is a network or device path")
         folder, name = os.path.split(path)
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(self.location / folder)
         real = self._real_folders[folder].rstrip(os.sep) + os.sep + name
-        if name == ".." or os.path.islink(real):  # noqa: PTH114
-            real = os.path.realpath(real)
-        return self._confined(real)
+        return self._confined(os.path.realpath(real) if name == ".." else real)
 
     def _confined(self, real: str) -> str:
         if not (real + os.sep).startswith(self._boundary):

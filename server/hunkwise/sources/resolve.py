@@ -35,11 +35,7 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
             site = Site(path.parent.parent, limits, watch)
             return installed_evidence(site, path.parent.name, context)
         return Evidence()
-    tree = None
-    if context.settings.root:
-        tree = trees.stated_tree(context.settings.root, path, limits, watch)
-    elif context.guess_tree:
-        tree = trees.guessed_tree(path, context.workspace, limits, watch)
+    tree = trees.find_tree(document, path, context)
     wheels = {
         upgrade: resolve_wheels(document, upgrade, path, context)
         if upgrade

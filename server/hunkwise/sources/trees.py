@@ -1,47 +1,61 @@
-"""The tree that a patch is for, and the other patches of its series."""
+"""Finds the tree that a patch is for, and the series that it is in."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hunkwise.lazy import regex
-from hunkwise.settings import Limits
 from hunkwise.sources import disk
+from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Tree
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.files import SourceError, has_file
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.series import Member, Order, Series
 from hunkwise.sources.watch import Watch
-from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
-from hunkwise.text import decode, from_bytes
+from hunkwise.syntax.model import Commit
+from hunkwise.syntax.series import read_series
+from hunkwise.text import decode
 
 _NUMBERED = regex(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
+_COUNTED_SUBJECT = regex(r"\[[^]]*\b\d+/\d+\]")
 _MOST_FOLDERS_UP = 4
+_SAMPLED = 16
+_MARKERS = (".git", ".hg", ".svn", ".pc", "debian/patches/series", "patches/series")
 
 
-def stated_tree(root: Path, patch: Path | None, limits: Limits, watch: Watch) -> Tree:
-    return Tree(Folder(root, limits, watch), False, *_series_around(patch, limits, watch))
+def find_tree(document: Document, patch: Path | None, context: CheckContext) -> Tree | None:
+    """Find the stated tree, or in an editor guess one."""
+    limits, paths = context.settings.limits, [s.path or "" for s in document.sections[:_SAMPLED]]
+    folders = [Folder(root, limits, context.watch) for root in roots_for(patch, context)]
+    if not folders:
+        return None
+    files = max(folders, key=lambda files: sum(has_file(files, path) for path in paths))
+    tree = Tree(files, not context.settings.root)
+    if not patch:
+        return tree
+    patch = Path(os.path.normpath(patch))
+    for series in _series_around(document, patch, files.location, context):
+        context.watch.include(series.files.watch)
+        if (index := series.positions.get(patch)) is not None:
+            first_is_named = series.members[0].path in context.named
+            return tree._replace(series=series, index=index, with_earlier=first_is_named)
+    return tree
 
 
-def guessed_tree(
-    patch: Path | None, workspace: Path | None, limits: Limits, watch: Watch
-) -> Tree | None:
-    """The nearest repository or quilt tree around the patch, or else the workspace."""
-    root = workspace
-    for folder in patch.parents if patch else ():
-        markers = (".git", ".hg", ".svn", ".pc", "debian/patches/series", "patches/series")
-        if any(_exists(folder / marker, watch) for marker in markers):
-            root = folder if not workspace or folder.is_relative_to(workspace) else workspace
-            break
-        if folder == workspace:
-            break
-    root = root or (patch and patch.parent)
-    return (
-        Tree(Folder(root, limits, watch), True, *_series_around(patch, limits, watch))
-        if root
-        else None
-    )
+def roots_for(patch: Path | None, context: CheckContext) -> list[Path]:
+    """Offer the nearest repository or quilt tree, after the workspace if that lies within it."""
+    if context.settings.root or not context.guess_tree:
+        return [context.settings.root] if context.settings.root else []
+    home = context.workspace or (patch and patch.parent)
+    around = patch.parents if patch else (home, *home.parents) if home else ()
+    marked = (f for f in around if any(_exists(f / name, context.watch) for name in _MARKERS))
+    nearest = next(marked, None)
+    if nearest and not (context.workspace and not nearest.is_relative_to(context.workspace)):
+        return [nearest]
+    return list(filter(None, (home, nearest)))
 
 
 def _exists(marker: Path, watch: Watch) -> bool:
@@ -50,47 +64,53 @@ def _exists(marker: Path, watch: Watch) -> bool:
 
 
 def _series_around(
-    patch: Path | None, limits: Limits, watch: Watch
-) -> tuple[tuple[Document, ...], tuple[Document, ...]]:
-    series = (
-        (_listed_series(patch, limits, watch) or _numbered_series(patch, watch)) if patch else []
-    )
-    if not patch or not series:
-        return (), ()
-    documents = [_read(path, disk.stamp(watch.add(path)), limits) for path in series]
-    index = series.index(patch)
-    return tuple(documents[:index]), tuple(documents[index + 1 :])
+    document: Document, patch: Path, root: Path, context: CheckContext
+) -> Iterator[Series]:
+    """Offer each series that a patch could be in, the surest first."""
+    limits = context.settings.limits
+    known = {} if context.known_series is None else context.known_series
 
+    def shared(key: object, make: Callable[[Folder], Series]) -> Series:
+        key = key, root, limits
+        if not (series := known.get(key)):
+            series = known[key] = make(Folder(root, limits, Watch()))
+        return series
 
-def _listed_series(patch: Path, limits: Limits, watch: Watch) -> list[Path]:
-    """The patches in the quilt `series` file that lists this one."""
-    for folder in patch.parents[:_MOST_FOLDERS_UP]:
+    def listed(files: Folder) -> Series:
         try:
-            lines = from_bytes(disk.read_file(watch.add(folder / "series"), limits)).splitlines()
+            text = decode(disk.read_file(files.watch.add(folder / "series"), limits))[0]
         except SourceError:
-            continue
-        names = [words[0] for line in lines if (words := line.partition("#")[0].split())]
-        series = [folder / name for name in names if not layout.escapes(name) and "\0" not in name]
-        if patch in series:
-            return series
-    return []
+            return Series([], Order.LISTED, files, limits)
+        return Series.listed(folder, read_series(text), files, limits)
+
+    def numbered(files: Folder) -> Series:
+        return Series(_numbered_like(patch, files.watch), order, files, limits)
+
+    def named(files: Folder) -> Series:
+        return Series(list(map(Member, context.named)), Order.POSSIBLE, files, limits)
+
+    for folder in patch.parents[:_MOST_FOLDERS_UP]:
+        yield shared(folder, listed)
+    if own := _NUMBERED.fullmatch(patch.name):
+        is_sure = context.named.get(patch) or _is_counted(document)
+        order = Order.NUMBERED if is_sure else Order.POSSIBLE
+        yield shared((patch.parent, own[1], order), numbered)
+    if len(context.named) > 1:
+        yield shared(None, named)
 
 
-def _numbered_series(patch: Path, watch: Watch) -> list[Path]:
-    """`0001-….patch` and its siblings, as `git format-patch` names them."""
-    if not (own := _NUMBERED.fullmatch(patch.name)):
-        return []
+def _is_counted(document: Document) -> bool:
+    """Tell whether a mail's subject numbers it, as in `[PATCH 2/3]`."""
+    heading = document.changesets[0].heading if document.changesets else None
+    return isinstance(heading, Commit) and bool(_COUNTED_SUBJECT.match(heading.subject))
+
+
+def _numbered_like(patch: Path, watch: Watch) -> list[Member]:
+    """List `0001-….patch` and its siblings, as `git format-patch` names them."""
+    own = _NUMBERED.fullmatch(patch.name)
     try:
         matches = [_NUMBERED.fullmatch(path.name) for path in watch.add(patch.parent).iterdir()]
     except OSError:
         return []
-    names = {match[0] for match in matches if match and match[1] == own[1]}
-    return [patch.with_name(name) for name in sorted(names | {patch.name})]
-
-
-@lru_cache(maxsize=512)
-def _read(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Document:
-    try:
-        return Document(decode(disk.read_file(path, limits))[0])
-    except SourceError:
-        return Document.of("")
+    names = {match[0] for match in matches if match and own and match[1] == own[1]}
+    return [Member(patch.with_name(name)) for name in sorted(names | {patch.name})]

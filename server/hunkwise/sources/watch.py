@@ -12,6 +12,7 @@ class Watch:
 
     def __init__(self) -> None:
         self._stamps: dict[str, disk.Stamp | None] = {}
+        self._included: set[Watch] = set()
 
     def add(self, path: Path) -> Path:
         """Watch a file, or a folder's list of names. Call this before reading it."""
@@ -23,5 +24,9 @@ class Watch:
         """Watch a path whose state the caller has just looked up; None if it is absent."""
         self._stamps.setdefault(path, stamp)
 
+    def include(self, other: Watch) -> None:
+        """Watch all that a shared result rests on, now and later."""
+        self._included.add(other)
+
     def has_changed(self) -> bool:
-        return any(disk.stamp(Path(path)) != was for path, was in list(self._stamps.items()))
+        return any(map(Watch.has_changed, list(self._included))) or any(disk.stamp(Path(path)) != was for path, was in list(self._stamps.items()))

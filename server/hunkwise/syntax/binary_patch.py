@@ -14,6 +14,7 @@ from hunkwise.text import Text
 OPENER = "GIT binary patch"
 BLOCK = regex(r"(literal|delta) ([0-9]{1,18})$")
 
+_PIECE = 1 << 24
 _LENGTHS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 """A line's first character says how many bytes it holds, from 1."""
 
@@ -34,17 +35,27 @@ class Block(NamedTuple):
     size: int
     deflated: bytes
 
+    def check(self) -> None:
+        """Raise `DamagedData` unless the data inflates to its stated size. None of it is kept."""
+        for _ in self._inflated():
+            pass
+
+    def _inflated(self) -> Iterator[bytes]:
+        state, rest, size = zlib.decompressobj(), self.deflated, 0
+        try:
+            while size <= self.size and (piece := state.decompress(rest, _PIECE)):
+                rest, size = state.unconsumed_tail, size + len(piece)
+                yield piece
+        except zlib.error:
+            raise DamagedData(self.line, "it cannot be inflated") from None
+        if size != self.size or not state.eof:
+            raise DamagedData(self.line, f"it does not inflate to the {self.size:,} bytes stated")
+
     def apply(self, source: bytes, most: int) -> bytes:
         """Build the file that the block gives. Raises `DamagedData`, also past `most` bytes."""
         if self.size > (2 * most + 64 if self.is_delta else most):
             raise DamagedData(self.line, f"it holds {self.size:,} bytes, not {most:,}")
-        state = zlib.decompressobj()
-        try:
-            data = state.decompress(self.deflated, self.size + 1)
-        except zlib.error:
-            raise DamagedData(self.line, "it cannot be inflated") from None
-        if len(data) != self.size or not state.eof:
-            raise DamagedData(self.line, f"it does not inflate to the {self.size:,} bytes stated")
+        data = b"".join(self._inflated())
         try:
             return _apply_delta(source, data, most) if self.is_delta else data
         except (ValueError, StopIteration):

@@ -19,11 +19,19 @@ _PAIRS = (("rename from", "rename to"), ("copy from", "copy to"), ("old mode", "
 _KINDS = ("new file mode", "deleted file mode", "rename from", "copy from")
 _MODES = ("old mode", "new mode", "new file mode", "deleted file mode")
 _MODE = regex(r"[0-7]+[ \t]*$")
+_USUAL = regex(
+    r"diff --git a/([^\s\"]++) b/\1\n"
+    r"(?:(?:(?P<new>new)|(?P<deleted>deleted)) file mode 100[0-7]{3}\n)?"
+    r"index [0-9a-f]{7,40}+\.\.[0-9a-f]{7,40}+(?: 100[0-7]{3})?\n"
+    r"--- (?(new)/dev/null|a/\1)\n\+\+\+ (?(deleted)/dev/null|b/\1)"
+)
 
 
 class HeaderFault(NamedTuple):
     line: int
     message: str
+    fatal: bool = False
+    """Whether GNU patch refuses the file too."""
 
 
 class HeaderLine(NamedTuple):
@@ -60,6 +68,12 @@ class GitHeader:
             if key in self.fields:
                 self._foreign.append(HeaderFault(line, f"The header has a second {key} line"))
             self.fields[key] = HeaderLine(line, value)
+
+    @property
+    def blob_ids(self) -> tuple[str, str] | None:
+        """The old and the new id on the `index` line."""
+        ids = (index := self.fields.get("index")) and INDEX.match(index.value)
+        return (ids[1], ids[2]) if ids else None
 
     def faults(self) -> list[HeaderFault]:
         """List what is incomplete or contradicts itself. A merge's header is not looked at."""
@@ -109,7 +123,7 @@ class GitHeader:
             elif has_lines and kind in self.fields:
                 side = "old" if key == "---" else "new"
                 message = f"The header has {kind}, but a hunk has {side} lines"
-                yield HeaderFault(self.fields[kind].line, message)
+                yield HeaderFault(self.fields[kind].line, message, fatal=True)
 
     def _in_names(self) -> Iterator[HeaderFault]:
         """Require every line to name the same two files."""
@@ -127,6 +141,16 @@ class GitHeader:
         if not splits or (one_sided and not _name_one_file(splits)):
             message = "This line does not name the same files as the rest of its header"
             yield HeaderFault(opener.line, message)
+
+
+def header_faults(text: Text, section: Section) -> list[HeaderFault]:
+    """List the faults of a `diff --git` header. One of the usual forms costs a single match."""
+    usual = _USUAL.fullmatch("\n".join(text.lines[section.start : section.header_end]))
+    if usual and (hunks := section.hunks):
+        is_one_sided = not (hunks[0].old_length if usual["new"] else hunks[0].new_length)
+        if not (usual["new"] or usual["deleted"]) or (len(hunks) == 1 and is_one_sided):
+            return []
+    return GitHeader(text, section).faults()
 
 
 def _ends_in(name: str, path: str) -> bool:

@@ -79,6 +79,12 @@ def side_lines(lines: list[HunkLine], side: Side) -> list[HunkLine]:
     return [line for line in lines if line.new is not None]
 
 
+def context_around(lines: list[HunkLine]) -> tuple[int, int]:
+    """Count the lines of context before a hunk's first change, and after its last."""
+    changed = [at for at, line in enumerate(lines) if not line.is_context]
+    return (changed[0], len(lines) - changed[-1] - 1) if changed else (0, len(lines))
+
+
 def changed_bytes(text: Text, section: Section, side: Side) -> bytes:
     """The lines that only one side has, as its file holds them."""
     if (lines := _plain_changes(text, section, side)) is not None:

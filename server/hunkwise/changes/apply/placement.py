@@ -1,20 +1,18 @@
-"""Where the hunks of one section go in one file. They are placed as `git apply` places them."""
+"""Where the hunks of one section go in one file, as `git apply` or `patch -F0` places them."""
 
 from __future__ import annotations
 
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hunkwise.changes.difference import Difference, is_same_line, line_difference, squeezed
-from hunkwise.lazy import lazy
-from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
+from hunkwise.changes.apply.search import LineIndex, nearest_first
+from hunkwise.changes.apply.tool import Tool
+from hunkwise.changes.difference import Difference, is_same_line, line_difference
+from hunkwise.syntax.lines import HunkLine, context_around, hunk_lines, side_lines
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side
 from hunkwise.text import Text
-
-_COMMON_LINE = 200
-"""A line that occurs more often than this says nothing about where a hunk belongs."""
 
 
 class Outcome(Enum):
@@ -31,31 +29,63 @@ class Placement(NamedTuple):
     difference: Difference | None = None
     resembles: bool = True
     """Whether the file has any of the hunk's lines."""
+    repeats: bool = False
+    """Whether it applies at an offset, though its change is already at the stated place."""
 
 
 class File:
-    """A file's lines, each with its line end, and the places that hunks have taken in it."""
+    """A file's lines, each with its line end, and the places that hunks have taken in it.
 
-    def __init__(self, name: str, lines: list[str], *, anchored: bool = True) -> None:
+    A diff with no context anywhere is not `anchored`: git then ties no hunk to an end of the file.
+    With `converted`, git reads the file's CRLF as LF.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        lines: list[str],
+        *,
+        tool: Tool = Tool.GIT_APPLY,
+        anchored: bool = True,
+        converted: bool = False,
+    ) -> None:
         self.name = name
         self.lines = lines
-        self._anchored = anchored
+        self.tool = tool
+        self.anchored = anchored
+        self.converted = converted
+        self.index = LineIndex(lines)
         self._taken = bytearray(len(lines))
+        """git lets no hunk touch another's lines, not even its context."""
+        self._written = 0
+        """patch goes down the file once, and this much lies behind it."""
+        self._offset = self._growth = 0
         self._replacements: list[tuple[int, int, list[str]]] = []
+
+    def afresh(self, lines: list[str]) -> File:
+        """Make a file with the same rules, in which no hunk has been placed."""
+        return File(
+            self.name, lines, tool=self.tool, anchored=self.anchored, converted=self.converted
+        )
 
     def place(self, text: Text, section: Section, hunk: Hunk, source: Side) -> Placement:
         """Find the `source` side of a hunk, and plan to put the other side there."""
         lines = self.as_in_file(text, section, hunk)
-        if (index := self.find(hunk, lines, source)) is not None:
-            size = len(side_lines(lines, source))
-            self._taken[index : index + size] = b"\1" * size
-            replacement = [line.text for line in side_lines(lines, source.other)]
-            self._replacements.append((index, index + size, replacement))
-            return Placement(Outcome.APPLIES, index, index - hunk.first(source))
-        index = self.find(hunk, lines, source.other)
-        if index is not None and side_lines(lines, source.other):
+        wanted, result = side_lines(lines, source), side_lines(lines, source.other)
+        if self.tool is Tool.PATCH:
+            near = hunk.first(source) + self._offset
+        else:  # git goes by the new start, in the file as the hunks so far have left it.
+            near = hunk.first(source.other) - self._growth
+        index = self.find(hunk, lines, source, near)
+        self._growth += len(result) - len(wanted)
+        if index is not None:
+            self._take(index, lines, source)
+            self._offset = offset = index - hunk.first(source)
+            repeats = bool(offset and result) and self._matches(result, hunk.first(source.other))
+            return Placement(Outcome.APPLIES, index, offset, repeats=repeats)
+        if result and (index := self.find(hunk, lines, source.other)) is not None:
             return Placement(Outcome.APPLIED, index)
-        return self._failure(text, hunk, side_lines(lines, source), hunk.first(source))
+        return self._failure(text, hunk, lines, source)
 
     def patched(self) -> list[str]:
         lines: list[str] = []
@@ -66,94 +96,108 @@ class File:
         return lines + self.lines[at:]
 
     def as_in_file(self, text: Text, section: Section, hunk: Hunk) -> list[HunkLine]:
-        """The hunk's lines, given CRLF where the file has it and the diff could not show it."""
+        """Read the hunk's lines, with CRLF where the file has it and the diff could not show it."""
         lines = hunk_lines(text, hunk)
         hidden = section.dialect is Dialect.PACKAGE or text.line_end(hunk.line) == "\r\n"
-        if not (hidden and self.lines and self.lines[0].endswith("\r\n")):
+        if not ((hidden or self.converted) and self.lines and self.lines[0].endswith("\r\n")):
             return lines
         return [
             line._replace(text=line.content + "\r\n") if line.text.endswith("\n") else line
             for line in lines
         ]
 
-    def find(self, hunk: Hunk, lines: list[HunkLine], side: Side) -> int | None:
-        """The free place nearest to the stated one that has all of one side's lines."""
+    def find(
+        self, hunk: Hunk, lines: list[HunkLine], side: Side, near: int | None = None
+    ) -> int | None:
+        """Find the free place nearest to the stated one that has all of one side's lines."""
         wanted = side_lines(lines, side)
         last = len(self.lines) - len(wanted)
-        stated = max(0, min(hunk.first(side), last))
-        at_start, at_end = self._anchors(hunk, lines, side)
-        candidates: Iterable[int]
-        if at_start or at_end:
-            candidates = {0} & {last} if at_start and at_end else {0 if at_start else last}
-        elif self._fits(wanted, stated):
-            return stated
-        else:
-            rarest = min(enumerate(wanted), key=lambda found: self._rarity(found[1]), default=None)
-            places = self._places.get(squeezed(rarest[1].text), ()) if rarest else ()
-            candidates = sorted(
-                (place - rarest[0] for place in places if rarest),
-                key=lambda index: (abs(index - stated), index < stated),
-            )
-        return next((index for index in candidates if self._fits(wanted, index)), None)
+        near = hunk.first(side) if near is None else near
+        before = context_around(lines)[0]
 
-    def closest(self, wanted: list[HunkLine], stated: int) -> int | None:
-        """The place at which most of the lines agree, whitespace aside."""
-        votes = Counter(
-            place - offset
-            for offset, line in enumerate(wanted)
-            if len(places := self._places.get(key := squeezed(line.text), ())) < _COMMON_LINE
-            for place in places
-            if key and place >= offset
-        )
-        return max(votes, key=lambda index: (votes[index], -abs(index - stated)), default=None)
+        def fits(index: int) -> bool:
+            is_behind = index + (before if index >= near else 0) < self._written
+            return not is_behind and self._is_free(index, wanted) and self._matches(wanted, index)
+
+        at_start, at_end = self._anchors(hunk, lines, side)
+        if at_start or at_end:
+            index = 0 if at_start else last
+            return index if fits(index) and (index == last or not at_end) else None
+        if fits(stated := max(0, min(near, last))):
+            return stated
+        return next(filter(fits, self._candidates(wanted, stated)), None) if wanted else None
+
+    def _candidates(self, wanted: list[HunkLine], near: int) -> Iterable[int]:
+        """Offer the places that have these lines, and forget for good those that are taken."""
+        texts = [line.text for line in wanted]
+        if any("\ufffd" in text for text in texts):  # It may stand for any bytes.
+            yield from nearest_first(range(len(self.lines)), near)
+            return
+        places = self.index.places_of(texts)
+        while (place := next(nearest_first(places, near), None)) is not None:
+            if self._is_free(place, wanted) and place + len(wanted) > self._written:
+                break
+            del places[bisect_left(places, place)]
+        yield from nearest_first(places, near)
 
     def _anchors(self, hunk: Hunk, lines: list[HunkLine], side: Side) -> tuple[bool, bool]:
-        """A hunk from line 1 must start the file, and one with no context after it must end it."""
-        if not self._anchored or not hunk.numbered or not lines:
+        """Tell whether a hunk must start the file, and whether it must end it."""
+        if not hunk.numbered or not lines:
             return False, False
-        start = hunk.old_start if side is Side.OLD else hunk.new_start
-        return start <= 1, not lines[-1].is_context
+        from_top = (hunk.old_start if side is Side.OLD else hunk.new_start) <= 1
+        before, after = context_around(lines)
+        if self.tool is Tool.PATCH:
+            return from_top and before < after, after < before
+        return self.anchored and from_top, self.anchored and not after
 
-    def _fits(self, wanted: list[HunkLine], index: int) -> bool:
+    def _take(self, index: int, lines: list[HunkLine], source: Side) -> None:
+        before, after = context_around(lines)
+        end = index + len(side_lines(lines, source))
+        if self.tool is Tool.PATCH:
+            self._written = end - after
+        else:
+            self._taken[index:end] = b"\1" * (end - index)
+        changed = side_lines(lines[before : len(lines) - after], source.other)
+        self._replacements.append((index + before, end - after, [line.text for line in changed]))
+
+    def _is_free(self, index: int, wanted: list[HunkLine]) -> bool:
+        return not any(self._taken[index : index + len(wanted)])
+
+    def _matches(self, wanted: list[HunkLine], index: int) -> bool:
         end = index + len(wanted)
-        if index < 0 or end > len(self.lines) or any(self._taken[index:end]):
-            return False
-        return all(map(_agrees, wanted, self.lines[index:end]))
+        is_inside = index >= 0 and end <= len(self.lines)
+        return is_inside and all(map(self._agrees, wanted, self.lines[index:end]))
 
-    def _failure(self, text: Text, hunk: Hunk, wanted: list[HunkLine], stated: int) -> Placement:
-        closest = self.closest(wanted, stated)
+    def _agrees(self, line: HunkLine, actual: str) -> bool:
+        """Compare two lines. git lets a last line of context gain its newline."""
+        return is_same_line(line.text, actual) or (
+            line.is_context and actual == line.text + "\n" and self.tool is not Tool.PATCH
+        )
+
+    def _failure(self, text: Text, hunk: Hunk, lines: list[HunkLine], source: Side) -> Placement:
+        wanted, stated = side_lines(lines, source), hunk.first(source)
+        closest = self.index.closest([line.text for line in wanted], stated)
         index = stated if closest is None else closest
         for at, line in enumerate(wanted, index):
             actual = self.lines[at] if at < len(self.lines) else None
-            if actual is None or not _agrees(line, actual):
+            if actual is None or not self._agrees(line, actual):
                 difference = line_difference(line, at, actual, self.name)
                 break
         else:
-            difference = Difference(text.line_span(hunk.line), self._misplacement(wanted, index))
+            message = self._misplacement(wanted, index, self._anchors(hunk, lines, source))
+            difference = Difference(text.line_span(hunk.line), message)
         return Placement(Outcome.FAILS, index, index - stated, difference, closest is not None)
 
-    def _misplacement(self, wanted: list[HunkLine], index: int) -> str:
+    def _misplacement(self, wanted: list[HunkLine], index: int, anchors: tuple[bool, bool]) -> str:
         if not wanted:
             return f"This hunk is for an empty file, but {self.name} has content"
         found = f"This hunk's lines are at line {index + 1:,} of {self.name}"
-        if any(self._taken[index : index + len(wanted)]):
-            return f"{found}, where an earlier hunk already applies"
-        if index and not wanted[0].old:
-            return f"{found}, but git applies a hunk from line 1 only at the top; refresh it"
-        return f"{found}, but git applies a hunk with no context after it only at the end"
-
-    def _rarity(self, line: HunkLine) -> int:
-        unknown = "\ufffd" in line.text
-        return len(self.lines) if unknown else len(self._places.get(squeezed(line.text), ()))
-
-    @lazy
-    def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for index, line in enumerate(self.lines):
-            places.setdefault(squeezed(line), []).append(index)
-        return places
-
-
-def _agrees(line: HunkLine, actual: str) -> bool:
-    """git lets a last line of context gain its newline."""
-    return is_same_line(line.text, actual) or (line.is_context and actual == line.text + "\n")
+        program = "patch" if self.tool is Tool.PATCH else "git"
+        if anchors[0] and index:
+            return f"{found}, but {program} applies this hunk, from line 1, only at the top"
+        if anchors[1] and index + len(wanted) < len(self.lines):
+            amount = "less context after it than before" if program == "patch" else "no context after it"
+            return f"{found}, but {program} applies a hunk with {amount} only at the end"
+        if self.tool is Tool.PATCH:
+            return f"{found}, above where an earlier hunk applies; patch takes hunks in order"
+        return f"{found}, where an earlier hunk already applies"

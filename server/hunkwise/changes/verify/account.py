@@ -6,6 +6,8 @@ change is shown or left out.
 
 from __future__ import annotations
 
+from hunkwise.syntax.git_header import header_faults
+from hunkwise.text import Text
 from collections.abc import Callable, Iterator
 
 from hunkwise.changes.apply.application import Application
@@ -18,7 +20,7 @@ from hunkwise.sources.evidence import NO_WHEELS, Tree
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.gaps import Gap, gaps_in
-from hunkwise.syntax.model import Section
+from hunkwise.syntax.model import Dialect, Section
 
 _NO_EVIDENCE = Verification(reason="there is nothing to check it against")
 
@@ -44,7 +46,7 @@ class Account:
         if by_rows and by_rows.verdict is Verdict.CONTRADICTED:
             return by_rows
         if self._tree and (application := self._applications().get(section.start)):
-            return _by_tree(section, application, self._tree.guessed)
+            return _by_tree(self._document.text, section, application, self._tree.guessed)
         if by_rows and by_rows.verdict is Verdict.VERIFIED:
             return by_rows
         if changes.upgrade or by_rows:
@@ -123,13 +125,15 @@ class Account:
         )
 
 
-def _by_tree(section: Section, application: Application, guessed: bool) -> Verification:
+def _by_tree(text: Text, section: Section, application: Application, guessed: bool) -> Verification:
     """Verified means that the tree has every line of one side, before or after the change."""
     outcomes = application.outcomes
     if application.unchecked:
         return Verification(Verdict.UNCHECKED, Basis.TREE, application.unchecked)
     if not section.sound or any(hunk.strays for hunk in section.hunks):
         return Verification(Verdict.UNCHECKED, Basis.TREE, "a hunk is damaged")
+    if application.objection or (section.dialect is Dialect.GIT and header_faults(text, section)):
+        return Verification(Verdict.UNCHECKED, Basis.TREE, "it cannot be applied as it is written")
     if Outcome.FAILS not in outcomes and len(outcomes) < 2:
         return Verification(Verdict.VERIFIED, Basis.TREE)
     if guessed:

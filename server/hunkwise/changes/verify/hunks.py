@@ -10,7 +10,7 @@ from hunkwise.changes.difference import Difference, is_same_line, line_differenc
 from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
 from hunkwise.lazy import regex
 from hunkwise.syntax import headers
-from hunkwise.syntax.lines import HunkLine, hunk_lines
+from hunkwise.syntax.lines import HunkLine, context_around, hunk_lines
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
 from hunkwise.text import Text, from_bytes, split_lines
 from hunkwise.wording import escape_unprintable
@@ -129,8 +129,7 @@ class HunkCheck:
         old_at = new_at = 0
         explains_length = len(new) - len(old) == self._section.added - self._section.removed
         for hunk, lines in sorted(self._hunks, key=lambda pair: pair[0].first(Side.OLD)):
-            changed = [at for at, line in enumerate(lines) if not line.is_context]
-            before, after = (changed[0], len(lines) - changed[-1] - 1) if changed else (0, 0)
+            before, after = context_around(lines)
             old_start, new_start = (hunk.first(side) + before for side in Side)
             ranges = headers.ranges_span(self._text, hunk)
             if (hunk.old_length and not hunk.old_start) or (hunk.new_length and not hunk.new_start):

@@ -1,0 +1,174 @@
+"""Applies one patch to an overlay, section by section, by the rules of its tool."""
+
+from __future__ import annotations
+
+from hunkwise.changes.apply import objections
+from hunkwise.changes.apply.application import Application
+from hunkwise.changes.apply.binary import apply_binary
+from hunkwise.changes.apply.overlay import ABSENT, Entry, Overlay
+from hunkwise.changes.apply.placement import File, Outcome
+from hunkwise.changes.apply.strip_level import strip_level, target_paths
+from hunkwise.changes.apply.targets import Targets, choose_paths, kind_of
+from hunkwise.changes.apply.tool import Tool
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.folder import PathKind
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.hunks import status_from_ranges
+from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.model import Dialect, Section, Side, Status, Style
+from hunkwise.wording import count, escape_unprintable
+
+
+class Applier:
+    """With `source` NEW, the patch is undone instead. What does not fit is skipped."""
+
+    def __init__(
+        self, document: Document, overlay: Overlay, tool: Tool, source: Side, strip: int | None
+    ) -> None:
+        self._document = document
+        self._overlay = overlay
+        self._tool = tool
+        self._source = source
+        self._is_guessed = strip is None
+        root = overlay.files.location.resolve()
+        self._level = strip_level(document.sections, root, overlay.exists) if strip is None else strip
+        self._has_context = any(hunk.context for s in document.sections for hunk in s.hunks)
+        self._originals: dict[str, Entry] = {}
+        """Files as the current commit found them, which is where a move starts."""
+
+    def run(self) -> dict[int, Application]:
+        """Give each section's result by its first line. Merges and nameless hunks have none."""
+        step = 1 if self._source is Side.OLD else -1
+        results = {}
+        for changeset in self._document.changesets[:: -step if self._document.is_history else step]:
+            self._originals = {}
+            named = [(s, *self._paths(s)) for s in changeset.sections[::step] if _is_for_tree(s)]
+            leaving = {old for s, old, new in named if old and old != new and not _copies(s, new)}
+            targets = Targets(self._overlay, self._tool, leaving)
+            for section, old, new in named:
+                try:
+                    found = self._apply(section, old, new, targets)
+                except SourceError as error:
+                    found = Application(old or new or "", {}, unchecked=str(error))
+                results[section.start] = found
+        return results
+
+    def _paths(self, section: Section) -> tuple[str | None, str | None]:
+        old, new = choose_paths(section, self._level, self._overlay.exists)
+        if self._source is Side.OLD:
+            return old, new
+        return new, None if section.status is Status.COPIED else old
+
+    def _apply(
+        self, section: Section, old: str | None, new: str | None, targets: Targets
+    ) -> Application:
+        path = old or new or ""
+        if unfit := targets.unfit_name(section, old, new):
+            return Application(path or section.path or "", {}, conflict=unfit, missing=True)
+        moves = bool(old and new and old != new)
+        entry = (moves and self._originals.get(path)) or self._overlay.entry(path)
+        if not old and (path in targets.leaving or entry.kind is PathKind.FOLDER):
+            entry = ABSENT
+        kind = kind_of(self._document.text, section, self._source)
+        if kind is PathKind.FOLDER and (entry.kind is kind or not old):
+            return Application(path, {}, whole=Outcome.APPLIES, unchecked="it is a submodule")
+        if not old and new and (obstacle := targets.obstacle(new)):
+            return Application(path, {}, conflict=obstacle, after_patch=entry.patch)
+        if entry.kind is PathKind.ABSENT and old and not self._may_create(section):
+            return Application(path, {}, missing=True, after_patch=entry.patch)
+        if entry.kind not in (PathKind.ABSENT, kind):
+            unfit = f"{escape_unprintable(path)} is {entry.kind}, but the patch is for {kind}"
+            return Application(path, {}, conflict=unfit, missing=True)
+
+        found, after = self._place(section, path, entry)
+        if old != new:
+            found = found._replace(whole=found.whole or Outcome.APPLIES)
+        if moves and new:
+            found = found._replace(conflict=found.conflict or targets.obstacle(new))
+        elif not new and Outcome.FAILS not in found.outcomes:
+            found = found._replace(conflict=self._leftover(section, path, after))
+        if Outcome.FAILS in found.outcomes:
+            found, entry = self._after_failure(section, found, entry)
+        if not found.conflict:
+            self._record(section, old, new, entry, Entry(kind, after, owed=entry.owed))
+        return found
+
+    def _may_create(self, section: Section) -> bool:
+        """Tell whether hunks with no old lines make a file, though the header does not say so."""
+        one_sided = Status.ADDED if self._source is Side.OLD else Status.REMOVED
+        is_strict = section.dialect is Dialect.GIT and self._tool.is_git
+        return not is_strict and status_from_ranges(section.hunks) is one_sided
+
+    def _file(self, path: str, lines: list[str], section: Section) -> File:
+        is_whole = section.status in (Status.ADDED, Status.REMOVED)
+        converted = False
+        if self._tool.is_git and lines and lines[0].endswith("\r\n") and section.hunks:
+            converted = objections.git_converts(self._document, section, self._overlay.files, path)
+        anchored = self._has_context or is_whole
+        name = escape_unprintable(path)
+        return File(name, lines, tool=self._tool, anchored=anchored, converted=converted)
+
+    def _place(
+        self, section: Section, path: str, entry: Entry
+    ) -> tuple[Application, list[str]]:
+        document, source = self._document, self._source
+        file = self._file(path, entry.lines, section)
+        is_present = entry.kind is not PathKind.ABSENT
+        found = Application(path, {}, file, is_present, after_patch=entry.patch)
+        if section.binary:
+            return apply_binary(document.text, section, found, source)
+        placements = {h.line: file.place(document.text, section, h, source) for h in section.hunks}
+        names = target_paths(section, self._level)
+        options = objections.options_needed(document.text, section, file, placements)
+        if self._is_guessed and self._level != 1 and (self._level or "/" in path):
+            options = (f"-p{self._level}", *options)
+        return found._replace(
+            placements=placements,
+            objection=objections.objection(document, section, file, path, names),
+            options=options if self._tool else (),
+        ), file.patched()
+
+    def _leftover(self, section: Section, path: str, after: list[str]) -> str | None:
+        """Object to deleting a file that has more lines. Undoing a copy leaves those of its source."""
+        source = target_paths(section, self._level)[0] if section.status is Status.COPIED else None
+        if not after or (source and (section.hunks or self._overlay.entry(source).lines == after)):
+            return None
+        return f"This deletes {escape_unprintable(path)}, which has {count(len(after), 'line')} more"
+
+    def _record(
+        self, section: Section, old: str | None, new: str | None, before: Entry, after: Entry
+    ) -> None:
+        if new:
+            self._originals.setdefault(new, before if old == new else self._overlay.entry(new))
+            self._overlay.changes[new] = after
+        if old and old != new and not _copies(section, new):
+            was_replaced = old in self._originals and section.status is not Status.REMOVED
+            self._originals.setdefault(old, before)
+            if not was_replaced:
+                self._overlay.changes[old] = ABSENT
+
+    def _after_failure(
+        self, section: Section, found: Application, entry: Entry
+    ) -> tuple[Application, Entry]:
+        """Note what failed hunks would have added. One that needs such lines cannot be judged."""
+        failed = {line for line, at in found.placements.items() if at.outcome is Outcome.FAILS}
+        text, source = self._document.text, self._source
+        lines = [line for h in section.hunks if h.line in failed for line in hunk_lines(text, h)]
+        if any(line.text in entry.owed for line in lines if line.index_in(source) is not None):
+            why = f"it builds on {entry.patch or 'a patch'}, which does not apply"
+            found = Application(found.path, {}, unchecked=why, blocked=True, after_patch=entry.patch)
+        added = (line.text for line in lines if line.index_in(source) is None and line.text.strip())
+        return found, entry._replace(owed=entry.owed.union(added))
+
+
+def _copies(section: Section, new: str | None) -> bool:
+    return section.status is Status.COPIED and bool(new)
+
+
+def _is_for_tree(section: Section) -> bool:
+    """Leave out merges, nameless hunks, and such as svn's section for a folder's properties."""
+    is_plain = section.status is Status.MODIFIED and section.old_mode == section.new_mode
+    is_idle = is_plain and not section.hunks and not section.binary
+    is_note = section.binary and section.dialect is not Dialect.GIT
+    is_merge = any(hunk.style is Style.COMBINED for hunk in section.hunks)
+    return bool(section.path) and not (is_idle or is_note or is_merge)

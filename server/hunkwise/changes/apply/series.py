@@ -1,0 +1,126 @@
+"""Applies a patch after those that come before it, from wherever the tree stands in its series."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from weakref import WeakKeyDictionary, proxy
+
+from hunkwise.changes.apply.application import Application, outcomes_of
+from hunkwise.changes.apply.applier import Applier
+from hunkwise.changes.apply.overlay import History, Overlay
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.tool import tool_for
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.series import Order, Series
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.model import Side
+
+_Results = dict[int, Application]
+
+_lock = threading.Lock()
+_replays: WeakKeyDictionary[Series, _Replay] = WeakKeyDictionary()
+
+
+def apply_document(document: Document, tree: Tree) -> _Results:
+    """Give each section's result, by its first line."""
+    series = tree.series
+    if not series or series.order is Order.POSSIBLE:
+        alone = _run(document, tree, Overlay(tree.files))
+        alone = _or_applied(alone, document, lambda: _run(document, tree, Overlay(tree.files), True))
+        if not series or not _unsettled(alone, document):
+            return alone
+    with _lock:
+        replay = _replays.setdefault(series, _Replay(proxy(series)))
+    with replay.lock:
+        chained = replay.judge(document, tree.index)[0]
+    if series.order is not Order.POSSIBLE:
+        return chained
+    return min(alone, chained, key=lambda results: len(_unsettled(results, document)))
+
+
+class _Replay:
+    """Each patch of a series is applied once, and undone at most once, for all that ask."""
+
+    def __init__(self, series: Series) -> None:
+        self.lock = threading.RLock()
+        self._series = series
+        self._forwards, self._backwards = History(), History()
+
+    def judge(self, document: Document, index: int) -> tuple[_Results, Overlay]:
+        """Apply a document in the place of one patch."""
+        pushed, tree = self._series.pushed, self._tree(index)
+        overlay = self._before(index)
+
+        def undo() -> _Results:
+            return _run(document, tree, self._after(index), undo=True)
+
+        if index < (pushed or 0) and outcomes_of((undone := undo()).values()) <= {Outcome.APPLIES}:
+            return {start: found.as_applied() for start, found in undone.items()}, overlay
+        tried = _run(document, tree, overlay)
+        results = _or_applied(tried, document, undo)
+        for start, found in results.items():
+            if found is not tried[start]:  # It is in already, so none of it goes in again.
+                overlay.changes.pop(tried[start].path, None)
+        return results, overlay
+
+    def _before(self, index: int) -> Overlay:
+        """Give the tree with the earlier patches applied."""
+        while (step := self._forwards.steps) < index:
+            is_pushed = step < (self._series.pushed or 0)
+            changes = {} if is_pushed else self.judge(self._read(step), step)[1].changes
+            name = self._series.members[step].path.name
+            self._forwards.add_step({p: entry._replace(patch=name) for p, entry in changes.items()})
+        return Overlay(self._series.files, self._forwards, index)
+
+    def _after(self, index: int) -> Overlay:
+        """Give the tree with the later patches undone, as far as they are in it."""
+        pushed, files = self._series.pushed, self._series.files
+        last = (len(self._series.members) if pushed is None else pushed) - 1
+        while (step := self._backwards.steps) < last - index:
+            overlay = Overlay(files, self._backwards, step)
+            _run(self._read(last - step), self._tree(last - step), overlay, undo=True)
+            self._backwards.add_step(overlay.changes)
+        return Overlay(files, self._backwards, max(0, last - index))
+
+    def _tree(self, index: int) -> Tree:
+        return Tree(self._series.files, series=self._series, index=index)
+
+    def _read(self, index: int) -> Document:
+        try:
+            return self._series.read(index)
+        except SourceError:
+            return Document.of("")
+
+
+def _run(document: Document, tree: Tree, overlay: Overlay, undo: bool = False) -> _Results:
+    member = tree.series.members[tree.index] if tree.series else None
+    source = Side.NEW if undo != bool(member and member.reverse) else Side.OLD
+    strip = member.strip if member else None
+    return Applier(document, overlay, tool_for(document, tree), source, strip).run()
+
+
+def _or_applied(results: _Results, document: Document, undo: Callable[[], _Results]) -> _Results:
+    """Take what does not apply as a whole for applied, if it can be undone."""
+    unsettled = _unsettled(results, document)
+    undone = undo() if unsettled else {}
+    return results | {
+        start: undone[start].as_applied()
+        for start in unsettled & undone.keys()
+        if undone[start].outcomes == {Outcome.APPLIES} and not undone[start].unchecked
+    }
+
+
+def _unsettled(results: _Results, document: Document) -> set[int]:
+    """Find the sections of each commit that neither applies nor is applied as a whole."""
+    unsettled: set[int] = set()
+    for changeset in document.changesets:
+        own = {s.start: results[s.start] for s in changeset.sections if s.start in results}
+        is_mixed = {Outcome.APPLIED, Outcome.APPLIES} <= outcomes_of(own.values())
+        unsettled.update(
+            start
+            for start, found in own.items()
+            if is_mixed or found.blocked or Outcome.FAILS in found.outcomes
+        )
+    return unsettled

@@ -1,0 +1,29 @@
+"""quilt's `series` file: one patch a line, with its options."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from hunkwise.lazy import regex
+from hunkwise.text import Span, Text
+
+_ENTRY = regex(r"\s*([^\s#]\S*)((?:\s+[^\s#]\S*)*)")
+_STRIP = regex(r"\s-p\s*([0-9]{1,2})(?!\S)")
+
+
+class SeriesEntry(NamedTuple):
+    name: str
+    span: Span
+    strip: int = 1
+    reverse: bool = False
+
+
+def read_series(text: Text) -> list[SeriesEntry]:
+    """List the patches in order. A `#` at the start of a word begins a comment."""
+    entries = []
+    for line, content in enumerate(text.lines):
+        if match := _ENTRY.match(content):
+            strip = _STRIP.search(match[2])
+            level, reverse = int(strip[1]) if strip else 1, "-R" in match[2].split()
+            entries.append(SeriesEntry(match[1], Span.on(line, *match.span(1)), level, reverse))
+    return entries
