@@ -163,9 +163,14 @@ class Encoding(NamedTuple):
         return self.bom + str(text).encode(self.codec, errors)
 
 
+def encoding_of(data: bytes) -> Encoding:
+    """Tell a file's encoding from its first three bytes."""
+    return next((Encoding(c, bom) for bom, c in _BOMS if data.startswith(bom)), Encoding())
+
+
 def decode(data: bytes) -> tuple[Text, Encoding]:
     """Read UTF-8, or UTF-16 with a byte order mark. Never fails."""
-    encoding = next((Encoding(c, bom) for bom, c in _BOMS if data.startswith(bom)), Encoding())
+    encoding = encoding_of(data)
     start = len(encoding.bom)
     if encoding.codec != "utf-8":
         whole_units = data[start : len(data) - len(data) % 2]

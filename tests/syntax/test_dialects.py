@@ -6,9 +6,9 @@ import pytest
 
 from hunkwise.ide.document_symbols import outline
 from support.builders import TITLE, hunk, numbered, package_diff, write
-from support.checks import analyse, findings
+from support.checks import analyse, check, findings, fixed
 from support.git import commit, git
-from support.needs import program
+from support.needs import program, shared
 
 HUNK = "@@ -1 +1 @@\n-a\n+b\n"
 RULE = "=" * 67
@@ -157,3 +157,61 @@ def test_a_form_that_is_not_read_gets_one_note(text, words):
     [found] = findings(text)
     assert (found.code, found.severity) == ("unsupported-format", "info")
     assert words in found.message
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        *(
+            (f"mail-{name}", [("modified", "f.txt")])
+            for name in ("base64", "qp", "qp-blank-context", "flowed", "boundary-tight")
+        ),
+        ("mail-hunk-in-msg", [("modified", "f.txt")]),
+        ("submodule-log-only", []),
+        ("svnlook", [("removed", "d.txt"), ("modified", "f.txt"), ("added", "e.txt")]),
+        ("p4-describe", [("modified", "//depot/p/f.txt"), ("modified", "//depot/p/g.txt")]),
+    ],
+)
+def test_valid_cases_are_read_and_left_alone(case, expected):
+    folder = shared(f"cases/applying/{case}")
+    text = (folder / "in.patch").read_text()
+    assert [(s.status, s.path) for s in analyse(text).document.plain.sections] == expected
+    assert analyse(text, root=folder / "tree").plain.tally.verified == len(expected)
+    for tree in ({}, {"root": folder / "tree"}):
+        assert (findings(text, **tree), fixed(text, unsafe=True, **tree)) == ([], text)
+
+
+def test_a_submodule_log_among_sections_is_counted_as_not_checked(tmp_path):
+    log = "Submodule lib 1111111...2222222 (rewind):\n  < older\n  > newer\n"
+    text = f"--- a/f\n+++ b/f\n{HUNK}{log}--- a/g\n+++ b/g\n{HUNK}"
+    assert files(text) == [("modified", "f", 1, 1), ("modified", "g", 1, 1)]
+    tally = analyse(text, root=write(tmp_path, {"f": "a\n", "g": "a\n"})).tally
+    assert (tally.verified, tally.unchecked) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f"*** Begin Patch\n*** Update File: f\n{HUNK}*** End Patch\n", "Begin Patch"),
+        ("*** Begin Patch\n*** Update File: f\n@@\n-a\n+b\n*** End Patch\n", "Begin Patch"),
+        ("f.py\n```\n<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n```\n", "SEARCH/REPLACE"),
+    ],
+)
+def test_the_edit_forms_of_models_are_named_unless_a_diff_holds_them(tmp_path, text, words):
+    [note], [warning] = findings(text), findings(text, root=tmp_path)
+    assert (note.severity, warning.severity, words in note.message) == ("info", "warning", True)
+    lines = text.splitlines()
+    added = f"@@ -0,0 +1,{len(lines)} @@\n" + "".join(f"+{line}\n" for line in lines)
+    assert findings(added) == findings(f"--- /dev/null\n+++ b/f\n{added}", root=tmp_path) == []
+
+
+def test_utf_16_is_a_warning_until_the_file_is_saved_as_utf_8(server, tmp_path):
+    text = f"--- a/f\n+++ b/f\n{HUNK}"
+    path = write(tmp_path, {"x.patch": text.replace("+1", "+1,5").encode("utf-16")}) / "x.patch"
+    assert check(path, "--fix").codes == ["unsupported-encoding"]
+    assert path.read_bytes() == text.encode("utf-16")
+    uri = server.open(path, text)
+    assert [item["code"] for item in server.diagnostics(uri)] == ["unsupported-encoding"]
+    path.write_text(text)
+    server.notify("textDocument/didSave", {"textDocument": {"uri": uri}})
+    assert server.diagnostics(uri, lambda items: not items) == []

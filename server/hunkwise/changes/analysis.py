@@ -46,6 +46,15 @@ class Analysis:
         return analysis
 
     @property
+    def plain(self) -> Analysis:
+        """The analysis of the decoded mail, or else this one."""
+        return self._decoded or self
+
+    @lazy
+    def _decoded(self) -> Analysis | None:
+        return Analysis(decoded, self.evidence) if (decoded := self.document.decoded) else None
+
+    @property
     def changesets(self) -> list[Changes]:
         """Made once, since all threads must share each pair's account."""
         with self._lock:

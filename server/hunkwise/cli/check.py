@@ -137,7 +137,7 @@ class _Checker:
             if not evidence.tree.earlier:
                 tree = evidence.tree._replace(named_before=tuple(self._patches))
                 evidence = evidence._replace(tree=tree)
-            self._patches.append(document)
+            self._patches.append(document.plain)
         analysis = Analysis(document, evidence)
         self._report(name, self._fixed(name, analysis, encoding, context.settings), context)
 
@@ -195,13 +195,14 @@ class _Checker:
         self._wheels_apply |= inputs.wheels_apply(analysis.evidence)
         for cause in dict.fromkeys(inputs.wheel_failures(analysis.evidence, context)):
             self._fail(name, cause)
-        if form := analysis.account.unread_diff:
+        plain = analysis.plain
+        if form := plain.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = engine.find_all(analysis, context.settings, progress)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
-        self.reports.append(Report(name, text, findings, member, analysis.tally, analysis.origins))
+        self.reports.append(Report(name, text, findings, member, plain.tally, plain.origins))
 
     def _add(self, report: Report, settings: Settings) -> None:
         findings: list[Finding] = engine.configured(report.findings, settings)

@@ -90,7 +90,7 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
     if len(data) > limits.line_length:
         disk.check_text(text, limits)
     del data
-    document = Document(text, named_record=path.name == "RECORD")
+    document = Document(text, named_record=path.name == "RECORD", encoding=encoding)
     if document.kind is Kind.UNKNOWN:
         if path.suffix == ".whl":
             raise SourceError("not a zip archive, so not a wheel")

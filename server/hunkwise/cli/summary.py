@@ -77,8 +77,8 @@ def _read(options: Namespace) -> Analysis:
         document, _ = inputs.read_document(name, context.settings.limits)
         if document.kind is Kind.RECORD:
             raise SourceError("a RECORD, not a diff; use hunkwise check")
-        if document.unread:
-            raise SourceError(f"{document.unread.cause}. {document.unread.advice}")
+        if form := document.plain.unread:
+            raise SourceError(f"{form.cause}. {form.advice}")
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
     evidence = resolve.resolve_evidence(document, path, context)
@@ -89,7 +89,7 @@ def _read(options: Namespace) -> Analysis:
     for why in evidence.wheels.values():
         if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
-    return Analysis(document, evidence._replace(tree=None))
+    return Analysis(document.plain, evidence._replace(tree=None))
 
 
 def _text_lines(glance: Overview, everything: bool) -> list[str]:

@@ -18,6 +18,7 @@ from hunkwise.syntax.upgrades import Form
 from hunkwise.wording import count
 
 MOST_LENSES = 1000
+OPEN_DECODED = "Open the decoded mail"
 
 
 class Lens(NamedTuple):
@@ -29,6 +30,9 @@ class Lens(NamedTuple):
 
 def lenses(review: Review) -> Iterator[Lens]:
     analysis, room = review.analysis, MOST_LENSES
+    if analysis.document.decoded:
+        for changeset in analysis.document.changesets[:MOST_LENSES]:
+            yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
     for changes in analysis.changesets:
         yield from _title_lenses(analysis, changes)
         for section in changes.changeset.sections:

@@ -10,6 +10,7 @@ from hunkwise.changes.diff import writer
 from hunkwise.changes.model import FileChange
 from hunkwise.sources.evidence import Evidence, FilePair
 from hunkwise.sources.files import Files, Progress, no_progress
+from hunkwise.syntax.document import Document
 from hunkwise.syntax.paths import quote
 from hunkwise.text import Span, Text, decode, from_bytes, is_binary
 from hunkwise.wording import count
@@ -26,6 +27,10 @@ class View(NamedTuple):
     evidence: Evidence = Evidence()
     review: str = ""
     """For a diff made from another's wheels, the review that its marks and notes belong to."""
+    document: Document | None = None
+    """For decoded mail, its exact text, which an editor may be unable to hold."""
+    stands_for: Path | None = None
+    """The file whose settings and tree `document` is checked with."""
 
 
 class Location(NamedTuple):

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from hunkwise.ide import code_actions
 from hunkwise.ide.code_actions import Action, ActionKind
+from hunkwise.ide.code_lens import OPEN_DECODED
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.positions import Mapper
@@ -76,15 +77,17 @@ def _offers(
                 is_preferred=action.preferred or None,
                 edit=edit,
             )
-    for name, command in _wheel_commands(snapshot, span.line) if not only else ():
+    for name, command in _commands(snapshot, span.line) if not only else ():
         arguments = [{"uri": snapshot.source.uri, "position": params.range.start, "show": True}]
         yield types.CodeAction(
             name, command=types.Command(title=name, command=command, arguments=arguments)
         )
 
 
-def _wheel_commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
-    """Offer on an upgrade's first line what its lens does, for clients that show no lenses."""
+def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
+    """Offer what the lens of a mail or an upgrade does, for clients that show no lenses."""
+    if snapshot.document.decoded:
+        yield OPEN_DECODED, "hunkwise.decodedMail"
     changeset = snapshot.document.locate(line).changeset
     if not changeset or line != changeset.start:
         return

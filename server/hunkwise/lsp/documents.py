@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from lsprotocol import types
@@ -19,7 +20,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError, TooLarge
 from hunkwise.syntax.document import Document
-from hunkwise.text import Edit, Text, decode
+from hunkwise.text import Edit, Encoding, Text, decode, encoding_of
 
 _LINE_END = re.compile(r"\r\n?")
 
@@ -53,11 +54,16 @@ class Snapshot:
     def opened(cls, source: Source, version: int, content: str, units: Units) -> Snapshot:
         units = units._replace(has_bom=content.startswith(BOM), latin_1=False)
         content = content.removeprefix(BOM)
+        view = source.workspace.views.get(source.uri)
+        if view and view.document:
+            shown = units.shown(str(view.document.text))
+            if _lines(shown).rstrip("\n") == _lines(content).rstrip("\n"):
+                return cls(source, version, view.document, units)
         if source.path:
             content, units = _as_stored(source.path, content, units)
-        return cls(
-            source, version, Document(Text.of(content), named_record=source.named_record), units
-        )
+        encoding = _stored_encoding(source.path)
+        document = Document(Text.of(content), named_record=source.named_record, encoding=encoding)
+        return cls(source, version, document, units)
 
     def changed(self, version: int, change: types.TextDocumentContentChangeEvent) -> Snapshot:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
@@ -81,18 +87,19 @@ class Snapshot:
         return Snapshot.opened(self.source, version, content, self.units)
 
     def saved(self) -> Snapshot:
-        """The editor may have made the line ends on disk like its own."""
+        """The editor may have changed the encoding, or made the line ends on disk like its own."""
         if not self.source.path:
             return self.renewed()
         try:
-            text = decode(disk.read_file(self.source.path, Limits()))[0]
+            text, encoding = decode(disk.read_file(self.source.path, Limits()))
         except SourceError:
             return self.renewed()
-        if text.lines == self.document.text.lines or _lines(str(text)) != _lines(
-            str(self.document.text)
-        ):
+        own = self.document.text
+        if text.lines == own.lines or _lines(str(text)) != _lines(str(own)):
+            text = own
+        if text is own and encoding == self.document.encoding:
             return self.renewed()
-        document = Document(text, named_record=self.source.named_record)
+        document = Document(text, named_record=self.source.named_record, encoding=encoding)
         return Snapshot(self.source, self.version, document, self.units)
 
     def renewed(self) -> Snapshot:
@@ -130,6 +137,14 @@ class Snapshot:
                 except TooLarge as error:
                     self._findings = configured([too_large(error)], settings)
             return self._findings
+
+
+def _stored_encoding(path: Path | None) -> Encoding:
+    """Read the encoding from the file, since an editor does not tell."""
+    if path:
+        with suppress(OSError, ValueError, SourceError), disk.open_regular(path) as stream:
+            return encoding_of(stream.read(3))
+    return Encoding()
 
 
 def _as_stored(path: Path, content: str, units: Units) -> tuple[str, Units]:

@@ -73,12 +73,14 @@ class Context:
     def __init__(self, source: Source, document: Document, memo: Memo) -> None:
         self.problems: list[str] = []
         self.watch = Watch()
-        self.check_context = source.workspace.check_context(source.path, self.problems, self.watch)
-        self.settings = self.check_context.settings
         view = source.workspace.views.get(source.uri)
-        evidence = (
-            view.evidence if view else resolve_evidence(document, source.path, self.check_context)
-        )
+        path = view.stands_for if view and view.document else source.path
+        self.check_context = source.workspace.check_context(path, self.problems, self.watch)
+        self.settings = self.check_context.settings
+        if view and not view.document:
+            evidence = view.evidence
+        else:
+            evidence = resolve_evidence(document, path, self.check_context)
         self.analysis = Analysis(document, evidence, memo)
         untitled = source.uri.startswith("untitled:") and document.title
         name = document.text.content(untitled.start) if untitled else source.identity

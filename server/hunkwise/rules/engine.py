@@ -50,6 +50,9 @@ def find_all(
     analysis: Analysis, settings: Settings, progress: Progress = no_progress
 ) -> list[Finding]:
     """In document order. `progress` is called often, and may raise to abandon the work."""
+    if analysis.plain is not analysis:
+        decoded = find_all(analysis.plain, settings, progress)
+        return [inputs.on_raw_lines(analysis.document, finding) for finding in decoded]
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         partial(verification.check, progress=progress),
         inputs.check,

@@ -8,7 +8,6 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Finding
 from hunkwise.settings import Settings
-from hunkwise.syntax.document import Document
 from hunkwise.text import Edit
 
 _MOST_PASSES = 10
@@ -25,7 +24,7 @@ def fix_all(
         if text.lines == analysis.text.lines:
             break
         total += fixed
-        document = Document(text, named_record=analysis.document.named_record)
+        document = analysis.document.with_text(text)
         analysis = Analysis(document, analysis.evidence)
     return analysis, total
 

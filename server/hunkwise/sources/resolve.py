@@ -29,7 +29,7 @@ from hunkwise.text import decode
 
 def resolve_evidence(document: Document, path: Path | None, context: CheckContext) -> Evidence:
     """Gather a document's evidence. `path` is absolute, or None for one that is not a file."""
-    limits, watch = context.settings.limits, context.watch
+    document, limits, watch = document.plain, context.settings.limits, context.watch
     if document.kind is Kind.RECORD:
         if path and path.parent.name.endswith(".dist-info"):
             site = Site(path.parent.parent, limits, watch)
@@ -137,4 +137,5 @@ def _rows_in(distribution: Distribution) -> set[str]:
 def read_record(distribution: Distribution) -> Document:
     """Read the RECORD of a wheel or an installed distribution; empty if it has none."""
     data = read_if_present(distribution.files, f"{distribution.dist_info}/RECORD") or b""
-    return Document(decode(data)[0], named_record=True, items=())
+    text, encoding = decode(data)
+    return Document(text, named_record=True, encoding=encoding, items=())

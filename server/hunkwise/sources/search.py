@@ -9,11 +9,11 @@ from pathlib import Path
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Document, Kind
-from hunkwise.text import decode
 
 _SKIPPED = (".git", ".hg", ".svn", ".pc", "node_modules", "__pycache__")
 _CERTAIN = (".whl", ".diff", ".patch", ".rej")
-_POSSIBLE = ("", ".txt", ".mbox", ".eml", ".debdiff")
+_MAIL = (".mbox", ".mbx", ".eml")
+_POSSIBLE = ("", ".txt", ".debdiff", *_MAIL)
 _HEAD_SIZE = 1 << 16
 _SITE_NAMES = ("site-packages", "dist-packages")
 _SITE_PATTERNS = ("lib*/*/site-packages", "Lib/site-packages")
@@ -96,10 +96,14 @@ def _is_checkable(path: Path) -> bool:
         return False
     try:
         with disk.open_regular(path) as stream:
-            document = Document(decode(stream.read(_HEAD_SIZE))[0])
+            head = stream.read(_HEAD_SIZE)
+        whole_lines = head[: head.rfind(b"\n") + 1] if len(head) == _HEAD_SIZE else head
+        document = Document.from_bytes(whole_lines or head).plain
     except (SourceError, OSError):
         return False
     if document.kind is Kind.RECORD:
         return path.name.startswith("RECORD")
+    if document.unread and path.suffix in _MAIL:
+        return not document.unread.may_be_prose and b"[PATCH" in head
     # A text that only quotes a diff somewhere is not offered as one.
     return bool(document.sections) and document.changesets[0].start < 3

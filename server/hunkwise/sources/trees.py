@@ -14,7 +14,7 @@ from hunkwise.sources.folder import Folder
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
-from hunkwise.text import decode, from_bytes
+from hunkwise.text import from_bytes
 
 _NUMBERED = regex(r"((?:v\d+-)?)\d{2,4}-.*\.(?:patch|diff)")
 _MOST_FOLDERS_UP = 4
@@ -91,6 +91,6 @@ def _numbered_series(patch: Path, watch: Watch) -> list[Path]:
 @lru_cache(maxsize=512)
 def _read(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Document:
     try:
-        return Document(decode(disk.read_file(path, limits))[0])
+        return Document.from_bytes(disk.read_file(path, limits)).plain
     except SourceError:
         return Document.of("")

@@ -1,5 +1,7 @@
 """Lines at which a hunk or a section can end. These tests look ahead but consume nothing."""
 
+import re
+
 from hunkwise.lazy import regex
 from hunkwise.syntax.paths import read_stamped_name
 from hunkwise.text import BLANK, Text
@@ -7,7 +9,11 @@ from hunkwise.text import BLANK, Text
 _OPENER = regex(
     r"diff -|Index: |=== \w+ \w+ '|commit [0-9a-f]{7}|From [0-9a-f]{40}|# HG changeset"
     r"|changeset: |Only in .+: |Binary files? .* (?:differ|has changed)$|Property changes on: "
+    r"|==== //|Submodule .+ [0-9a-f]{7,}\.\."
 )
+_SVNLOOK = regex(r"(Added|Deleted|Modified|Copied): (.+?)(?: \(from rev \d+, (.+)\))?$")
+_SIGNATURE = regex(r"-- ?$|(?:-=){5,}-$")
+"""The second is how groups.io starts its footer."""
 _HUNK_HEADER = regex(r"@@|@ ?-\d")
 _TOOL_VERSION = regex(r"\d+\.\d+|cgit |GitLab|libgit2 |Gitee")
 
@@ -19,7 +25,13 @@ def is_hunk_header(text: Text, line: int) -> bool:
 
 def is_opener(text: Text, line: int) -> bool:
     """Whether a keyword on this line starts a file or a commit."""
-    return bool(_OPENER.match(text.content(line)))
+    return bool(_OPENER.match(text.content(line)) or svnlook_opener(text, line))
+
+
+def svnlook_opener(text: Text, line: int) -> re.Match[str] | None:
+    """Match the action, the path and a copy's source, which `svnlook diff` puts above a rule."""
+    is_ruled = text.content(line + 1).startswith("=" * 67)
+    return _SVNLOOK.match(text.content(line)[:8192]) if is_ruled else None
 
 
 def is_name_pair(text: Text, line: int) -> bool:
@@ -43,7 +55,7 @@ def is_certain_file_header(text: Text, line: int) -> bool:
 def is_signature(text: Text, line: int) -> bool:
     """A mail signature: `-- `, then text that no hunk or file starts with."""
     return (
-        text.content(line) in ("-- ", "--")
+        bool(_SIGNATURE.match(text.content(line)))
         and text.mark(line + 1) not in " +-\\@" + BLANK
         and not is_opener(text, line + 1)
     )

@@ -1,4 +1,4 @@
-"""Sections from diff(1), quilt, svn, CVS, hg and bzr: a preamble, two names, then hunks."""
+"""Sections from diff(1), quilt, svn, svnlook, CVS, hg and bzr: a preamble, two names, then hunks."""
 
 import re
 import shlex
@@ -17,11 +17,22 @@ _BINARY = regex(
 _DEBDIFF_BINARY = regex(r"Binary files Binary files .{1,4096}? and (.{1,4096}) differ$")
 _ONLY_IN = regex(r"Only in (.{1,4096}?): (.+)")
 _SVN_STATE = regex(r"\s\((added|deleted)\)$")
+_SUBMODULE = regex(
+    r"Submodule (.{1,4096}?) (?:[0-9a-f]{7,64}\.{2,3}[0-9a-f]{7,64}\b|contains \w+ content$)"
+)
+_SVNLOOK_STATUS = {
+    "Added": Status.ADDED,
+    "Deleted": Status.REMOVED,
+    "Modified": Status.MODIFIED,
+    "Copied": Status.COPIED,
+}
 _LONGEST_PREAMBLE = 8
 
 
 def read_section(text: Text, start: int) -> Section | None:
     """Read a section if one starts at `start`. The cursor continues at its `end`."""
+    if text.marks[start] in "ACDM":
+        return _read_svnlook(text, start)
     opener = text.content(start)
     line = start
     if opener.startswith(("Index: ", "diff ", "=== ")):
@@ -37,6 +48,22 @@ def read_section(text: Text, start: int) -> Section | None:
     if section and (bzr := _BZR.match(opener)):
         return _with_bzr_names(section, bzr)
     return section
+
+
+def _read_svnlook(text: Text, start: int) -> Section | None:
+    """Read a section whose first line alone says what became of the file."""
+    if not (opener := boundaries.svnlook_opener(text, start)):
+        return None
+    action, path, source = opener.groups()
+    named = _read_named(text, start, start + 2)
+    hunks, end = (named.hunks, named.end) if named else ((), start + 2)
+    status = _SVNLOOK_STATUS[action]
+    if status is Status.COPIED and status_from_ranges(hunks) is Status.ADDED:
+        status = Status.ADDED  # Without --diff-copy-from, the whole file is shown.
+    old = None if status is Status.ADDED else source or path
+    new = None if status is Status.REMOVED else path
+    binary = "(Binary files differ)" in (text.content(end), text.content(end + 1))
+    return Section(start, end, hunks, Dialect.CLASSIC, status, old, new, old, new, binary)
 
 
 def _read_named(text: Text, start: int, line: int) -> Section | None:
@@ -135,4 +162,5 @@ def mentioned_path(content: str) -> str | None:
     """The file that a note such as `Only in DIR: NAME` speaks of, without a section for it."""
     if match := _ONLY_IN.match(content):
         return f"{match[1].rstrip('/')}/{match[2]}"
-    return match[1] if (match := _DEBDIFF_BINARY.match(content)) else None
+    match = _DEBDIFF_BINARY.match(content) or _SUBMODULE.match(content)
+    return match[1] if match else None

@@ -1,7 +1,10 @@
 """Commit headers: format-patch mails, `git log` and Mercurial changesets."""
 
+import re
+
 from hunkwise.lazy import regex
-from hunkwise.syntax.model import Commit
+from hunkwise.syntax import unified
+from hunkwise.syntax.model import Commit, Dialect, Section
 from hunkwise.text import BLANK, Text
 
 _MAIL = regex(r"From (\S+) +\w{3} \w{3} [ \d]\d ")
@@ -9,15 +12,18 @@ _MAIL_FIELD = regex(r"[A-Za-z][\w-]*:|[ \t]")
 _LOG = regex(r"commit ([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
 _LOG_FIELDS = ("Author:", "Merge:", "tree ", "gpg:", "user:", "tag:", "branch:", "parent:")
 _ONELINE = regex(r"([0-9a-f]{7,40}) (.+)")
-_PATCH_START = regex(r"diff -|Index: |--- \S|---\s*$")
+_FILE_START = r"diff -|Index: |--- \S"
+_PATCH_START = regex(rf"{_FILE_START}|---\s*$")
+_BOUNDARY = regex(r"--\S+--\n|--\S+\n(?i:content-)")
+_FOOTER = regex(r"-- \n|--\n-- ?$|-[-=_]{9,}\n")
 _LONGEST_HEADER = 200
 
 
 def read_commit(text: Text, start: int) -> Commit | None:
     """Read a commit's header fields. The cursor continues at its `end`, before the message."""
     opener = text.content(start)
-    if mail := _MAIL.match(opener):
-        return _read_mail(text, start, mail[1])
+    if mail := read_mail(text, start):
+        return mail
     if (log := _LOG.match(opener)) and text.content(start + 1).startswith(_LOG_FIELDS):
         return _read_log(text, start, log[1] or log[2])
     if opener == "# HG changeset patch":
@@ -33,16 +39,58 @@ def patch_start(text: Text, start: int, end: int) -> int | None:
     return next((line for line in lines if _PATCH_START.match(text.lines[line])), None)
 
 
-def _read_mail(text: Text, start: int, identifier: str) -> Commit:
-    end = start + 1
-    subject: list[str] = []
-    in_subject = False
-    while _MAIL_FIELD.match(content := text.content(end)):
-        in_subject = content.startswith("Subject:") or (in_subject and content[0] in " \t")
-        if in_subject:
-            subject.append(content.removeprefix("Subject:").strip())
-        end += 1
+def starts_file(content: str) -> bool:
+    return bool(re.match(_FILE_START, content))
+
+
+def sections_of_mail(text: Text, mail: Commit, sections: list[Section]) -> list[Section]:
+    """Leave out the hunks that a mail's message quotes, and the footers that follow its patch."""
+    headless = (Dialect.BARE, Dialect.PACKAGE)
+    if sections and sections[0].dialect in headless:
+        start = patch_start(text, mail.end, sections[-1].start + 1) or 0
+        sections = [s for s in sections if s.start >= start or s.dialect not in headless]
+    return [
+        _without_footer(text, section) if section.hunks and section.hunks[-1].fault else section
+        for section in sections
+    ]
+
+
+def _without_footer(text: Text, section: Section) -> Section:
+    last = section.hunks[-1]
+    if not (hunk := unified.as_counted(text, last)):
+        return section
+    after = f"{text.content(hunk.end)}\n{text.content(hunk.end + 1)}"
+    if _BOUNDARY.match(after) or (_FOOTER.match(after) and hunk.added == last.added):
+        hunks = (*section.hunks[:-1], hunk)
+        return section._replace(hunks=hunks, end=hunk.end, revision=-section.revision)
+    return section
+
+
+def read_mail(text: Text, start: int) -> Commit | None:
+    """Read a mail's header. Only at the top of a text can it do without a `From ` line."""
+    envelope = _MAIL.match(text.content(start))
+    if not envelope and (start or text.mark(0) in " \t"):
+        return None
+    first = start + bool(envelope)
+    end = header_end(text, first)
+    names, subject, name = set(), [], ""
+    for content in map(text.content, range(first, end)):
+        if content[0] not in " \t":
+            name, _, content = content.partition(":")
+            names.add(name := name.lower())
+        if name == "subject":
+            subject.append(content.strip())
+    if not envelope and not {"from", "subject"} <= names:
+        return None
+    identifier = envelope[1] if envelope else ""
     return Commit(start, end, identifier, _decoded(" ".join(subject)), history=False)
+
+
+def header_end(text: Text, line: int) -> int:
+    """Find the end of the header fields that start at `line`. quilt's `Index:` is not one."""
+    while _MAIL_FIELD.match(content := text.content(line)) and not content.startswith("Index: "):
+        line += 1
+    return line
 
 
 def _decoded(subject: str) -> str:

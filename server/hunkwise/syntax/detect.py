@@ -1,6 +1,7 @@
 """Tells by content what a text is, when it is not a diff that the scanner reads."""
 
 import re
+from enum import Enum, auto
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -11,32 +12,21 @@ _SAMPLE_LINES = 2000
 _SAMPLE_WIDTH = 2000
 _ROW = regex(r",\"?(?:sha|md5|blake2)\w{0,8}=|\.dist-info[/\\]RECORD\"?,,\s*$", re.IGNORECASE)
 _WORD_CHANGE = regex(r"\[-.{1,200}?-\]|\{\+.{1,200}?\+\}|^~$")
-_FORMS = (
-    (
-        regex(r"(?:\x1b\[[0-9;]*+m)++(?:@@+ -\d|diff --)"),
-        "This diff has terminal colour escapes in it",
-        "Make it again with --no-color",
-        False,
-    ),
-    (
-        regex(r">[> ]*+(?:@@+ -\d|diff --git )"),
-        "This diff is quoted, as in a mail reply",
-        'Remove the "> " from the start of each line',
-        True,
-    ),
-    (
-        regex(r"[|* \t]++(?:@@+ -\d|diff --git )"),
-        "This diff is indented, or drawn beside a commit graph",
-        "Remove the indentation",
-        True,
-    ),
-)
 _SCRIPTS = (
     (regex(r"\d++(?:,\d++)?[acd]$"), "This is an ed script (diff -e)"),
     (regex(r"[ad]\d++ \d++$"), "This is an RCS diff (diff -n)"),
     (regex(r"[acd]\d++$|c\d++ \d++$"), "This is a forward ed script (diff -f)"),
 )
 _SCRIPT_PREAMBLE = ("Index: ", "=====", "diff ", "RCS file: ", "retrieving ")
+
+
+class Disguise(Enum):
+    """What hides a diff that could be read without it."""
+
+    COLOUR = auto()
+    QUOTING = auto()
+    INDENTATION = auto()
+    CR = auto()
 
 
 class UnreadForm(NamedTuple):
@@ -47,6 +37,49 @@ class UnreadForm(NamedTuple):
     advice: str
     may_be_prose: bool = False
     """Whether people also write so when they only talk about a diff."""
+    disguise: Disguise | None = None
+
+
+_REMAKE = "Make the change, then run git diff"
+_FORMS = (
+    (
+        regex(r"(?:[|> ]*+\x1b\[[0-9;]*+m)++[| ]*+(?:@@+ -\d|diff --)"),
+        UnreadForm(
+            0,
+            "This diff has terminal colour escapes in it",
+            "Make it again with --no-color",
+            disguise=Disguise.COLOUR,
+        ),
+    ),
+    (
+        regex(r"[ \t]*+>[> \t]*+(?:@@+ -\d|diff --git )"),
+        UnreadForm(
+            0,
+            "This diff is quoted, as in a mail reply",
+            'Remove the "> " from the start of each line',
+            may_be_prose=True,
+            disguise=Disguise.QUOTING,
+        ),
+    ),
+    (
+        regex(r"[|* \t]++(?:@@+ -\d|diff --git )"),
+        UnreadForm(
+            0,
+            "This diff is indented, or drawn beside a commit graph",
+            "Remove the indentation",
+            may_be_prose=True,
+            disguise=Disguise.INDENTATION,
+        ),
+    ),
+    (
+        regex(r"\*\*\* (?:Begin Patch\s*$|(?:Add|Update|Delete) File: )"),
+        UnreadForm(0, 'This is in the "*** Begin Patch" form', _REMAKE, may_be_prose=True),
+    ),
+    (
+        regex(r"<{5,9} SEARCH\s*$"),
+        UnreadForm(0, "This is a SEARCH/REPLACE block", _REMAKE, may_be_prose=True),
+    ),
+)
 
 
 def looks_like_row(content: str) -> bool:
@@ -66,16 +99,20 @@ def old_mac_form(text: Text) -> UnreadForm | None:
         return None
     if "\r@@ " not in text.lines[0] and not looks_like_row(text.lines[0]):
         return None
-    return UnreadForm(0, "This file's lines end in CR alone", "Save it with LF line ends")
+    cause = "This file's lines end in CR alone"
+    return UnreadForm(0, cause, "Save it with LF line ends", disguise=Disguise.CR)
 
 
 def disguised_form(text: Text, line: int) -> UnreadForm | None:
-    """Recognise a line that starts a diff which is coloured, quoted or indented."""
+    """Recognise a line that starts a diff which is coloured, quoted, indented or a model's."""
     content = text.content(line)[:_SAMPLE_WIDTH]
-    for pattern, cause, advice, may_be_prose in _FORMS:
-        if pattern.match(content):
-            return UnreadForm(line, cause, advice, may_be_prose)
-    return None
+    return next((form._replace(line=line) for start, form in _FORMS if start.match(content)), None)
+
+
+def edit_blocks(text: Text) -> UnreadForm | None:
+    """Recognise the forms in which models write edits, parts of which may read as hunks."""
+    forms = (disguised_form(text, found.start()) for found in re.finditer("[*<]", text.marks))
+    return next((form for form in forms if form and not form.disguise), None)
 
 
 def unread_form(text: Text) -> UnreadForm | None:

@@ -10,14 +10,15 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from hunkwise.lazy import lazy
-from hunkwise.syntax import classic, detect, scanner
+from hunkwise.syntax import classic, commits, detect, mail, scanner
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
 from hunkwise.syntax.upgrades import Upgrade, upgrades_in
-from hunkwise.text import Edit, Text
+from hunkwise.text import Edit, Encoding, Text, decode
 
 _START = attrgetter("start")
 _LINE = attrgetter("line")
+_UTF_8 = Encoding()
 
 
 class Kind(Enum):
@@ -41,10 +42,19 @@ class Document:
     """Immutable. `named_record` settles the kind only where the content does not."""
 
     def __init__(
-        self, text: Text, *, named_record: bool = False, items: tuple[Item, ...] | None = None
+        self,
+        text: Text,
+        *,
+        named_record: bool = False,
+        encoding: Encoding = _UTF_8,
+        is_decoded: bool = False,
+        items: tuple[Item, ...] | None = None,
     ) -> None:
         self.text = text
         self.named_record = named_record
+        self.encoding = encoding
+        self.is_decoded = is_decoded
+        """Whether this is what decoding a mail gave. `git am` keeps the CRs in that."""
         if items is None:
             items = () if _is_plainly_record(text) else tuple(scanner.scan(text))
         self._items = items
@@ -53,10 +63,25 @@ class Document:
     def of(cls, string: str) -> Document:
         return cls(Text.of(string))
 
+    @classmethod
+    def from_bytes(cls, data: bytes, *, named_record: bool = False) -> Document:
+        text, encoding = decode(data)
+        return cls(text, named_record=named_record, encoding=encoding)
+
+    def with_text(self, text: Text, items: tuple[Item, ...] | None = None) -> Document:
+        """Make the same file with other content."""
+        return Document(
+            text,
+            named_record=self.named_record,
+            encoding=self.encoding,
+            is_decoded=self.is_decoded,
+            items=items,
+        )
+
     def with_shorter_hunks(self, hunks: Mapping[int, Hunk]) -> Document:
         """Read the text with these hunks, by their first line, and what they give up as prose."""
         items = tuple(_shortened(item, hunks) for item in self._items)
-        return Document(self.text, named_record=self.named_record, items=items)
+        return self.with_text(self.text, items)
 
     def edited(self, edit: Edit) -> Document:
         """The document after an edit, scanning only the sections near it."""
@@ -65,11 +90,39 @@ class Document:
         if self._items and not _is_plainly_record(text):
             growth = len(text) - len(self.text)
             items = scanner.rescan(self._items, text, edit.span.line, edit.span.end_line, growth)
-        return Document(text, named_record=self.named_record, items=items)
+        return self.with_text(text, items)
+
+    @lazy
+    def _decoding(self) -> mail.Decoding | detect.UnreadForm | None:
+        first = self._items[0] if self._items and not self.is_decoded else None
+        heading = isinstance(first, Commit) and commits.read_mail(self.text, first.start)
+        return mail.decode(self.text, heading) if heading else None
+
+    @lazy
+    def decoded(self) -> Document | None:
+        """What `git am` makes of encoded mail. This document then has commits and no sections."""
+        if not isinstance(self._decoding, mail.Decoding):
+            return None
+        return Document(self._decoding.text, encoding=self.encoding, is_decoded=True)
+
+    @property
+    def plain(self) -> Document:
+        """The document that holds the patch: the decoded one, or else this one."""
+        return self.decoded or self
+
+    def raw_line(self, line: int) -> int:
+        """Find the line of this document on which a line of `plain` starts."""
+        return self._decoding.raw_lines[line] if isinstance(self._decoding, mail.Decoding) else line
 
     @lazy
     def unread(self) -> detect.UnreadForm | None:
         if form := detect.old_mac_form(self.text):
+            return form
+        if self._decoding:
+            return self._decoding if isinstance(self._decoding, detect.UnreadForm) else None
+        dialects = (item.dialect for item in self._items if isinstance(item, Section))
+        has_file_header = any(dialect in (Dialect.GIT, Dialect.CLASSIC) for dialect in dialects)
+        if not has_file_header and (form := detect.edit_blocks(self.text)):
             return form
         sections = (item for item in self._items if isinstance(item, Section) and item.hunks)
         first = next(sections, None)
@@ -86,14 +139,19 @@ class Document:
     def kind(self) -> Kind:
         if self.unread:
             return Kind.UNREAD
-        if self._items:
+        if self.decoded:
+            return Kind.UNKNOWN if self.decoded.kind is Kind.UNKNOWN else Kind.DIFF
+        # Header fields alone could be any mail.
+        if any(not isinstance(item, Commit) or item.identifier for item in self._items):
             return Kind.DIFF
         if self.named_record or detect.looks_like_record(self.text):
             return Kind.RECORD
-        return Kind.DIFF if self.text.content(0).startswith("Only in ") else Kind.UNKNOWN
+        return Kind.DIFF if classic.mentioned_path(self.text.content(0)) else Kind.UNKNOWN
 
     @lazy
     def changesets(self) -> tuple[Changeset, ...]:
+        if isinstance(self._decoding, mail.Decoding):
+            return tuple(Changeset(heading, ()) for heading in self._decoding.headings)
         groups: list[tuple[Commit | Title | None, list[Section]]] = []
         for item in self._items if self.kind is Kind.DIFF else ():
             if not isinstance(item, Section):
@@ -102,7 +160,12 @@ class Document:
                 groups[-1][1].append(item)
             else:
                 groups.append((None, [item]))
-        return tuple(Changeset(heading, tuple(sections)) for heading, sections in groups)
+        return tuple(self._changeset(heading, sections) for heading, sections in groups)
+
+    def _changeset(self, heading: Commit | Title | None, sections: list[Section]) -> Changeset:
+        if isinstance(heading, Commit) and not heading.history:
+            sections = commits.sections_of_mail(self.text, heading, sections)
+        return Changeset(heading, tuple(sections))
 
     @lazy
     def sections(self) -> list[Section]:
@@ -138,13 +201,21 @@ class Document:
     @lazy
     def mentions(self) -> list[tuple[int, str]]:
         """The lines that name a differing file and do not show it, each with that path."""
-        lines = (found.start() for found in re.finditer("[OB]", self.text.marks))
+        lines = (found.start() for found in re.finditer("[OBS]", self.text.marks))
         return [
             (line, path)
             for line in lines
             if (path := classic.mentioned_path(self.text.content(line)))
-            and not self.locate(line).section
+            and not self._is_content(line)
         ]
+
+    def _is_content(self, line: int) -> bool:
+        """Tell whether a line is in a section, or in the message of a mail."""
+        changeset, section, _, _ = self.locate(line)
+        heading = changeset and changeset.heading
+        if section or not isinstance(heading, Commit) or heading.history:
+            return bool(section)
+        return commits.patch_start(self.text, heading.end, line) is None
 
     @lazy
     def is_history(self) -> bool:

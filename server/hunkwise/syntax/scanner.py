@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 from operator import attrgetter
 
-from hunkwise.syntax import classic, commits, git, package
+from hunkwise.syntax import classic, commits, git, package, perforce
 from hunkwise.syntax.model import Item, Section
 from hunkwise.text import BLANK, Text
 
@@ -34,7 +34,8 @@ def _read_item(text: Text, line: int) -> Item | None:
         return None
     return (
         (git.read_section(text, line) if mark == "d" else None)
-        or (classic.read_section(text, line) if mark in "dI=-*B" else None)
+        or (classic.read_section(text, line) if mark in "dI=-*BACDM" else None)
+        or (perforce.read_section(text, line) if mark == "=" else None)
         or commits.read_commit(text, line)
         or package.read_title(text, line)
         or classic.read_bare_hunks(text, line)
