@@ -107,3 +107,39 @@ def code_change(random):
 def _statement(random):
     common = ["", "    job.save()", "    if job.done:", "        return None"]
     return random.choice(common) if random.random() < 0.4 else f"    job.n = {random.randrange(99)}"
+
+
+_FILE_HEADER = re.compile(
+    r"diff --git |--- [a/\"]|\+\+\+ [b/\"]|index |.*mode \d|rename |similarity |GIT binary|literal "
+)
+_FOREIGN = [
+    *("", "prose", "new file mode 100644", "deleted file mode 100644", "old mode 100644"),
+    *("new mode 120000", "rename from a.py", "copy to src/b.py", "--- /dev/null", "+++ /dev/null"),
+    *("--- a/a.txt", "index 0..1", "\\ No newline at end of file", "\\", "@@ -1 +1 @@"),
+]
+
+
+def damaged_header(random, patch):
+    """The patch with one line of a file header damaged, or one foreign line anywhere."""
+    lines, body = patch.split("\n"), set(_hunk_lines(patch.split("\n")))
+    headers = [at for at, line in enumerate(lines) if _FILE_HEADER.match(line) and at not in body]
+    at = random.choice(headers or [0])
+    if is_anywhere := random.random() < 0.2:
+        at = random.randrange(min(headers or [0]), len(lines))
+    line, cut = lines[at], random.randrange(len(lines[at]) + 1)
+    ways = {
+        "lost": [],
+        "doubled": [line, line],
+        "followed": [line, random.choice(_FOREIGN)],
+        "replaced": [random.choice(_FOREIGN)],
+        "wrapped": [line[:cut], line[cut:]],
+        "cut": [line[:cut]],
+        "indented": [f" {line}"],
+        "with CR": [f"{line}\r"],
+        "mistyped": [line[:cut] + random.choice(["", "x", "7", " ", "/"]) + line[cut + 1 :]],
+        "typed into": [line[:cut] + random.choice("x2 /.") + line[cut:]],
+        "prefix lost": [re.sub(r"\b[ab]/", "", line, count=random.randint(1, 2))],
+    }
+    way = random.choice(sorted(ways))
+    lines[at : at + 1] = ways[way]
+    return "\n".join(lines), [f"{'line' if is_anywhere else 'header'} {way}: {line!r}"]

@@ -37,6 +37,12 @@ def git(folder, *arguments, stdin=None, check=True):
     )
 
 
+def patch_accepts(folder, patch, *options):
+    """Run GNU patch as quilt and dpkg-source do, with no fuzz. It changes the folder."""
+    command = [program("patch", "your system's package manager"), "-p1", "-F0", "-f", *options]
+    return not subprocess.run(command, cwd=folder, input=patch, capture_output=True).returncode
+
+
 def commit(folder, files, message="Change things"):
     """Make the tree hold exactly these files."""
     folder.mkdir(exist_ok=True)

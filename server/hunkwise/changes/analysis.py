@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.changes.apply.series import apply_document
-from hunkwise.changes.apply.tool import Tool, tool_for
 import threading
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -13,7 +11,9 @@ from operator import attrgetter
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.apply.repairs import fitting_shorter
+from hunkwise.changes.apply.series import apply_document
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
+from hunkwise.changes.apply.tool import Tool, tool_for
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
@@ -60,6 +60,15 @@ class Analysis:
             return parsed
         applications = apply_document(parsed.with_shorter_hunks(shorter), tree)
         return parsed.with_shorter_hunks(fitting_shorter(parsed, shorter, applications))
+
+    @property
+    def plain(self) -> Analysis:
+        """The analysis of the decoded mail, or else this one."""
+        return self._decoded or self
+
+    @lazy
+    def _decoded(self) -> Analysis | None:
+        return Analysis(decoded, self.evidence) if (decoded := self.document.decoded) else None
 
     @property
     def changesets(self) -> list[Changes]:

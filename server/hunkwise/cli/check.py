@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from hunkwise.sources.series import Series
 import sys
 from argparse import Namespace
 from functools import reduce
@@ -28,7 +27,7 @@ from hunkwise.sources.environment import Site
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
-from hunkwise.syntax.document import Document
+from hunkwise.sources.series import Series
 from hunkwise.text import Encoding, Span, Text
 
 
@@ -203,13 +202,14 @@ class _Checker:
         self._wheels_apply |= inputs.wheels_apply(analysis.evidence)
         for cause in dict.fromkeys(inputs.wheel_failures(analysis.evidence, context)):
             self._fail(name, cause)
-        if form := analysis.account.unread_diff:
+        plain = analysis.plain
+        if form := plain.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = [*map(with_working_fix, engine.find_all(analysis, context.settings, progress))]
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
-        self.reports.append(Report(name, text, findings, member, analysis.tally, analysis.origins))
+        self.reports.append(Report(name, text, findings, member, plain.tally, plain.origins))
 
     def _add(self, report: Report, settings: Settings) -> None:
         findings: list[Finding] = engine.configured(report.findings, settings)

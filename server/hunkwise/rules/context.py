@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.sources.evidence import Tree
-from hunkwise.sources.series import Order
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,6 +11,8 @@ from hunkwise.changes.apply.placement import Outcome, Placement
 from hunkwise.changes.apply.refresh import refresh
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.series import Order
 from hunkwise.syntax import headers
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import Span, Text
@@ -91,7 +91,9 @@ def _check_section(
     if application.unchecked and (application.blocked or not tree.guessed):
         why = escape_unprintable(application.unchecked)
         note = NOT_CHECKED.at(span, f"{name} was not checked: {why}")
-        is_told = application.whole or (application.blocked and _is_cause_reported(tree, application))
+        is_told = application.whole or (
+            application.blocked and _is_cause_reported(tree, application)
+        )
         yield note if is_told else note._replace(severity=Severity.WARNING)
     if application.missing:
         message = application.conflict or f"{name} is not in the tree"

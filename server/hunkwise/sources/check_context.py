@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.sources.series import Series
 from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from hunkwise.settings import Settings
 from hunkwise.sources.files import Progress
 from hunkwise.sources.finder import Finder
+from hunkwise.sources.series import Series
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.upgrades import Upgrade
 

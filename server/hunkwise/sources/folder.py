@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 import errno
 import os
 import stat
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 

@@ -29,4 +29,6 @@ class Watch:
         self._included.add(other)
 
     def has_changed(self) -> bool:
-        return any(map(Watch.has_changed, list(self._included))) or any(disk.stamp(Path(path)) != was for path, was in list(self._stamps.items()))
+        return any(map(Watch.has_changed, list(self._included))) or any(
+            disk.stamp(Path(path)) != was for path, was in list(self._stamps.items())
+        )

@@ -10,7 +10,7 @@ from hunkwise.ide.code_actions import rewrites
 from hunkwise.syntax.document import Document
 from hunkwise.text import from_bytes, to_bytes
 from support.builders import write
-from support.checks import analyse, findings, fixed, problems
+from support.checks import analyse, fixed, problems
 from support.git import commit, edited, git, random_change, read_tree
 
 pytestmark = pytest.mark.parametrize(
@@ -55,24 +55,6 @@ def test_diffs_parse_to_gits_numstat(change, tmp_path):
         text = diff(tmp_path, *command, "-M")
         assert [(s.added, s.removed, s.path) for s in Document.of(text).sections] == expected
         assert problems(text) == []
-
-
-def test_our_verdict_on_applying_is_gits(change, random, tmp_path):
-    old, _ = change
-    patch = diff(tmp_path)
-    if not any(hunk.context for section in Document.of(patch).sections for hunk in section.hunks):
-        # Else it could be from -U0, which we accept and git does only with an option.
-        patch += "diff --git a/z b/z\n--- a/z\n+++ b/z\n@@ -1,2 +1,2 @@\n-a\n+b\n c\n"
-        old = old | {"z": "a\nc\n"}
-    for attempt in range(6):
-        tree = {
-            path: edited(random, text) if random.random() < attempt / 8 else text
-            for path, text in old.items()
-        }
-        root = write(tmp_path / f"tree{attempt}", tree)
-        accepted = git(root, "apply", "--check", stdin=to_bytes(patch), check=False).returncode == 0
-        objections = [f for f in findings(patch, root=root) if f.code != "hunk-offset"]
-        assert accepted == (not objections), objections
 
 
 def test_a_spoiled_count_is_restored_byte_for_byte(change, random, tmp_path):

@@ -14,7 +14,11 @@ from hunkwise.wording import escape_unprintable
 
 
 def objection(
-    document: Document, section: Section, file: File, path: str, names: tuple[str | None, str | None]
+    document: Document,
+    section: Section,
+    file: File,
+    path: str,
+    names: tuple[str | None, str | None],
 ) -> str | None:
     """Say why the tool refuses. `path` is the one of the header's `names` that the tree has."""
     if file.tool.is_git:

@@ -196,7 +196,9 @@ class File:
         if anchors[0] and index:
             return f"{found}, but {program} applies this hunk, from line 1, only at the top"
         if anchors[1] and index + len(wanted) < len(self.lines):
-            amount = "less context after it than before" if program == "patch" else "no context after it"
+            amount = (
+                "less context after it than before" if program == "patch" else "no context after it"
+            )
             return f"{found}, but {program} applies a hunk with {amount} only at the end"
         if self.tool is Tool.PATCH:
             return f"{found}, above where an earlier hunk applies; patch takes hunks in order"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.text import Text
 from collections.abc import Callable
 
 from hunkwise.changes.apply.overlay import Overlay
@@ -11,6 +10,7 @@ from hunkwise.changes.apply.tool import Tool
 from hunkwise.sources.folder import PathKind
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Section, Side, Status
+from hunkwise.text import Text
 from hunkwise.wording import escape_unprintable
 
 

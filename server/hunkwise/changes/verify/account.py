@@ -6,8 +6,6 @@ change is shown or left out.
 
 from __future__ import annotations
 
-from hunkwise.syntax.git_header import header_faults
-from hunkwise.text import Text
 from collections.abc import Callable, Iterator
 
 from hunkwise.changes.apply.application import Application
@@ -20,7 +18,9 @@ from hunkwise.sources.evidence import NO_WHEELS, Tree
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.gaps import Gap, gaps_in
+from hunkwise.syntax.git_header import header_faults
 from hunkwise.syntax.model import Dialect, Section
+from hunkwise.text import Text
 
 _NO_EVIDENCE = Verification(reason="there is nothing to check it against")
 
