@@ -149,7 +149,7 @@ class Analysis:
             return {}
         # Most large diffs that people open are of other trees, and should cost nothing here.
         sample = existing_sample(document.sections)
-        if len(sample) > 8 and not tree.index and not any(map(self.path_in_tree, sample)):
+        if len(sample) > 8 and not tree.position and not any(map(self.path_in_tree, sample)):
             return {}
         found = apply_document(document, tree)
         return found if self._is_right_tree(found) else {}
@@ -169,7 +169,7 @@ class Analysis:
         tree = self.evidence.tree
         if not tree:
             return 1
-        stated = tree.series and tree.series.members[tree.index].strip
+        stated = tree.series and tree.series.members[tree.position].strip
         if isinstance(stated, int):
             return stated
         root = tree.files.location.resolve()

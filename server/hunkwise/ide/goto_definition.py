@@ -44,7 +44,7 @@ def _location_of_pair(analysis: Analysis, changes: Changes, pair: RowPair) -> Lo
     """The file's section; else its diff made from the wheels; else the file itself."""
     if section := changes.section_for(pair):
         return Location(None, analysis.text.line_span(section.start))
-    files = analysis.evidence.tree and analysis.evidence.tree.files
+    files: Files | None = analysis.evidence.tree and analysis.evidence.tree.files
     if changes.wheels:
         if changes.real_changes is not None and (change := changes.change_for(pair)):
             return Location(file_diff(changes.wheels, change))

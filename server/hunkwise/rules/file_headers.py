@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.tool import Tool
@@ -10,8 +12,8 @@ from hunkwise.rules.context import TOOL_REFUSES
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.syntax import binary_patch, boundaries
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.git_header import HeaderFault, header_faults
-from hunkwise.syntax.model import Dialect, Section, Side, Style
+from hunkwise.syntax.git_header import HeaderFault, Refuser, header_faults, separator_fault
+from hunkwise.syntax.model import Dialect, Section, Side, Status, Style
 from hunkwise.text import Text
 
 MALFORMED_FILE_HEADER = Rule(
@@ -19,7 +21,7 @@ MALFORMED_FILE_HEADER = Rule(
     Severity.ERROR,
     "A file header that is incomplete or contradicts itself.",
     "git refuses most such headers. This is a warning where GNU patch takes the file all the "
-    "same, and a note in a quilt series, which patch applies.",
+    "same, and a note where the tool that applies the patch is known to take it.",
     "diff --git a/n b/n\nnew file mode 100644\n--- /dev/null\n+++ b/n\n@@ -1 +1,2 @@\n a\n+b",
 )
 MALFORMED_BINARY = Rule(
@@ -32,19 +34,23 @@ MALFORMED_BINARY = Rule(
 )
 RULES = (MALFORMED_FILE_HEADER, MALFORMED_BINARY)
 
+_MOVES = (Status.RENAMED, Status.COPIED)
+
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, text, tree = analysis.document, analysis.text, analysis.evidence.tree
     if document.is_hunk_edit:
         return
-    tolerable = Severity.INFO if analysis.tool is Tool.PATCH else Severity.WARNING
+    tolerated = Refuser.GIT if analysis.tool is Tool.PATCH else Refuser.NOBODY
     is_applied = bool(analysis.tool and tree and (analysis.applications or not tree.guessed))
     for changes in analysis.changesets:
         if changes.account:  # The wheels report all of this as false.
             continue
         for section in changes.changeset.sections:
-            for line, message, fatal in _faults(text, section)[:1]:
-                at_most = Severity.ERROR if fatal else tolerable
+            if faults := _faults(text, section):
+                line, message, refuser = max(faults, key=attrgetter("refuser"))
+                at_most = Severity.WARNING if refuser > tolerated else Severity.INFO
+                at_most = Severity.ERROR if refuser is Refuser.GIT_AND_PATCH else at_most
                 yield MALFORMED_FILE_HEADER.at(text.line_span(line), message, at_most=at_most)
             if section.binary and section.dialect is Dialect.GIT:
                 yield from _check_data(text, section)
@@ -62,13 +68,16 @@ def _faults(text: Text, section: Section) -> list[HeaderFault]:
     if first.style is not Style.UNIFIED or names is None:
         return []
     if names + 2 < first.line:
-        return [HeaderFault(names + 2, "This line separates the header from its hunks; remove it")]
+        return [separator_fault(text, line) for line in range(names + 2, first.line)]
     sound = [hunk for hunk in section.hunks if not hunk.fault]
-    for line, side in enumerate(Side, names):
+    for line, side, status in (
+        (names, Side.OLD, Status.ADDED),
+        (names + 1, Side.NEW, Status.REMOVED),
+    ):
         lengths = (hunk.old_length if side is Side.OLD else hunk.new_length for hunk in sound)
-        if not section.side_path(side) and any(lengths):
+        if section.status is status and any(lengths):
             message = f"The header says that there is no {side} file, but a hunk has {side} lines"
-            return [HeaderFault(line, message, fatal=True)]
+            return [HeaderFault(line, message, Refuser.GIT_AND_PATCH)]
     return []
 
 
@@ -82,19 +91,40 @@ def _check_data(text: Text, section: Section) -> Iterator[Finding]:
 
 
 def _check_readable(document: Document, section: Section, tool: Tool) -> Iterator[Finding]:
-    """Report the hunks that the tool would not find the file for."""
+    """Report a section that the tool would find no file for."""
     text, span = document.text, document.text.line_span(section.start)
-    if not section.hunks:
-        return
+    style = section.hunks[0].style if section.hunks else None
     is_named = section.dialect is Dialect.GIT or any(
         boundaries.is_name_pair(text, line) for line in range(section.start, section.header_end)
     )
-    is_unified = section.hunks[0].style is Style.UNIFIED
-    if section.hunks[0].style is Style.COMBINED:
+    if style is Style.COMBINED:
         yield TOOL_REFUSES.at(span, "This is the diff of a merge, which no tool applies")
-    elif not section.path or (is_unified and not is_named and tool.is_git):
+    elif (style and not section.path) or (style is Style.UNIFIED and not is_named and tool.is_git):
         message = f"These hunks have no --- and +++ lines, so {tool} finds no file for them"
         yield MALFORMED_FILE_HEADER.at(span, message, at_most=Severity.WARNING)
     elif not section.start and document.encoding.bom and document.encoding.codec == "utf-8":
         message = f"The byte order mark hides this line from {tool}; save the patch without it"
         yield TOOL_REFUSES.at(span, message)
+    elif fault := _misread_name(text, section, tool):
+        yield TOOL_REFUSES.at(text.line_span(fault.line), fault.message)
+
+
+def _misread_name(text: Text, section: Section, tool: Tool) -> HeaderFault | None:
+    """Find a name that the tool ends at another place than its writer meant."""
+    lines = range(section.start, section.header_end)
+    named = [line for line in lines if text.content(line).startswith(("--- ", "+++ "))]
+    for line in named or (lines[:1] if section.dialect is Dialect.GIT else ()):
+        raw, is_spaced = (
+            text.lines[line],
+            " " in (section.old_name or "") + (section.new_name or ""),
+        )
+        if tool is Tool.PATCH and is_spaced and not re.search(r'["\t]|/dev/null', raw):
+            message = "patch ends a name at a space, unless it is quoted or a tab follows it"
+            return HeaderFault(line, message)
+        if tool.is_git and section.dialect is Dialect.GIT:
+            has_cr = not named and tool is Tool.GIT_APPLY and section.status not in _MOVES
+            if raw.endswith((" ", "\r") if has_cr else " "):
+                return HeaderFault(
+                    line, "git takes the space or CR at the end for part of the name"
+                )
+    return None

@@ -85,7 +85,7 @@ class Tree(NamedTuple):
     files: Folder
     guessed: bool = False
     series: Series | None = None
-    index: int = 0
+    position: int = 0
     """The place of this patch in the series."""
     with_earlier: bool = False
     """Whether the user is checking the earlier patches too."""

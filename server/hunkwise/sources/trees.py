@@ -41,7 +41,7 @@ def find_tree(document: Document, patch: Path | None, context: CheckContext) -> 
         context.watch.include(series.files.watch)
         if (index := series.positions.get(patch)) is not None:
             first_is_named = series.members[0].path in context.named
-            return tree._replace(series=series, index=index, with_earlier=first_is_named)
+            return tree._replace(series=series, position=index, with_earlier=first_is_named)
     return tree
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -15,10 +16,11 @@ INDEX = regex(r"([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: ([0-7]+))?$")
 
 _OPENER = "diff --git "
 _SYNONYMS = {"rename old": "rename from", "rename new": "rename to"}
+_NAMES = ("---", "+++")
 _PAIRS = (("rename from", "rename to"), ("copy from", "copy to"), ("old mode", "new mode"))
 _KINDS = ("new file mode", "deleted file mode", "rename from", "copy from")
 _MODES = ("old mode", "new mode", "new file mode", "deleted file mode")
-_MODE = regex(r"[0-7]+[ \t]*$")
+_MODE = regex(r"(?:100[0-7]{3}|120000|160000)[ \t]*$")
 _USUAL = regex(
     r"diff --git a/([^\s\"]++) b/\1\n"
     r"(?:(?:(?P<new>new)|(?P<deleted>deleted)) file mode 100[0-7]{3}\n)?"
@@ -27,11 +29,19 @@ _USUAL = regex(
 )
 
 
+class Refuser(IntEnum):
+    """Who refuses a header, in order of gravity."""
+
+    NOBODY = auto()
+    GIT = auto()
+    GIT_AND_MAYBE_PATCH = auto()
+    GIT_AND_PATCH = auto()
+
+
 class HeaderFault(NamedTuple):
     line: int
     message: str
-    fatal: bool = False
-    """Whether GNU patch refuses the file too."""
+    refuser: Refuser = Refuser.GIT_AND_MAYBE_PATCH
 
 
 class HeaderLine(NamedTuple):
@@ -57,13 +67,12 @@ class GitHeader:
                 key, value = _OPENER, content.removeprefix(_OPENER)
             elif content.startswith(("--- ", "+++ ")):
                 key, value = content[:3], content[4:]
-            elif field := git.FIELD.match(content):
+            elif "+++" not in self.fields and (field := git.FIELD.match(content)):
                 key, value = _SYNONYMS.get(field[1], field[1]), field[2]
             else:
                 is_note = section.binary and line == section.end - 1
                 if self.fields and not is_note:
-                    message = "This line separates the header from its hunks; remove it"
-                    self._foreign.append(HeaderFault(line, message))
+                    self._foreign.append(separator_fault(text, line))
                 continue
             if key in self.fields:
                 self._foreign.append(HeaderFault(line, f"The header has a second {key} line"))
@@ -79,11 +88,13 @@ class GitHeader:
         """List what is incomplete or contradicts itself. A merge's header is not looked at."""
         if _OPENER not in self.fields:
             return []
-        return [*self._foreign, *self._in_fields(), *self._in_sides()] or list(self._in_names())
+        faults = [*self._foreign, *self._in_fields(), *self._in_modes(), *self._in_sides()]
+        is_explained = any(fault.refuser > Refuser.GIT for fault in faults)
+        return faults if is_explained else [*faults, *self._in_names()]
 
     def _in_fields(self) -> Iterator[HeaderFault]:
         fields, section = self.fields, self._section
-        for pair in (*_PAIRS, ("---", "+++")):
+        for pair in (*_PAIRS, _NAMES):
             for key, partner in (pair, pair[::-1]):
                 if key in fields and partner not in fields:
                     yield HeaderFault(fields[key].line, f"This {key} line has no {partner} line")
@@ -91,21 +102,38 @@ class GitHeader:
         if len(kinds) > 1 or (kinds and kinds[0] in _KINDS[:2] and "old mode" in fields):
             first, second = (*kinds, "old mode")[:2]
             yield HeaderFault(fields[second].line, f"The header has both {first} and {second}")
-        for line, value in (fields[key] for key in _MODES if key in fields):
-            if not _MODE.match(value):
-                yield HeaderFault(line, f"Mode {quoted(value)} is not octal, like 100644")
         index = fields.get("index")
         ids = index and INDEX.match(index.value)
         if index and not ids:
-            yield HeaderFault(index.line, "This index line is not two blob ids joined by ..")
+            message = "This index line is not two blob ids joined by .., and then a mode"
+            is_idle = section.hunks and " " not in index.value.strip()
+            refuser = Refuser.NOBODY if is_idle else Refuser.GIT_AND_MAYBE_PATCH
+            yield HeaderFault(index.line, message, refuser)
         elif self._has_data and not (ids and min(len(ids[1]), len(ids[2])) >= 40):
             line = (index or fields[_OPENER]).line
             yield HeaderFault(line, "A binary patch needs an index line with both ids in full")
-        if section.hunks and fields.keys().isdisjoint(("---", "+++")):
-            yield HeaderFault(section.hunks[0].line, "This hunk has no --- and +++ lines above it")
+        if section.hunks and fields.keys().isdisjoint(_NAMES):
+            yield HeaderFault(
+                section.hunks[0].line, "This hunk has no --- and +++ lines above it", Refuser.GIT
+            )
         changes_mode = section.old_mode != section.new_mode
         if not (section.hunks or section.binary or kinds or changes_mode or "old mode" in fields):
             yield HeaderFault(fields[_OPENER].line, "This header is followed by no change")
+
+    def _in_modes(self) -> Iterator[HeaderFault]:
+        """Require modes that git knows, and all of one kind of file."""
+        modes = [self.fields[key] for key in _MODES if key in self.fields]
+        if (index := self.fields.get("index")) and (ids := INDEX.match(index.value)) and ids[3]:
+            modes.append(HeaderLine(index.line, ids[3]))
+        for line, value in modes:
+            if not _MODE.match(value):
+                yield HeaderFault(
+                    line, f"Mode {quoted(value)} is not like 100644, 120000 or 160000"
+                )
+            elif _MODE.match(first := modes[0].value) and value[:3] != first[:3]:
+                yield HeaderFault(
+                    line, f"Modes {first} and {value} are for different kinds of file"
+                )
 
     def _in_sides(self) -> Iterator[HeaderFault]:
         """Hold `/dev/null` and the hunks to what the mode lines say exists."""
@@ -117,13 +145,17 @@ class GitHeader:
             named = self.fields.get(key)
             is_null = named and paths.read_stamped_name(named.value)[0].rstrip() == paths.NO_FILE
             if named and is_null and kind not in self.fields:
-                yield HeaderFault(named.line, f"/dev/null needs a {kind} line above it")
+                yield HeaderFault(
+                    named.line, f"/dev/null needs a {kind} line above it", Refuser.GIT
+                )
             elif named and not is_null and kind in self.fields:
-                yield HeaderFault(named.line, f"After {kind}, this line must be {key} /dev/null")
+                yield HeaderFault(
+                    named.line, f"After {kind}, this line must be {key} /dev/null", Refuser.GIT
+                )
             elif has_lines and kind in self.fields:
                 side = "old" if key == "---" else "new"
                 message = f"The header has {kind}, but a hunk has {side} lines"
-                yield HeaderFault(self.fields[kind].line, message, fatal=True)
+                yield HeaderFault(self.fields[kind].line, message, Refuser.GIT_AND_PATCH)
 
     def _in_names(self) -> Iterator[HeaderFault]:
         """Require every line to name the same two files."""
@@ -132,15 +164,34 @@ class GitHeader:
         splits = [
             names for names in git.possible_names(opener.value) if all(map(_ends_in, names, stated))
         ]
-        for index, key in enumerate(("---", "+++")):
+        for index, key in enumerate(_NAMES):
             if named := self.fields.get(key):
                 name = paths.read_stamped_name(named.value)[0]
                 if name.rstrip() != paths.NO_FILE:
-                    splits = [names for names in splits if names[index] == name]
-        one_sided = section.status in (Status.ADDED, Status.REMOVED)
-        if not splits or (one_sided and not _name_one_file(splits)):
+                    splits = [names for names in splits if names[index] in (name, name.rstrip(" "))]
+        is_sole_name = section.status is Status.MODIFIED and "+++" not in self.fields
+        is_one_file = is_sole_name or section.status in (Status.ADDED, Status.REMOVED)
+        if not splits or (is_one_file and not _name_one_file(splits)):
             message = "This line does not name the same files as the rest of its header"
-            yield HeaderFault(opener.line, message)
+            yield HeaderFault(opener.line, message, self._refuser_of_names())
+
+    def _refuser_of_names(self) -> Refuser:
+        """git reads the first line's names only where no other line gives them."""
+        section = self._section
+        names = [
+            paths.read_stamped_name(self.fields[k].value)[0] for k in _NAMES if k in self.fields
+        ]
+        stated = section.old_path or "", section.new_path or ""
+        is_move = section.status in (Status.RENAMED, Status.COPIED)
+        is_plain = section.status is Status.MODIFIED and names and stated[0] == stated[1]
+        if (is_move or is_plain) and all(map(_ends_in, names, stated)):
+            return Refuser.NOBODY
+        return Refuser.GIT if names and not is_move else Refuser.GIT_AND_MAYBE_PATCH
+
+
+def separator_fault(text: Text, line: int) -> HeaderFault:
+    refuser = Refuser.GIT_AND_MAYBE_PATCH if text.content(line) else Refuser.GIT
+    return HeaderFault(line, "This line separates the header from its hunks; remove it", refuser)
 
 
 def header_faults(text: Text, section: Section) -> list[HeaderFault]:
@@ -154,7 +205,7 @@ def header_faults(text: Text, section: Section) -> list[HeaderFault]:
 
 
 def _ends_in(name: str, path: str) -> bool:
-    return path in (name, name.partition("/")[2])
+    return not {path, path.rstrip(" ")}.isdisjoint((name, name.partition("/")[2]))
 
 
 def _name_one_file(splits: list[tuple[str, str]]) -> bool:

@@ -1,16 +1,20 @@
 """The lines of one hunk with their numbers, worked out on demand for every style."""
 
+import re
 from collections.abc import Iterator
 from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
 
+from hunkwise.lazy import regex
 from hunkwise.syntax import legacy, unified
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import BLANK, Text, to_bytes
 
 USUAL_CONTEXT = 3
 
+_MARKER = regex(r"\\ .{9}")
+"""git takes any words after the backslash, since they are translated, but not too few."""
 _ONLY = {mark: bytes(byte == ord(mark) for byte in range(256)) for mark in "+-"}
 
 
@@ -121,6 +125,16 @@ def trailing_context(text: Text, hunk: Hunk) -> int:
     """With less than `USUAL_CONTEXT` of it, a hunk reaches the end of its file."""
     marks = text.marks[hunk.body : hunk.end].rstrip("\\")
     return len(marks) - len(marks.rstrip(" " + BLANK))
+
+
+def stray_markers(text: Text, hunk: Hunk) -> Iterator[int]:
+    """Find the `\\` lines that do not mark the last line of one side, or are too short for git."""
+    marks = text.marks[hunk.body : hunk.end].replace(BLANK, " ")
+    for at in (found.start() for found in re.finditer(r"\\", marks)):
+        follower = {"-": "+", "+": "-", " ": ""}.get(marks[at - 1]) if at else None
+        is_last = follower is not None and not marks[at:].strip(f"\\{follower}")
+        if not is_last or not _MARKER.match(text.lines[hunk.body + at]):
+            yield hunk.body + at
 
 
 def line_at(text: Text, hunk: Hunk, line: int) -> HunkLine | None:

@@ -1,4 +1,4 @@
-"""With a tree, no error or warning means that the tool accepts a patch, and a valid one has none."""
+"""With a tree, a patch has no error or warning only if its tool accepts it, and if it is valid."""
 
 import os
 import shutil

@@ -129,7 +129,7 @@ class Applier:
         ), file.patched()
 
     def _leftover(self, section: Section, path: str, after: list[str]) -> str | None:
-        """Object to deleting a file that has more lines. Undoing a copy leaves those of its source."""
+        """Object to deleting a file that has more lines. Undoing a copy leaves its source's."""
         source = target_paths(section, self._level)[0] if section.status is Status.COPIED else None
         if not after or (source and (section.hunks or self._overlay.entry(source).lines == after)):
             return None

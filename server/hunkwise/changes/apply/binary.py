@@ -20,7 +20,7 @@ def apply_binary(
 ) -> tuple[Application, list[str]]:
     """Give the result and the new lines. git holds the file to both ids of the `index` line."""
     assert found.file
-    lines, name = found.file.lines, found.file.name
+    lines, name, tool = found.file.lines, found.file.name, found.file.tool
     data = to_bytes("".join(lines)) if found.is_present else None
     step = 1 if source is Side.OLD else -1
     old_id, new_id = (GitHeader(text, section).blob_ids or ("", ""))[::step]
@@ -37,7 +37,7 @@ def apply_binary(
     if result is not None and new_id.strip("0") and not _has_id(result, new_id):
         return found._replace(conflict=f"This data does not give blob {new_id[:12]}"), lines
     found = found._replace(whole=found.whole or Outcome.APPLIES)
-    if found.file.tool is Tool.PATCH:
+    if tool is Tool.PATCH:
         found = found._replace(objection=f"patch cannot change a binary file, such as {name}")
     elif result is None and new_id != "0" * max(_FULL_ID, len(new_id)):
         objection = f"This has no data for {name}, so git refuses it; make the diff with --binary"

@@ -44,8 +44,11 @@ def _line_ends(document: Document, section: Section, file: File) -> str | None:
         if needs_crs and not (is_crlf_file and file.converted):
             return f"git am drops the CRs that {file.name} has; apply this with git am --keep-cr"
     elif file.tool is Tool.PATCH:
-        if is_saved_with_crlf and is_crlf_file:
+        drops_crs = document.text.line_end(section.hunks[0].line - 1) == "\r\n"
+        if has_crs and drops_crs and (is_crlf_file or not is_saved_with_crlf):
             return f"patch drops the CRs of a patch saved with CRLF, but {file.name} has them"
+        if has_crs and is_saved_with_crlf and not (drops_crs or is_crlf_file):
+            return f"These hunks have CRLF, but their header and {file.name} have LF"
     elif is_saved_with_crlf and has_crs and not is_crlf_file:
         return (
             f"This patch is saved with CRLF, but {file.name} has LF, so git refuses it; save it "

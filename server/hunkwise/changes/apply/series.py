@@ -36,7 +36,7 @@ def apply_document(document: Document, tree: Tree) -> _Results:
     with _lock:
         replay = _replays.setdefault(series, _Replay(proxy(series)))
     with replay.lock:
-        chained = replay.judge(document, tree.index)[0]
+        chained = replay.judge(document, tree.position)[0]
     if series.order is not Order.POSSIBLE:
         return chained
     return min(alone, chained, key=lambda results: len(_unsettled(results, document)))
@@ -87,7 +87,7 @@ class _Replay:
         return Overlay(files, self._backwards, max(0, last - index))
 
     def _tree(self, index: int) -> Tree:
-        return Tree(self._series.files, series=self._series, index=index)
+        return Tree(self._series.files, series=self._series, position=index)
 
     def _read(self, index: int) -> Document:
         try:
@@ -97,7 +97,7 @@ class _Replay:
 
 
 def _run(document: Document, tree: Tree, overlay: Overlay, undo: bool = False) -> _Results:
-    member = tree.series.members[tree.index] if tree.series else None
+    member = tree.series.members[tree.position] if tree.series else None
     source = Side.NEW if undo != bool(member and member.reverse) else Side.OLD
     strip = member.strip if member else None
     return Applier(document, overlay, tool_for(document, tree), source, strip).run()

@@ -15,7 +15,7 @@ class Tool(StrEnum):
     GIT_AM = "git am"
     PATCH = "patch -F0"
     NONE = ""
-    """Neither program reads a package diff or Perforce's. Their hunks are placed as git would place them."""
+    """Neither reads a package diff or Perforce's. Their hunks are placed by git's rules."""
 
     @property
     def is_git(self) -> bool:

@@ -18,7 +18,7 @@ from hunkwise.sources.evidence import NO_WHEELS, Tree
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.gaps import Gap, gaps_in
-from hunkwise.syntax.git_header import header_faults
+from hunkwise.syntax.git_header import Refuser, header_faults
 from hunkwise.syntax.model import Dialect, Section
 from hunkwise.text import Text
 
@@ -132,7 +132,8 @@ def _by_tree(text: Text, section: Section, application: Application, guessed: bo
         return Verification(Verdict.UNCHECKED, Basis.TREE, application.unchecked)
     if not section.sound or any(hunk.strays for hunk in section.hunks):
         return Verification(Verdict.UNCHECKED, Basis.TREE, "a hunk is damaged")
-    if application.objection or (section.dialect is Dialect.GIT and header_faults(text, section)):
+    faults = header_faults(text, section) if section.dialect is Dialect.GIT else ()
+    if application.objection or any(fault.refuser > Refuser.NOBODY for fault in faults):
         return Verification(Verdict.UNCHECKED, Basis.TREE, "it cannot be applied as it is written")
     if Outcome.FAILS not in outcomes and len(outcomes) < 2:
         return Verification(Verdict.VERIFIED, Basis.TREE)

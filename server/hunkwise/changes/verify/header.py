@@ -47,7 +47,7 @@ class HeaderCheck:
     def differences(self) -> Iterator[Difference]:
         """Find the statements that would give another result than the new wheel."""
         section, start = self._section, self._text.line_span(self._section.start)
-        for line, message in self._git.faults() if self._git else ():
+        for line, message, _ in self._git.faults() if self._git else ():
             yield Difference(self._text.line_span(line), message)
         if section.dialect is Dialect.CLASSIC and not self._names_one_file():
             yield Difference(start, f"This header names another file beside {self._name}")

@@ -8,16 +8,13 @@ from enum import Enum, auto
 from hunkwise.changes.content import Content
 from hunkwise.changes.difference import Difference, is_same_line, line_difference
 from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
-from hunkwise.lazy import regex
 from hunkwise.syntax import headers
-from hunkwise.syntax.lines import HunkLine, context_around, hunk_lines
+from hunkwise.syntax.lines import HunkLine, context_around, hunk_lines, stray_markers
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
 from hunkwise.text import Text, from_bytes, split_lines
 from hunkwise.wording import escape_unprintable
 
 _MOST_LINES_REPORTED = 3
-_MARKER = regex(r"\\ .{9}")
-"""git takes any words after the backslash, since they are translated, but not too few."""
 
 
 class Hidden(Enum):
@@ -116,12 +113,7 @@ class HunkCheck:
         return {Hidden.CRLF if real.endswith("\n") else Hidden.FINAL_NEWLINE for real in reals}
 
     def _has_stray_marker(self, hunk: Hunk) -> bool:
-        marks = self._text.marks[hunk.body : hunk.end]
-        if "\\" not in marks:
-            return False
-        markers = (at for at, mark in enumerate(marks, hunk.body) if mark == "\\")
-        is_misplaced = marks.startswith("\\") or "\\\\" in marks
-        return is_misplaced or not all(_MARKER.match(self._text.lines[at]) for at in markers)
+        return hunk.style is Style.UNIFIED and any(stray_markers(self._text, hunk))
 
     def _between_hunks(self) -> Iterator[Difference]:
         """Require all that lies between the changed lines to be the same in both files."""

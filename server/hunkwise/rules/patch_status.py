@@ -1,0 +1,84 @@
+"""What the tool will make of a patch, or of one file in it, in a word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.apply.application import Application, outcomes_of
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.rules import file_headers, hunks, inputs, markers
+from hunkwise.rules.model import Finding, Severity
+from hunkwise.wording import clip, count, escape_unprintable
+
+
+class PatchStatus(StrEnum):
+    APPLIES = "applies"
+    OFFSET = "offset"
+    APPLIED = "already applied"
+    PARTLY_APPLIED = "partly applied"
+    CONFLICTS = "conflicts"
+    """The tool refuses it for any other reason, damage included."""
+    MISSING = "missing"
+    """The patch is not there, or a file that it changes is not."""
+
+
+class Judgement(NamedTuple):
+    status: PatchStatus
+    reason: str = ""
+    """Safe to show: why it is refused, or the options that it needs."""
+
+
+def damage_in(analysis: Analysis) -> list[Finding]:
+    """Find the faults of form for which the tool refuses a patch, whichever rules are on."""
+    checks = (inputs.check, file_headers.check, hunks.check, markers.check)
+    found = (finding for check in checks for finding in check(analysis))
+    return [finding for finding in found if finding.severity.rank <= Severity.WARNING.rank]
+
+
+def judge_patch(analysis: Analysis) -> Judgement | None:
+    """Judge a whole patch. None where it was not held against a tree."""
+    analysis, tree = analysis.plain, analysis.evidence.tree
+    if not tree or (tree.guessed and not analysis.applications):
+        return None
+    return judge(list(analysis.applications.values()), damage_in(analysis))
+
+
+def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Judgement:
+    """Judge some sections, given the damage that bears on them."""
+    outcomes = outcomes_of(applications)
+    if damage:
+        first = min(damage, key=lambda finding: finding.span)
+        return Judgement(PatchStatus.CONFLICTS, f"line {first.span.line + 1:,} is damaged")
+    if failed := [found for found in applications if _fails(found)]:
+        only_missing = all(found.missing for found in failed)
+        status = PatchStatus.MISSING if only_missing else PatchStatus.CONFLICTS
+        return Judgement(status, _reason(failed))
+    if Outcome.APPLIED in outcomes:
+        is_partial = Outcome.APPLIES in outcomes
+        return Judgement(PatchStatus.PARTLY_APPLIED if is_partial else PatchStatus.APPLIED)
+    options = dict.fromkeys(option for found in applications for option in found.options)
+    has_offset = any(at.offset for found in applications for at in found.placements.values())
+    status = PatchStatus.OFFSET if has_offset else PatchStatus.APPLIES
+    return Judgement(status, f"with {' '.join(options)}" if options else "")
+
+
+def _fails(found: Application) -> bool:
+    is_refused = found.objection and Outcome.APPLIES in found.outcomes
+    return bool(
+        Outcome.FAILS in found.outcomes or is_refused or (found.unchecked and not found.whole)
+    )
+
+
+def _reason(failed: Sequence[Application]) -> str:
+    found = failed[0]
+    name = escape_unprintable(clip(found.path))
+    hunks = sum(at.outcome is Outcome.FAILS for at in found.placements.values())
+    reason = found.conflict or found.objection or escape_unprintable(found.unchecked or "")
+    if found.missing:
+        reason = found.conflict or f"{name} is not in the tree"
+    elif hunks:
+        reason = f"{hunks:,} of {count(len(found.placements), 'hunk')} in {name}"
+    return f"{reason}, and {count(len(failed) - 1, 'more file')}" if failed[1:] else reason
