@@ -60,6 +60,10 @@ class FaultKind(Enum):
     INVALID = auto()
     REPEATED_MEMBER = auto()
     UNSAFE_PATH = auto()
+    DAMAGED_MEMBER = auto()
+    OTHER_RELEASE = auto()
+    NO_RECORD = auto()
+    NOT_READ = auto()
 
 
 class ArchiveFault(NamedTuple):

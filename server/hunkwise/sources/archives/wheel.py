@@ -6,7 +6,6 @@ import hashlib
 import os
 import stat
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -16,14 +15,13 @@ from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.archives.content_cache import contents
-from hunkwise.sources.archives.zip import METHODS, Damage, MemberReader
+from hunkwise.sources.archives.zip import ENCRYPTED, METHODS, Damage, Directory, MemberReader
 from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import ArchiveFault, FaultKind, FileRef, SourceError, TooLarge
+from hunkwise.sources.files import ArchiveFault, FileRef, SourceError, TooLarge
 from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher, hash_of
 from hunkwise.wording import escape_unprintable
 
-_ENCRYPTED = 0x41
 _ZIP64_END = b"PK\x06\x06"
 
 
@@ -46,19 +44,22 @@ class Wheel:
         stream = disk.open_regular(location)
         self._reader = MemberReader(stream)
         self._directory = _read_directory(stream, limits)
-        members = [member for member in self._directory if member.filename[-1:] != "/"]
+        members = [member for member in self._directory.entries if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
         self._hashes: dict[tuple[str, Hash], Hash] = {}
-        self._names = Counter(member.filename.replace("\\", "/") for member in members)
 
     @lazy
     def distribution(self) -> Distribution:
         """What the wheel's own RECORD describes."""
-        folders = {top for path in self._names if (top := path.partition("/")[0])}
+        folders = {top for path in self._members if (top := path.partition("/")[0])}
         own = min(
             (folder for folder in folders if folder.endswith(".dist-info")),
-            key=lambda name: (f"{name}/RECORD" not in self._names, not self._is_named(name), name),
+            key=lambda name: (
+                f"{name}/RECORD" not in self._members,
+                not self._is_named(name),
+                name,
+            ),
             default=None,
         )
         if own is None:
@@ -74,18 +75,13 @@ class Wheel:
 
     @lazy
     def faults(self) -> list[ArchiveFault]:
-        faults = []
-        for entry in self._directory:
-            if layout.escapes(entry.filename):
-                message = (
-                    f"The wheel's member {escape_unprintable(entry.filename)} leads outside it"
-                )
-                faults.append(ArchiveFault(FaultKind.UNSAFE_PATH, message, entry.filename))
-        for path, number in self._names.items():
-            if number > 1:
-                message = f"The wheel has more than one member named {escape_unprintable(path)}"
-                faults.append(ArchiveFault(FaultKind.REPEATED_MEMBER, message, path, True))
-        return faults
+        """What installers refuse or disagree on. Worked out only when asked for."""
+        from hunkwise.sources.archives.wheel_faults import find_faults
+
+        try:
+            return find_faults(self, self.distribution.dist_info, self._reader, self._directory)
+        except (Damage, OSError) as error:
+            raise SourceError(f"{self.location.name} could not be read to its end") from error
 
     def paths(self, folder: str = "") -> list[str]:
         prefix = folder and folder + "/"
@@ -148,11 +144,12 @@ class Wheel:
             raise SourceError(f"member {escape_unprintable(path)} is damaged: {error}") from error
 
 
-def _read_directory(stream: BinaryIO, limits: Limits) -> list[zipfile.ZipInfo]:
+def _read_directory(stream: BinaryIO, limits: Limits) -> Directory:
     starts_as_zip = stream.read(2) == b"PK"
     _check_member_count(_zip64_member_count(stream), limits)
     try:
-        return zipfile.ZipFile(stream).infolist()
+        archive = zipfile.ZipFile(stream)
+        return Directory(archive.infolist(), archive.start_dir)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         if starts_as_zip:
             raise SourceError("the zip archive is truncated or damaged; get it again") from error
@@ -177,7 +174,7 @@ def _refuse_unreadable(members: list[zipfile.ZipInfo], limits: Limits) -> None:
     if size > limits.expanded_size:
         raise TooLarge("The expanded size in bytes is", size, limits.expanded_size, "expanded-size")
     for member in members:
-        if member.flag_bits & _ENCRYPTED:
+        if member.flag_bits & ENCRYPTED:
             raise SourceError(f"member {escape_unprintable(member.filename)} is encrypted")
         if member.compress_type not in METHODS:
             name, method = escape_unprintable(member.filename), member.compress_type

@@ -13,14 +13,39 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from hunkwise.sources.files import CHUNK
 
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2)
+ENCRYPTED, UTF8_NAME = 0x41, 0x800
 
-_LOCAL_HEADER = struct.Struct("<4s22xHH")
-_UTF8_NAME = 0x800
+_LOCAL_HEADER = struct.Struct("<4sBxHH4xLLLHH")
+
+
+class Directory(NamedTuple):
+    """The list of members at the end of an archive."""
+
+    entries: list[zipfile.ZipInfo]
+    start: int
+
+
+class LocalHeader(NamedTuple):
+    """What stands before a member's data."""
+
+    version: int
+    flags: int
+    method: int
+    checksum: int
+    packed_size: int
+    size: int
+    extra: bytes
+    data_offset: int
+
+
+def raw_name(member: zipfile.ZipInfo) -> bytes:
+    name = member.orig_filename
+    return name.encode("utf-8" if member.flag_bits & UTF8_NAME or name.isascii() else "cp437")
 
 
 class Damage(Exception):
@@ -33,6 +58,7 @@ class MemberReader:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
         self._lock = threading.Lock()
+        self.size = os.fstat(stream.fileno()).st_size
 
     def __del__(self) -> None:
         self._stream.close()
@@ -40,21 +66,26 @@ class MemberReader:
     def sha256(self) -> str:
         """Hash the whole archive."""
         state = hashlib.sha256()
-        size = os.fstat(self._stream.fileno()).st_size
-        for at in range(0, size, CHUNK):
-            state.update(self._read(at, min(CHUNK, size - at)))
+        for at in range(0, self.size, CHUNK):
+            state.update(self.read(at, min(CHUNK, self.size - at)))
         return state.hexdigest()
 
-    def stored(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
-        name = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_NAME else "cp437")
-        header = self._read(member.header_offset, _LOCAL_HEADER.size + len(name))
-        magic, name_size, extra_size = _LOCAL_HEADER.unpack_from(header)
+    def local_header(self, member: zipfile.ZipInfo) -> LocalHeader:
+        name = raw_name(member)
+        data = self.read(member.header_offset, _LOCAL_HEADER.size + len(name))
+        fields = _LOCAL_HEADER.unpack_from(data)
+        magic, name_size, extra_size = fields[0], fields[7], fields[8]
         # Installers that stream an archive go by this name, and others by the directory's.
-        if magic != b"PK\x03\x04" or header[_LOCAL_HEADER.size :] != name or name_size != len(name):
+        if magic != b"PK\x03\x04" or data[_LOCAL_HEADER.size :] != name or name_size != len(name):
             raise Damage("its own header disagrees with the archive's directory")
-        start = member.header_offset + len(header) + extra_size
+        end = member.header_offset + len(data)
+        extra = self.read(end, extra_size) if extra_size else b""
+        return LocalHeader._make((*fields[1:7], extra, end + extra_size))
+
+    def stored(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
+        start = self.local_header(member).data_offset
         for at in range(0, member.compress_size, CHUNK):
-            yield self._read(start + at, min(CHUNK, member.compress_size - at))
+            yield self.read(start + at, min(CHUNK, member.compress_size - at))
 
     def content(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
         """Never more than the stated size, which is what the limits were checked against."""
@@ -69,7 +100,7 @@ class MemberReader:
 
     def _expanded(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
         chunks = self.stored(member)
-        if member.compress_type == zipfile.ZIP_STORED:
+        if member.compress_type == zipfile.ZIP_STORED or not member.compress_size:
             return chunks
         return (
             _inflated(chunks)
@@ -77,9 +108,11 @@ class MemberReader:
             else _bunzipped(chunks)
         )
 
-    def _read(self, offset: int, size: int) -> bytes:
+    def read(self, offset: int, size: int) -> bytes:
+        if not 0 <= offset <= self.size:
+            raise Damage("its data lies outside the file")
         with self._lock:
-            self._stream.seek(offset if 0 <= offset < 1 << 62 else 0)
+            self._stream.seek(offset)
             data = self._stream.read(size)
         if len(data) < size:
             raise Damage("its data is cut short")
@@ -93,7 +126,12 @@ def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
             while chunk and not state.eof:
                 yield state.decompress(chunk, CHUNK)
                 chunk = state.unconsumed_tail
+            # An installer that streams the archive would take such bytes for the next member.
+            if chunk or state.unused_data:
+                raise Damage("other bytes follow its compressed data")
         yield state.flush()
+        if not state.eof:
+            raise Damage("its compressed data has no end")
     except zlib.error as error:
         raise Damage("its data cannot be inflated") from error
 

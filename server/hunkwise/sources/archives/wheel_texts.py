@@ -1,0 +1,125 @@
+"""Checks what installers read in a wheel's WHEEL, METADATA and RECORD."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from email.parser import HeaderParser
+from typing import Any
+
+from packaging.metadata import parse_email
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from hunkwise.sources.archives.flaws import Flaw
+from hunkwise.sources.files import FaultKind
+from hunkwise.syntax import layout
+
+
+def check_wheel(text: str) -> Iterator[Flaw]:
+    fields = HeaderParser().parsestr(text)
+    if "Wheel-Version" not in list(fields):  # uv minds the case.
+        yield Flaw("WHEEL has no Wheel-Version field; uv refuses it")
+    for version in fields.get_all("Wheel-Version", []):
+        if not re.fullmatch(r"1(\.[0-9]+)+\s*", version):
+            yield Flaw(
+                'Wheel-Version is "{}", not 1.0 or a later 1.N; pip or uv refuses it', version
+            )
+
+
+def check_metadata(text: str, file_name: str, dist_info: str) -> Iterator[Flaw]:
+    header = re.split(r"\n\r?\n", text, maxsplit=1)[0].removesuffix("\r")
+    # The first Content-Type counts, and packaging fails on one that announces attachments.
+    raw, unparsed = parse_email(f"Content-Type: text/plain\n{header}")
+    parsed: dict[str, Any] = dict(raw)
+
+    def values(field: str) -> list[str]:
+        found = parsed.get(field.lower().replace("-", "_"), unparsed.get(field.lower(), []))
+        return list(dict.fromkeys([found] if isinstance(found, str) else found))
+
+    for field in ("Name", "Version"):
+        if not values(field):
+            yield Flaw(f"METADATA has no {field} field that can be read; pip and uv refuse it")
+        elif len(values(field)) > 1:
+            yield Flaw('METADATA gives its {} as both "{}" and "{}"', field, *values(field)[:2])
+    for field, (parse, refusal) in _PARSERS.items():
+        for value in values(field):
+            try:
+                parse(value)
+            except (ValueError, RecursionError):
+                yield Flaw(f'{field} "{{}}" in METADATA is not valid; {refusal}', value)
+    yield from _check_hidden_dependencies(header, values("Requires-Dist"))
+    yield from _check_release(file_name, dist_info, values("Name"), values("Version"))
+
+
+def check_record(text: str, dist_info: str) -> Iterator[Flaw]:
+    """Report what installers refuse in rows that are well formed as such."""
+    if "\r\r\n" in text:
+        yield Flaw("RECORD's lines end in CR CR LF, which reads as blank rows; pip refuses it")
+    with suppress(csv.Error):
+        for path, digest, size in (row for row in csv.reader(text.splitlines()) if len(row) == 3):
+            if path == f"{dist_info}/RECORD":
+                if digest or size:
+                    yield Flaw("RECORD gives a hash or size for itself; installer refuses it")
+            elif path.startswith(f"{dist_info}/") and path.rpartition("/")[2] in layout.SIGNATURES:
+                yield Flaw("RECORD lists the signature {}; installer refuses it", path)
+            elif digest and not size:
+                yield Flaw("RECORD gives no size for {}; installer refuses it", path)
+
+
+def _parse_dependency(value: str) -> None:
+    url = Requirement(value).url
+    if url and ":" not in url and not url.startswith(("/", "$")):
+        raise ValueError("a relative path")
+
+
+def _parse_python_range(value: str) -> None:
+    """Allow the slips of old wheels that uv mends: stray wildcards and quotes, missing commas."""
+    mended = re.sub(r"\.?\*|['\"]", "", value)
+    SpecifierSet(re.sub(r"(?<=\d)\s*(?=[<>=!~])", ",", mended))
+
+
+def _parse_name(value: str) -> None:
+    canonicalize_name(value, validate=True)
+
+
+_PARSERS: dict[str, tuple[Callable[[str], object], str]] = {
+    "Name": (_parse_name, "pip and uv refuse it"),
+    "Version": (Version, "pip and uv refuse it"),
+    "Requires-Dist": (_parse_dependency, "pip (since 24.1) or uv refuses it"),
+    "Requires-Python": (_parse_python_range, "uv refuses it"),
+}
+
+
+def _check_hidden_dependencies(header: str, for_pip: list[str]) -> Iterator[Flaw]:
+    """Compare two readings: pip alone ends a line at a lone CR, and the fields at other text."""
+    by_line = re.findall(r"(?im)^Requires-Dist:(.*(?:\n[ \t].*)*)", header)
+    pip, uv = ({" ".join(value.split()) for value in values} for values in (for_pip, by_line))
+    for value in sorted(pip - uv):
+        yield Flaw('A lone CR in METADATA makes "{}" a dependency for pip, but not for uv', value)
+    for value in sorted(uv - pip):
+        yield Flaw('Stray text in METADATA hides the dependency "{}" from pip, but not uv', value)
+
+
+def _check_release(
+    file_name: str, dist_info: str, names: list[str], versions: list[str]
+) -> Iterator[Flaw]:
+    if not (named := layout.WheelName.parse(file_name)):
+        return
+    template = "The {} is {} in the file name, but {} in {}; pip or uv refuses it"
+    kind = FaultKind.OTHER_RELEASE
+    folder = layout.release_of(dist_info)
+    for source, name in (
+        ("METADATA", names and names[0].strip()),
+        (dist_info, folder and folder.name),
+    ):
+        if name and not layout.same_name(named.name, name):
+            yield Flaw(template, "name", named.name, name, source, kind=kind)
+    # Installers let a file name add a local version.
+    allowed = named.version, named.version.partition("+")[0]
+    if versions and not any(layout.same_version(each, versions[0]) for each in allowed):
+        yield Flaw(template, "version", named.version, versions[0], "METADATA", kind=kind)
