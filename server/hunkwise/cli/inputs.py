@@ -73,7 +73,7 @@ def is_archive(name: str) -> bool:
     if is_stream(name):
         return False
     with disk.open_regular(Path(name)) as stream:
-        return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        return name.endswith(".whl") or stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
@@ -92,8 +92,6 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
     del data
     document = Document(text, named_record=path.name == "RECORD")
     if document.kind is Kind.UNKNOWN:
-        if path.suffix == ".whl":
-            raise SourceError("not a zip archive, so not a wheel")
         expected = is_stream(name) or path.suffix in _DIFF_SUFFIXES
         if not expected or any(map(str.strip, text.lines)):
             raise SourceError("neither a diff nor a RECORD")

@@ -154,7 +154,8 @@ def test_both_styles_round_trip(tmp_path, seed):
     for style in ("package", "git"):
         assert cli("diff", *pair, "--style", style, "-o", tmp_path / style).status == 0
         for evidence in ((), ("--wheels", tmp_path / "wheels")):
-            result = check(tmp_path / style, *evidence)
+            # uv refuses a name with a tab.
+            result = check(tmp_path / style, *evidence, "--ignore=invalid-wheel")
             assert result.codes == []
             assert "not-" not in " ".join(item["code"] for item in result.json)
     git(tmp_path / "old", "apply", tmp_path / "git")

@@ -58,7 +58,8 @@ def test_only_a_diff_that_gives_the_new_wheel_passes(tmp_path, seed, style):
 
     def judged(text):
         (tmp_path / "x.diff").write_bytes(to_bytes(text))
-        return cli("check", tmp_path / "x.diff", "--wheels", tmp_path / "wheels", "--strict")
+        options = "--strict", "--ignore=invalid-wheel"  # uv refuses a name with a tab.
+        return cli("check", tmp_path / "x.diff", "--wheels", tmp_path / "wheels", *options)
 
     assert applier.gives(to_bytes(diff), old, new)
     assert judged(diff).status == 0, judged(diff).out

@@ -27,11 +27,12 @@ class Flaw:
 
 def as_faults(flaws: Iterable[Flaw]) -> list[ArchiveFault]:
     """Word the flaws. One mistake of a build tool can touch every member, so like ones merge."""
-    groups: dict[object, list[Flaw]] = {}
+    groups: dict[object, dict[object, Flaw]] = {}
     for flaw in flaws:
-        groups.setdefault((flaw.template, flaw.ambiguous, flaw.member), []).append(flaw)
+        group = groups.setdefault((flaw.template, flaw.ambiguous, flaw.member), {})
+        group.setdefault(flaw.values, flaw)
     faults = []
-    for first, *others in groups.values():
+    for first, *others in (group.values() for group in groups.values()):
         message = first.template.format(*map(_shown, first.values))
         if others and first.member is None:
             message += f" (and {len(others):,} more like it)"

@@ -46,7 +46,7 @@ def _check_entry(entry: zipfile.ZipInfo, for_windows: bool) -> Iterator[Flaw]:
     if not name or name == "." or name.endswith("/."):
         yield Flaw('The member "{}" has no file name, so it cannot be installed as listed', name)
     if _CONTROL.search(name):
-        template = "The name {} has a control character; uv or installer refuses it"
+        template = "The name {} has a control character or line break; uv or installer refuses it"
         yield Flaw(template, name, ambiguous="\0" in name)
     longest = max(map(len, name.encode().split(b"/"))) if len(name) > _LONGEST_PART // 4 else 0
     if longest > _LONGEST_PART:

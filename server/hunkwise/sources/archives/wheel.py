@@ -53,15 +53,8 @@ class Wheel:
     def distribution(self) -> Distribution:
         """What the wheel's own RECORD describes."""
         folders = {top for path in self._members if (top := path.partition("/")[0])}
-        own = min(
-            (folder for folder in folders if folder.endswith(".dist-info")),
-            key=lambda name: (
-                f"{name}/RECORD" not in self._members,
-                not self._is_named(name),
-                name,
-            ),
-            default=None,
-        )
+        infos = [folder for folder in folders if folder.endswith(".dist-info")]
+        own = min(infos, key=self._rank) if infos[1:] else next(iter(infos), None)
         if own is None:
             raise SourceError("a zip archive with no .dist-info folder, so not a wheel")
         return Distribution(self, own, self)
@@ -122,9 +115,15 @@ class Wheel:
     def ref(self, path: str) -> FileRef:
         return FileRef(self.location, path)
 
-    def _is_named(self, folder: str) -> bool:
-        name = layout.WheelName.parse(self.location.name)
-        return bool(name and folder.lower().startswith(f"{name.name.lower()}-"))
+    def _rank(self, folder: str) -> tuple[bool, bool, bool, str]:
+        """Order `.dist-info` folders: first with a RECORD, then named as the file is."""
+        named, own = layout.WheelName.parse(self.location.name), layout.release_of(folder)
+        return (
+            f"{folder}/RECORD" not in self._members,
+            not (named and own and layout.same_name(named.name, own.name)),
+            not (named and own and layout.same_version(named.version, own.version)),
+            folder,
+        )
 
     def _cached(self, path: str) -> bytes | None:
         known = self._hashes.get((path, SHA256))

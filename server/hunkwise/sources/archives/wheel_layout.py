@@ -13,7 +13,7 @@ from hunkwise.syntax import layout
 
 _FILE_NAME = regex(r"(?a)[^\W_](?:[\w.]*[^\W_])?-[^-\s]+(?:-\d[\w.]*)?(?:-\w+(?:\.\w+)*){3}\.whl")
 _SCHEMES = ("purelib", "platlib", "scripts", "headers", "data")
-_INTERPRETER = regex(r"pythonw?(?:3(?:\.\d+t?)?)?|pypy[23]?|graalpy")
+_INTERPRETER = regex(r"(?i)(?:pythonw?|python3(?:\.\d+t?)?|pypy[23]?|graalpy)(?:\.exe|\.py)?")
 
 
 def check(file_name: str, names: list[str], dist_info: str) -> Iterator[Flaw]:
@@ -37,8 +37,8 @@ def check(file_name: str, names: list[str], dist_info: str) -> Iterator[Flaw]:
 
 def check_command(name: str) -> Iterator[Flaw]:
     """Check the name that a script or an entry point has in the folder of commands."""
-    if "/" in name or "\\" in name:
-        yield Flaw("The command {} has a folder in its name; uv refuses it", name)
+    if "/" in name or "\\" in name or name in (".", ".."):
+        yield Flaw("The command {} is a path, not a plain name; uv refuses it", name)
     elif _INTERPRETER.fullmatch(name):
         yield Flaw("The command {} would replace the interpreter; uv refuses it", name)
 

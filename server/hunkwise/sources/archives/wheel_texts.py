@@ -22,13 +22,11 @@ from hunkwise.syntax import layout
 
 def check_wheel(text: str) -> Iterator[Flaw]:
     fields = HeaderParser().parsestr(text)
+    version = fields.get("Wheel-Version", "")
     if "Wheel-Version" not in list(fields):  # uv minds the case.
         yield Flaw("WHEEL has no Wheel-Version field; uv refuses it")
-    for version in fields.get_all("Wheel-Version", []):
-        if not re.fullmatch(r"1(\.[0-9]+)+\s*", version):
-            yield Flaw(
-                'Wheel-Version is "{}", not 1.0 or a later 1.N; pip or uv refuses it', version
-            )
+    elif not re.fullmatch(r"1(\.[0-9]+)+\s*", version):
+        yield Flaw('Wheel-Version is "{}", not 1.0 or a later 1.N; pip or uv refuses it', version)
 
 
 def check_metadata(text: str, file_name: str, dist_info: str) -> Iterator[Flaw]:
@@ -52,7 +50,6 @@ def check_metadata(text: str, file_name: str, dist_info: str) -> Iterator[Flaw]:
                 parse(value)
             except (ValueError, RecursionError):
                 yield Flaw(f'{field} "{{}}" in METADATA is not valid; {refusal}', value)
-    yield from _check_hidden_dependencies(header, values("Requires-Dist"))
     yield from _check_release(file_name, dist_info, values("Name"), values("Version"))
 
 
@@ -79,8 +76,8 @@ def _parse_dependency(value: str) -> None:
 
 def _parse_python_range(value: str) -> None:
     """Allow the slips of old wheels that uv mends: stray wildcards and quotes, missing commas."""
-    mended = re.sub(r"\.?\*|['\"]", "", value)
-    SpecifierSet(re.sub(r"(?<=\d)\s*(?=[<>=!~])", ",", mended))
+    mended = re.sub(r"(?<=\d)\.?\*(?=\s*(?:,|$))|['\"]", "", value)
+    SpecifierSet(re.sub(r"(?<=\d)(?=[<>=!~])", ",", mended))
 
 
 def _parse_name(value: str) -> None:
@@ -93,16 +90,6 @@ _PARSERS: dict[str, tuple[Callable[[str], object], str]] = {
     "Requires-Dist": (_parse_dependency, "pip (since 24.1) or uv refuses it"),
     "Requires-Python": (_parse_python_range, "uv refuses it"),
 }
-
-
-def _check_hidden_dependencies(header: str, for_pip: list[str]) -> Iterator[Flaw]:
-    """Compare two readings: pip alone ends a line at a lone CR, and the fields at other text."""
-    by_line = re.findall(r"(?im)^Requires-Dist:(.*(?:\n[ \t].*)*)", header)
-    pip, uv = ({" ".join(value.split()) for value in values} for values in (for_pip, by_line))
-    for value in sorted(pip - uv):
-        yield Flaw('A lone CR in METADATA makes "{}" a dependency for pip, but not for uv', value)
-    for value in sorted(uv - pip):
-        yield Flaw('Stray text in METADATA hides the dependency "{}" from pip, but not uv', value)
 
 
 def _check_release(
@@ -121,5 +108,9 @@ def _check_release(
             yield Flaw(template, "name", named.name, name, source, kind=kind)
     # Installers let a file name add a local version.
     allowed = named.version, named.version.partition("+")[0]
-    if versions and not any(layout.same_version(each, versions[0]) for each in allowed):
+    if (
+        versions
+        and versions[0]
+        and not any(layout.same_version(each, versions[0]) for each in allowed)
+    ):
         yield Flaw(template, "version", named.version, versions[0], "METADATA", kind=kind)

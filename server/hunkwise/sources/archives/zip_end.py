@@ -32,7 +32,9 @@ def check(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
     true = [0, 0, number, number, end - directory.start, directory.start]
     if any(entry.header_offset == 0 for entry in directory.entries):
         if zip64:
-            yield from _compare("zip64 end record", (*_FIELDS, "own offset"), zip64, [*true, end])
+            yield from _compare(
+                "zip64 end record", (*_FIELDS, "offset of itself"), zip64, [*true, end]
+            )
     else:
         true.pop()  # Bytes before the archive shift every offset, and are reported themselves.
     if zip64:

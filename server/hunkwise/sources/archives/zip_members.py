@@ -29,6 +29,10 @@ _ZIP64_FIELD, _NAME_FIELD, _COMMENT_FIELD = 0x1, 0x7075, 0x6375
 _SEE_ZIP64 = 0xFFFFFFFF
 _LATEST_VERSION = 63
 _EXTRA_HEADER = struct.Struct("<HH")
+_HEADER_FIELDS = (
+    *(("compression method", "d"), ("flags", "#x"), ("checksum", "08x")),
+    *(("size", ","), ("packed size", ",")),
+)
 
 
 def check(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
@@ -46,11 +50,13 @@ def check(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
         try:
             header = reader.local_header(entry)
             extras = _extra_fields(header.extra)
-            yield from _check_header(entry, header, extras or {})
             if header.extra:
                 yield from _check_extras(entry, extras)
+            if extras is None:
+                continue
+            yield from _check_header(entry, header, extras)
             if start != end:  # Or else it is listed twice, and its name is repeated.
-                yield from _check_extent(reader, entry, header, _ZIP64_FIELD in (extras or ()), end)
+                yield from _check_extent(reader, entry, header, _ZIP64_FIELD in extras, end)
         except (Damage, OSError) as error:
             yield damaged(entry.filename, error)
 
@@ -84,17 +90,16 @@ def _check_header(
         wide = iter(_numbers(extras.get(_ZIP64_FIELD, b"")))
         size, packed_size = (next(wide, n) if n == _SEE_ZIP64 else n for n in sizes)
         sizes = size, packed_size
-    own = header.method, header.flags & flags, header.checksum, *sizes
-    listed = entry.compress_type, entry.flag_bits & flags, *_measures(entry)
+    own = [header.method, header.flags & flags, header.checksum, *sizes]
+    listed = [entry.compress_type, entry.flag_bits & flags, *_measures(entry)]
     if header.flags & _HAS_DESCRIPTOR:  # Its writer may not have known the last three yet.
-        own = *own[:2], *(n or true for n, true in zip(own[2:], listed[2:], strict=True))
+        own[2:] = (value or true for value, true in zip(own[2:], listed[2:], strict=True))
     if own != listed:
-        fields = "compression method", "set of flags", "checksum", "size", "packed size"
-        field, first, second = next(
-            each for each in zip(fields, own, listed, strict=True) if each[1] != each[2]
-        )
-        template = "The {} of {} is {} in its own header, but {} in the directory; uv refuses it"
-        yield Flaw(template, field, entry.filename, first, second, ambiguous=True)
+        at = next(at for at, value in enumerate(own) if value != listed[at])
+        field, form = _HEADER_FIELDS[at]
+        values = format(own[at], form), format(listed[at], form)
+        template = "{} has {} {} in its own header, but {} in the directory; uv refuses it"
+        yield Flaw(template, entry.filename, field, *values, ambiguous=True)
     if header.version > _LATEST_VERSION:
         template = "{} needs zip version {}, later than 6.3; uv refuses it"
         yield Flaw(template, entry.filename, str(header.version / 10))
@@ -132,7 +137,9 @@ def _check_extent(
 def _check_extras(entry: zipfile.ZipInfo, extras: dict[int, bytes] | None) -> Iterator[Flaw]:
     name = entry.filename
     if extras is None:
-        yield Flaw("An extra field of {} is cut short or repeated; uv refuses it", name)
+        yield Flaw(
+            "An extra field of {} is cut short or repeated; uv refuses it", name, ambiguous=True
+        )
         return
     if wide := _numbers(extras.get(_ZIP64_FIELD, b"")):
         true = iter((entry.file_size, entry.compress_size, entry.header_offset))

@@ -64,7 +64,8 @@ def test_a_member_that_fails_its_checksum(tmp_path):
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
 def test_each_compression_method_that_is_read(tmp_path, method):
     members = distribution({"demo/big": bytes(3 << 20), "demo/ñ": "x", "demo/empty": ""})
-    assert check(archive(tmp_path / "demo-1.0-py3-none-any.whl", members, method)).json == []
+    result = check(archive(tmp_path / "demo-1.0-py3-none-any.whl", members, method))
+    assert result.codes == ["invalid-wheel"] * (method == zipfile.ZIP_BZIP2)
 
 
 def test_a_member_with_two_names_is_damaged(tmp_path):
