@@ -25,6 +25,7 @@ from support.wheel_drafts import (
     named,
     on_all,
     on_entry,
+    on_files,
     renaming,
     unrecorded,
     without,
@@ -62,11 +63,11 @@ def in_rows(old, new):
 
 VALID = {
     "stored": on_all(method=STORED),
-    "data descriptors": on_all(descriptor=SIGNED),
+    "data descriptors": on_files(descriptor=SIGNED),
     "a data descriptor with no signature": on_entry(descriptor=b""),
     "stored, with a data descriptor": on_entry(method=STORED, descriptor=SIGNED),
     "zip64 sizes": on_all(zip64=True),
-    "zip64 data descriptors": on_all(zip64=True, descriptor=SIGNED),
+    "zip64 data descriptors": on_files(zip64=True, descriptor=SIGNED),
     "a zip64 end record": in_end(zip64={}),
     "a zip64 end record alone": in_end(zip64={"alone": True}),
     "an archive comment": in_end(comment=b"Built on Tuesday"),
@@ -75,7 +76,6 @@ VALID = {
     "an extra field in one header": on_entry(local={"extra": extra_field(0xCAFE, b"")}),
     "its own name in an extra field": on_entry(MODULE, extra=unicode_path(MODULE.encode())),
     "another time in one header": on_entry(local={"time": 5}),
-    "a compression level in one header": on_entry(local={"flags": UTF8_NAME | 2}),
     "no UTF-8 flag on a plain name": on_entry(flags=0),
     "made on Windows": on_entry(mode=0, central={"system": 0}),
     "permissions alone": on_entry(mode=0o644),
@@ -114,6 +114,7 @@ VALID = {
 }
 
 TOLERATED = {
+    "a compression level in one header": on_entry(local={"flags": UTF8_NAME | 2}),
     "a scrap in the extra fields": on_entry(extra=b"\0\0"),
     "a member on another disk": on_entry(central={"disk": 1}),
     "the installer's own file": adding(f"{INFO}/INSTALLER"),
@@ -139,7 +140,6 @@ TOLERATED = {
     "an indented METADATA": editing(METADATA, "Metadata-V", " Metadata-V"),
     "a legacy Requires-Python": metadata("Requires-Python: >=3.6.*"),
     "an invalid extra": metadata("Provides-Extra: a b!"),
-    "a script with a colon": scripts("my:tool = demo:a"),
     "indented scripts": scripts("  tool = demo:a", "  other = demo:b"),
     "a plugin with an odd value": scripts("[other]", "plugin = a b c!"),
     "a dot before a name": adding("./demo/b.py"),
@@ -208,6 +208,10 @@ _INVALID_STRUCTURE = {
     "a later zip version in one header": on_entry(local={"version": 99}),
     "a folder with content": unrecorded("demo/d/"),
     "a folder with a false checksum": unrecorded("d/", b"", local={"crc": 1}, central={"crc": 1}),
+    "a deflated folder with a data descriptor": unrecorded("d/", b"", descriptor=SIGNED),
+    "a listing that runs past the directory": in_end(
+        order=lambda rows: [*rows[:-1], rows[-1][:32] + b"\7" + rows[-1][33:]]
+    ),
     "an encrypted folder": unrecorded("d/", b"", flags=1),
     "a folder with an unknown method": unrecorded("d/", b"", method=77),
     "too few members in the end record": in_end(count=-1, here=-1),
@@ -319,6 +323,8 @@ _INVALID_CONTENT = {
     "a script with no name": scripts("= demo:a"),
     "a script with a path": scripts("../tool = demo:a"),
     "a script in a folder": scripts("sub/tool = demo:a"),
+    "a script with a colon": scripts("my:tool = demo:a"),
+    "a space in a function": scripts("tool = demo :a"),
     "a script with a space": scripts("my tool = demo:a"),
     "an entry point named python": scripts("python = demo:a"),
     "a script below another": scripts("tool = demo:a", "  other = demo:b"),

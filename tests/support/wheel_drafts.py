@@ -122,3 +122,9 @@ def on_entry(name=None, /, **fields):
 
 def on_all(**fields):
     return in_entries(lambda entries: [replace(entry, **fields) for entry in entries])
+
+
+def on_files(**fields):
+    return in_entries(
+        lambda entries: [e if e.name.endswith("/") else replace(e, **fields) for e in entries]
+    )

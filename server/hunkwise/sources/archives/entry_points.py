@@ -11,7 +11,8 @@ from hunkwise.sources.archives.wheel_layout import check_command
 from hunkwise.syntax import layout
 
 _COMMAND_GROUPS = ("console_scripts", "gui_scripts")
-_FUNCTION = regex(r"[\w.]+ *: *[\w.]+ *(?:\[[^\]\n]*\])?")
+_FUNCTION = regex(r"\w+(?:\.\w+)*:\w+(?:\.\w+)* *(?:\[[^\]\n]*\])?")
+_ODD_CHARACTER = regex(r"[^\w.+/\\-]")
 
 
 class _IniParser(configparser.RawConfigParser):
@@ -62,8 +63,11 @@ def _check_commands(commands: list[tuple[str, str]], members: Iterable[str]) -> 
                 'The command {} runs "{}", which is not MODULE:FUNCTION; pip or uv refuses it'
             )
             yield Flaw(template, name, target)
-        if len(name.split()) > 1:
-            yield Flaw('The command "{}" has a space; pip and uv name it differently', name)
+        if odd := _ODD_CHARACTER.search(name):
+            template = (
+                'The command "{}" has "{}" in its name; some versions of pip rename or refuse it'
+            )
+            yield Flaw(template, name, odd[0])
         if other := taken.get(layout.SCRIPTS + name):
             template = "The command {} of entry_points.txt overwrites {}; installer refuses it"
             yield Flaw(template, name, other, ambiguous=True)

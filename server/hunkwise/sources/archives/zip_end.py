@@ -7,11 +7,12 @@ import struct
 from collections.abc import Iterator, Sequence
 
 from hunkwise.sources.archives.flaws import Flaw
-from hunkwise.sources.archives.zip import Directory, MemberReader
+from hunkwise.sources.archives.zip import Directory, MemberReader, raw_name
 
 _END = struct.Struct("<4x4H2LH")
 _LOCATOR = struct.Struct("<4s4xQ4x")
 _ZIP64_END = struct.Struct("<4s12x2L4Q")
+_LISTING = struct.Struct("<28x3H12x")
 _FIELDS = (
     *("disk number", "directory's disk number", "number of members on this disk"),
     *("number of members", "directory's size", "directory's offset"),
@@ -41,6 +42,19 @@ def check(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
         fields = zip(stated, _SEE_ZIP64, zip64, strict=False)
         stated = [wide if value == mark else value for value, mark, wide in fields]
     yield from _compare("end record", _FIELDS, stated, true)
+    yield from _check_last_listing(reader, directory)
+
+
+def _check_last_listing(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
+    """Report a listing that runs past the directory's end, which zipfile silently cuts short."""
+    sizes = [
+        _LISTING.size + len(raw_name(entry)) + len(entry.extra) + len(entry.comment)
+        for entry in directory.entries
+    ]
+    fixed = reader.read(directory.start + sum(sizes[:-1]), _LISTING.size)
+    if excess := _LISTING.size + sum(_LISTING.unpack(fixed)) - sizes[-1]:
+        template = "The listing of {} runs {} bytes past the archive's directory; uv refuses it"
+        yield Flaw(template, directory.entries[-1].filename, excess)
 
 
 def _zip64_end(reader: MemberReader, end: int) -> list[int]:

@@ -77,6 +77,9 @@ def _check_listing(entry: zipfile.ZipInfo) -> Iterator[Flaw]:
     if not entry.flag_bits & UTF8_NAME and not name.isascii():
         template = "The name {} is not marked as UTF-8; pip reads code page 437, uv refuses it"
         yield Flaw(template, name, ambiguous=True)
+    if name.endswith("/") and entry.compress_size and entry.flag_bits & _HAS_DESCRIPTOR:
+        template = "The folder {} gives its size after its data; uv refuses the wheel as a download"
+        yield Flaw(template, name)
     if entry.extra:
         yield from _check_extras(entry, _extra_fields(entry.extra))
 
