@@ -77,8 +77,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         is_partial = Outcome.APPLIES in outcomes_of(found for _, found in own)
         for section, application in own:
             for finding in _check_section(analysis.text, section, application, tree, is_partial):
-                if application.after_patch and finding.code in _NAMES_EARLIER_PATCH:
-                    after = f" (with {escape_unprintable(application.after_patch)} applied first)"
+                if _after_other(tree, application) and finding.code in _NAMES_EARLIER_PATCH:
+                    after = (
+                        f" (with {escape_unprintable(application.after_patch or '')} applied first)"
+                    )
                     finding = finding._replace(message=finding.message + after)
                 yield finding
 
@@ -110,16 +112,22 @@ def _check_section(
     if application.outcomes == {Outcome.APPLIES}:
         if application.objection:
             yield TOOL_REFUSES.at(span, application.objection)
-        if application.after_patch and _is_assumed(tree):
-            earlier = escape_unprintable(application.after_patch)
+        if _after_other(tree, application) and _is_assumed(tree):
+            earlier = escape_unprintable(application.after_patch or "")
             yield NEEDS_PATCH.at(span, f"This applies to {name} once {earlier} has been applied")
     for hunk in section.hunks:
         if not hunk.fault and (placement := application.placements.get(hunk.line)):
             yield from _check_hunk(text, hunk, placement, application, at_most)
 
 
+def _after_other(tree: Tree, application: Application) -> bool:
+    """Tell whether a section builds on another file of the series, not on a commit of its own."""
+    own = tree.series and tree.series.members[tree.position].path.name
+    return application.after_patch not in (None, own)
+
+
 def _is_cause_reported(tree: Tree, application: Application) -> bool:
-    return tree.with_earlier or not application.after_patch
+    return tree.with_earlier or not _after_other(tree, application)
 
 
 def _is_assumed(tree: Tree) -> bool:

@@ -67,6 +67,8 @@ class Applier:
         path = old or new or ""
         if unfit := targets.unfit_name(section, old, new):
             return Application(path or section.path or "", {}, conflict=unfit, missing=True)
+        if self._tool and _has_lines_of_absent_side(section):
+            return Application(path, {}, whole=Outcome.FAILS)
         moves = bool(old and new and old != new)
         entry = (moves and self._originals.get(path)) or self._overlay.entry(path)
         if not old and (path in targets.leaving or entry.kind is PathKind.FOLDER):
@@ -92,7 +94,11 @@ class Applier:
         if Outcome.FAILS in found.outcomes:
             found, entry = self._after_failure(section, found, entry)
         if not found.conflict:
-            self._record(section, old, new, entry, Entry(kind, after, owed=entry.owed))
+            is_same = old == new and after == entry.lines
+            patch = entry.patch if is_same else self._overlay.patch
+            self._record(
+                section, old, new, entry, entry._replace(kind=kind, lines=after, patch=patch)
+            )
         return found
 
     def _may_create(self, section: Section) -> bool:
@@ -157,12 +163,22 @@ class Applier:
         text, source = self._document.text, self._source
         lines = [line for h in section.hunks if h.line in failed for line in hunk_lines(text, h)]
         if any(line.text in entry.owed for line in lines if line.index_in(source) is not None):
-            why = f"it builds on {entry.patch or 'a patch'}, which does not apply"
+            why = f"it builds on {entry.debtor or 'a patch'}, which does not apply"
             found = Application(
-                found.path, {}, unchecked=why, blocked=True, after_patch=entry.patch
+                found.path, {}, unchecked=why, blocked=True, after_patch=entry.debtor
             )
         added = (line.text for line in lines if line.index_in(source) is None and line.text.strip())
-        return found, entry._replace(owed=entry.owed.union(added))
+        return found, entry._replace(owed=entry.owed.union(added), debtor=self._overlay.patch)
+
+
+def _has_lines_of_absent_side(section: Section) -> bool:
+    """Spot a header that its hunks contradict, which is reported as that."""
+    return any(
+        (section.status is Status.ADDED and hunk.old_length)
+        or (section.status is Status.REMOVED and hunk.new_length)
+        for hunk in section.hunks
+        if not hunk.fault
+    )
 
 
 def _copies(section: Section, new: str | None) -> bool:

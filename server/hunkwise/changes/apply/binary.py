@@ -31,6 +31,9 @@ def apply_binary(
         return found._replace(conflict=conflict), lines
     try:
         blocks = (binary_patch.read_blocks(text, section) or [])[source is Side.NEW :]
+    except binary_patch.DamagedData:  # It is reported with or without a tree.
+        return found._replace(whole=Outcome.FAILS), lines
+    try:
         result = blocks[0].apply(data or b"", Limits().document_size) if blocks else None
     except binary_patch.DamagedData as error:
         return found._replace(conflict=f"The data for {name} is of no use: {error}"), lines

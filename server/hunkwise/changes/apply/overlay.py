@@ -20,6 +20,8 @@ class Entry(NamedTuple):
     """The name of the last patch of the series to change it."""
     owed: frozenset[str] = frozenset()
     """The lines that earlier hunks would have added, had they applied."""
+    debtor: str | None = None
+    """The last patch with such a hunk."""
 
 
 ABSENT = Entry(PathKind.ABSENT, [])
@@ -49,6 +51,8 @@ class Overlay:
     def __init__(self, files: Folder, history: History | None = None, steps: int = 0) -> None:
         self.files = files
         self.changes: dict[str, Entry] = {}
+        self.patch: str | None = None
+        """The name that `changes` will be known by to later patches."""
         self._history = history or History()
         self._steps = steps
 

@@ -80,7 +80,7 @@ class File:
         self._growth += len(result) - len(wanted)
         if index is not None:
             self._take(index, lines, source)
-            self._offset = offset = index - hunk.first(source)
+            self._offset = offset = index - hunk.first(source) if self.lines else 0
             repeats = bool(offset and result) and self._matches(result, hunk.first(source.other))
             return Placement(Outcome.APPLIES, index, offset, repeats=repeats)
         if result and (index := self.find(hunk, lines, source.other)) is not None:

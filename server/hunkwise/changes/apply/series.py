@@ -72,9 +72,10 @@ class _Replay:
         while (step := self._forwards.steps) < index:
             is_pushed = step < (self._series.pushed or 0)
             changes = {} if is_pushed else self.judge(self._read(step), step)[1].changes
-            name = self._series.members[step].path.name
-            self._forwards.add_step({p: entry._replace(patch=name) for p, entry in changes.items()})
-        return Overlay(self._series.files, self._forwards, index)
+            self._forwards.add_step(changes)
+        overlay = Overlay(self._series.files, self._forwards, index)
+        overlay.patch = self._series.members[index].path.name
+        return overlay
 
     def _after(self, index: int) -> Overlay:
         """Give the tree with the later patches undone, as far as they are in it."""
