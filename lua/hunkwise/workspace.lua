@@ -18,7 +18,8 @@ local function is_ours(buf)
     return true
   end
   return vim.api.nvim_buf_call(buf, function()
-    return vim.fn.search([[\C^\%(@@\+ -\d\|diff --git \)]], "cnw") > 0
+    -- In base64, only the subject shows that there is a patch.
+    return vim.fn.search([[\C^\%(@@\+ -\d\|diff --git \|Subject: \[.*PATCH\)]], "cnw") > 0
   end)
 end
 

@@ -1,5 +1,6 @@
 """The Neovim plugin, in real headless Neovim."""
 
+import base64
 import os
 import re
 import shutil
@@ -176,6 +177,16 @@ class TestFirstOpen:
         (tmp_path / name).write_text(head + PATCH.replace("+1,3", "+1,4"))
         nvim = start().open(name)
         assert nvim.option("filetype") == filetype
+        nvim.until(nvim.errors, [("hunk-count", nvim.go("@@ -1"))])
+
+    def test_an_encoded_mail_opens_decoded(self, start, tmp_path):
+        head = "From: a@example.org\nSubject: [PATCH] Greet\nContent-Transfer-Encoding: base64\n\n"
+        body = base64.encodebytes(PATCH.replace("+1,3", "+1,4").encode()).decode()
+        (tmp_path / "greet.eml").write_text(head + body)
+        nvim = start().open("greet.eml")
+        nvim.until(lambda: [code for code, _ in nvim.errors()], ["hunk-count"])
+        nvim.lua("vim.lsp.buf.code_action({ apply = true })")
+        nvim.until(lambda: nvim.option("filetype"), "diff")
         nvim.until(nvim.errors, [("hunk-count", nvim.go("@@ -1"))])
 
     def test_other_text_starts_no_server(self, start, tmp_path):

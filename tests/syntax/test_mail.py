@@ -37,7 +37,7 @@ def random_part(random, body):
     transfer, flow = random.choice(list(TRANSFERS)), random.choice([None, None, "no", "yes"])
     if not flow:
         return part(body, transfer)
-    soft_break = b"  \n " if flow == "yes" else b" \n "
+    soft_break = b"  \n" if flow == "yes" else b" \n"
     lines = (b" " + line.replace(b" ", soft_break, 1) for line in body.split(b"\n")[:-1])
     kind = f"text/plain; format=flowed;\n delsp={flow}"
     return part(b"".join(line + b"\n" for line in lines), transfer, kind)
@@ -93,7 +93,9 @@ def test_an_encoded_mail_is_found_checked_and_summarised(tmp_path, envelope):
 
 
 def test_a_finding_is_on_its_raw_line_and_has_no_fix(tmp_path):
-    mail = HEADER + part(b"long " * 40 + b"\n" + PATCH.replace(b"+1,2", b"+1,3"), "Quoted-Printable")
+    mail = HEADER + part(
+        b"long " * 40 + b"\n" + PATCH.replace(b"+1,2", b"+1,3"), "Quoted-Printable"
+    )
     [found] = findings(mail.decode())
     assert (found.code, found.fix) == ("hunk-count", None)
     assert mail.split(b"\n")[found.span.line].startswith(b"@@")
@@ -159,7 +161,7 @@ def test_a_footer_after_base64_and_a_picture_are_no_damage():
 
 
 def test_lines_past_the_counts_are_not_taken_for_a_footer():
-    mail = HEADER + b"\n" + PATCH + b"-- \n+more\n"
+    mail = HEADER + b"\n" + PATCH.replace(b",2", b",3") + b" two\n-- \n+more\n"
     assert [found.code for found in problems(mail.decode())] == ["hunk-count"]
 
 

@@ -11,6 +11,10 @@ const FIRST_LINES = contributes.languages.map(({ id, firstLine }) => ({
 }));
 /** A title without archive names could be any prose, so it needs a path and a hunk after it. */
 const BARE_TITLE = /^[A-Za-z0-9][\w.-]* v?\d\S* (→|->) v?\d\S*\s*\n\r?\n.+\r?\n\r?\n@@ -\d/;
+/** A saved mail may be encoded, and then only its subject shows that it holds a patch. */
+const MAIL_NAME = /\.(eml|mbox|mbx)$/;
+const PATCH_IN_MAIL = /^(Subject: \[.*PATCH|diff --git )/m;
+const MAIL_LINES = 500;
 const LONGEST_LINE = 1000;
 
 function languageOf(document: TextDocument): string | undefined {
@@ -19,6 +23,12 @@ function languageOf(document: TextDocument): string | undefined {
   );
   if (BARE_TITLE.test(lines.join("\n"))) {
     return "package-diff";
+  }
+  if (
+    MAIL_NAME.test(document.uri.path) &&
+    PATCH_IN_MAIL.test(document.getText(new Range(0, 0, MAIL_LINES, 0)))
+  ) {
+    return "diff";
   }
   return FIRST_LINES.find(({ pattern }) => pattern.test(lines[0] ?? ""))?.id;
 }

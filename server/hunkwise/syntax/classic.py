@@ -1,4 +1,4 @@
-"""Sections from diff(1), quilt, svn, svnlook, CVS, hg and bzr: a preamble, two names, then hunks."""
+"""Sections from diff(1), quilt, svn, svnlook, CVS, hg and bzr: a preamble, two names, hunks."""
 
 import re
 import shlex

@@ -4,7 +4,7 @@ import re
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import unified
-from hunkwise.syntax.model import Commit, Dialect, Section
+from hunkwise.syntax.model import Commit, Dialect, Hunk, Section, Style
 from hunkwise.text import BLANK, Text
 
 _MAIL = regex(r"From (\S+) +\w{3} \w{3} [ \d]\d ")
@@ -14,7 +14,7 @@ _LOG_FIELDS = ("Author:", "Merge:", "tree ", "gpg:", "user:", "tag:", "branch:",
 _ONELINE = regex(r"([0-9a-f]{7,40}) (.+)")
 _FILE_START = r"diff -|Index: |--- \S"
 _PATCH_START = regex(rf"{_FILE_START}|---\s*$")
-_BOUNDARY = regex(r"--\S+--\n|--\S+\n(?i:content-)")
+_BOUNDARY = regex(r'boundary=(?:"([^"\n]+)|([^;"\s]+))', re.IGNORECASE)
 _FOOTER = regex(r"-- \n|--\n-- ?$|-[-=_]{9,}\n")
 _LONGEST_HEADER = 200
 
@@ -49,21 +49,38 @@ def sections_of_mail(text: Text, mail: Commit, sections: list[Section]) -> list[
     if sections and sections[0].dialect in headless:
         start = patch_start(text, mail.end, sections[-1].start + 1) or 0
         sections = [s for s in sections if s.start >= start or s.dialect not in headless]
-    return [
-        _without_footer(text, section) if section.hunks and section.hunks[-1].fault else section
-        for section in sections
-    ]
+    above = "\n".join(text.lines[mail.start : sections[0].start]) if sections else ""
+    delimiters = tuple(delimiters_in(above))
+    return [_without_footer(text, section, delimiters) for section in sections]
 
 
-def _without_footer(text: Text, section: Section) -> Section:
-    last = section.hunks[-1]
-    if not (hunk := unified.as_counted(text, last)):
+def delimiters_in(header: str) -> list[str]:
+    """List how the lines start that separate the parts which a header announces."""
+    return [f"--{quoted or bare}" for quoted, bare in _BOUNDARY.findall(header)]
+
+
+def _without_footer(text: Text, section: Section, delimiters: tuple[str, ...]) -> Section:
+    if not section.hunks:
         return section
-    after = f"{text.content(hunk.end)}\n{text.content(hunk.end + 1)}"
-    if _BOUNDARY.match(after) or (_FOOTER.match(after) and hunk.added == last.added):
-        hunks = (*section.hunks[:-1], hunk)
-        return section._replace(hunks=hunks, end=hunk.end, revision=-section.revision)
-    return section
+    last = section.hunks[-1]
+    hunk = _within_part(text, last, delimiters) if delimiters else last
+    if (counted := unified.as_counted(text, hunk)) and counted.added == hunk.added:
+        after = f"{text.content(counted.end)}\n{text.content(counted.end + 1)}"
+        hunk = counted if _FOOTER.match(after) else hunk
+    if hunk is last:
+        return section
+    hunks = (*section.hunks[:-1], hunk)
+    return section._replace(hunks=hunks, end=hunk.end, revision=-section.revision)
+
+
+def _within_part(text: Text, hunk: Hunk, delimiters: tuple[str, ...]) -> Hunk:
+    """Read a hunk again if it has taken a MIME boundary for a removed line."""
+    lines = range(hunk.body, hunk.end) if hunk.numbered and hunk.style is Style.UNIFIED else ()
+    end = next((line for line in lines if text.lines[line].startswith(delimiters)), None)
+    if end is None:
+        return hunk
+    alone = unified.read_hunk(Text([*text.lines[hunk.line : end], ""]), 0)
+    return alone._replace(line=hunk.line, end=hunk.line + alone.end)
 
 
 def read_mail(text: Text, start: int) -> Commit | None:

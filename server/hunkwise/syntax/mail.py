@@ -48,7 +48,8 @@ def decode(text: Text, first: Commit) -> Decoding | UnreadForm | None:
     lines = [(line, _raw(text, line)) for line in range(first.start)]
     for mail in mails:
         bodies = [(part, list(_body(text, part))) for part in mail.parts]
-        if form := _binary_only(bodies) or (not mail.is_multipart and _cut_short(bodies[0][1])):
+        cut = None if mail.is_multipart else _cut_short(bodies[0][1])
+        if form := _binary_only(bodies) or cut:
             return form
         lines += _header(text, mail.heading)
         lines += (line for _, body in bodies for line in body)

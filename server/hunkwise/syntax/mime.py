@@ -13,7 +13,6 @@ from hunkwise.syntax import commits
 from hunkwise.syntax.model import Commit
 from hunkwise.text import BLANK, Text
 
-_BOUNDARY = regex(r'boundary=(?:"([^"]*)|([^; \t]*))', re.IGNORECASE)
 _FLOWED = regex(r'format="?flowed', re.IGNORECASE)
 _DELSP = regex(r'delsp="?yes', re.IGNORECASE)
 _DASH = regex("-")
@@ -91,9 +90,8 @@ def _parts(text: Text, heading: Commit, end: int) -> Iterator[Part]:
         values = _values(text, header)
         content_type = values.get("content-type", content_type)
         line = min(end, header.stop + (text.mark(header.stop) == BLANK))
-        boundary = _BOUNDARY.search(values.get("content-type", ""))
-        if boundary:
-            open_boundaries.append(f"--{boundary[1] or boundary[2] or ''}")
+        boundary = commits.delimiters_in(values.get("content-type", ""))[:1]
+        open_boundaries += boundary
         stop = _find(text, open_boundaries[-1], line, end) if open_boundaries else end
         if not boundary:
             name = values.get("content-transfer-encoding", "").lower()
