@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
 
-from hunkwise.changes.apply.application import Application, apply_document
+from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.repairs import fitting_shorter
+from hunkwise.changes.apply.series import apply_document
 from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
+from hunkwise.changes.apply.tool import Tool, tool_for
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
@@ -24,6 +27,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence, FilePair, Origin, OriginKind, Unavailable
 from hunkwise.sources.files import Progress, has_file
 from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 
@@ -31,7 +35,7 @@ class Analysis:
     def __init__(
         self, document: Document, evidence: Evidence | None = None, memo: Memo | None = None
     ) -> None:
-        self.document = document
+        self.parsed = document
         self.text = document.text
         self.evidence = evidence or Evidence()
         self._memo = memo or Memo()
@@ -44,6 +48,18 @@ class Analysis:
         analysis = cls(Document.of(""), Evidence(made_from=pair))
         analysis._changesets = [Comparison(pair, progress)]
         return analysis
+
+    @lazy
+    def document(self) -> Document:
+        """The parsed document, with git's reading of a last hunk where the tree bears that out."""
+        parsed = self.parsed
+        sections = parsed.sections if self.evidence.tree else ()
+        readings = (shorter_reading(self.text, section) for section in sections)
+        shorter = {hunk.line: hunk for hunk in readings if hunk}
+        if not shorter or not (tree := self.evidence.tree):
+            return parsed
+        applications = apply_document(parsed.with_shorter_hunks(shorter), tree)
+        return parsed.with_shorter_hunks(fitting_shorter(parsed, shorter, applications))
 
     @property
     def plain(self) -> Analysis:
@@ -133,10 +149,14 @@ class Analysis:
             return {}
         # Most large diffs that people open are of other trees, and should cost nothing here.
         sample = existing_sample(document.sections)
-        if len(sample) > 8 and not tree.earlier and not any(map(self.path_in_tree, sample)):
+        if len(sample) > 8 and not tree.index and not any(map(self.path_in_tree, sample)):
             return {}
         found = apply_document(document, tree)
         return found if self._is_right_tree(found) else {}
+
+    @lazy
+    def tool(self) -> Tool:
+        return tool_for(self.document, self.evidence.tree)
 
     def path_in_tree(self, section: Section) -> str | None:
         """The section's file in the tree, under its new name or else its old one."""
@@ -145,9 +165,15 @@ class Analysis:
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
 
     @lazy
-    def _strip_level(self) -> int | None:
+    def _strip_level(self) -> int:
         tree = self.evidence.tree
-        return strip_level(self.document.sections, partial(has_file, tree.files)) if tree else None
+        if not tree:
+            return 1
+        stated = tree.series and tree.series.members[tree.index].strip
+        if isinstance(stated, int):
+            return stated
+        root = tree.files.location.resolve()
+        return strip_level(self.document.sections, root, partial(has_file, tree.files))
 
     def _is_right_tree(self, found: dict[int, Application]) -> bool:
         """Whether half of the files are there, and some of them have a hunk's lines."""
