@@ -1,5 +1,6 @@
 """The packaged extension in real VS Code, with a Python that has no Hunkwise installed."""
 
+import base64
 import contextlib
 import json
 import os
@@ -154,6 +155,15 @@ def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
     expect(code.errors).to_have_count(0)
     code.press("Control+s")
     until(lambda: patch.read_text() == expected, "the recounted patch")
+
+
+def test_an_encoded_mail_opens_decoded(start, folder):
+    head = "From: a@example.org\nSubject: [PATCH] Greet\nContent-Transfer-Encoding: base64\n\n"
+    (folder / "greet.eml").write_bytes(head.encode() + base64.encodebytes(PATCH.encode()))
+    code = start("greet.eml")
+    code.click_lens("Open the decoded mail", code.lens("applies"))
+    expect(code.tab).to_contain_text("greet.eml.decoded.diff")
+    code.expect_read_only()
 
 
 def test_jumps_into_wheels(start):

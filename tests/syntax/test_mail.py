@@ -74,11 +74,14 @@ def test_decoding_gives_the_patch_that_git_extracts(tmp_path):
         mailbox = mails[0] if bare else b"".join(ENVELOPE + mail + b"\n" for mail in mails)
         mailbox = mailbox.replace(b"\n", b"\r\n") if random.random() < 0.3 else mailbox
         document = Document.from_bytes(mailbox)
+        theirs = list(patches_by_git(folder / "split", mailbox))
+        if document.unread:  # A last line that ends in a space flows on into nothing.
+            assert not all(patch.endswith(b"\n") for patch in theirs), seed
+            continue
         assert len(document.changesets) == len(mails), seed
         if decoded := document.decoded:
             assert (decoded.is_decoded, document.sections) == (True, []), seed
             ours = to_bytes(str(decoded.text)).split(ENVELOPE)[not bare :]
-            theirs = patches_by_git(folder / "split", mailbox)
             assert list(map(from_first_file, ours)) == list(map(from_first_file, theirs)), seed
         else:
             assert document.sections, seed
