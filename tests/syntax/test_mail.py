@@ -37,7 +37,7 @@ def random_part(random, body):
     transfer, flow = random.choice(list(TRANSFERS)), random.choice([None, None, "no", "yes"])
     if not flow:
         return part(body, transfer)
-    soft_break = b"  \n " if flow == "yes" else b" \n "
+    soft_break = b"  \n" if flow == "yes" else b" \n"
     lines = (b" " + line.replace(b" ", soft_break, 1) for line in body.split(b"\n")[:-1])
     kind = f"text/plain; format=flowed;\n delsp={flow}"
     return part(b"".join(line + b"\n" for line in lines), transfer, kind)
@@ -74,11 +74,14 @@ def test_decoding_gives_the_patch_that_git_extracts(tmp_path):
         mailbox = mails[0] if bare else b"".join(ENVELOPE + mail + b"\n" for mail in mails)
         mailbox = mailbox.replace(b"\n", b"\r\n") if random.random() < 0.3 else mailbox
         document = Document.from_bytes(mailbox)
+        theirs = list(patches_by_git(folder / "split", mailbox))
+        if document.unread:  # A last line that ends in a space flows on into nothing.
+            assert not all(patch.endswith(b"\n") for patch in theirs), seed
+            continue
         assert len(document.changesets) == len(mails), seed
         if decoded := document.decoded:
             assert (decoded.is_decoded, document.sections) == (True, []), seed
             ours = to_bytes(str(decoded.text)).split(ENVELOPE)[not bare :]
-            theirs = patches_by_git(folder / "split", mailbox)
             assert list(map(from_first_file, ours)) == list(map(from_first_file, theirs)), seed
         else:
             assert document.sections, seed
@@ -161,7 +164,7 @@ def test_a_footer_after_base64_and_a_picture_are_no_damage():
 
 
 def test_lines_past_the_counts_are_not_taken_for_a_footer():
-    mail = HEADER + b"\n" + PATCH + b"-- \n+more\n"
+    mail = HEADER + b"\n" + PATCH.replace(b",2", b",3") + b" two\n-- \n+more\n"
     assert [found.code for found in problems(mail.decode())] == ["hunk-count"]
 
 
