@@ -181,11 +181,16 @@ class _Checker:
     ) -> Analysis:
         if not self._options.fix:
             return analysis
-        fixed, number = fix_all(analysis, settings, unsafe=self._options.unsafe_fixes)
+        told: list[str] = []
+        fixed, number = fix_all(
+            analysis, settings, unsafe=self._options.unsafe_fixes, tell=told.append
+        )
         if inputs.is_stream(name):
             sys.stdout.buffer.write(encoding.encode(fixed.text))
         elif number:
             disk.replace_file(Path(name), encoding.encode(fixed.text))
+        for line in "\n".join(told).splitlines():
+            complain(f"{name}: {line}")
         self.fixed += number
         return fixed
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome, Placement
-from hunkwise.changes.apply.refresh import refresh
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
+from hunkwise.rules.refreshing import Refresher, move_report, move_title
 from hunkwise.syntax import headers
-from hunkwise.syntax.model import Hunk, Section, Side, Style
+from hunkwise.syntax.model import Hunk, Section, Side
 from hunkwise.text import Text
 from hunkwise.wording import count, escape_unprintable
 
@@ -73,31 +72,35 @@ def _check_application(
         if not guessed:
             yield ALREADY_APPLIED.at(span, f"The change to {name} is already applied")
         return
+    refresher = Refresher(text, section, application)
     for hunk in section.hunks:
         if not hunk.fault and (placement := application.placements.get(hunk.line)):
-            yield from _check_hunk(text, hunk, placement, application, at_most)
+            yield from _check_hunk(text, hunk, placement, application, at_most, refresher)
 
 
 def _check_hunk(
-    text: Text, hunk: Hunk, placement: Placement, application: Application, at_most: Severity
+    text: Text,
+    hunk: Hunk,
+    placement: Placement,
+    application: Application,
+    at_most: Severity,
+    refresher: Refresher,
 ) -> Iterator[Finding]:
     span, name = text.line_span(hunk.line), escape_unprintable(application.path)
     if placement.difference:
-        fix = None
-        if hunk.style is Style.UNIFIED and hunk.old_length and application.before:
-            edits = partial(refresh, text, hunk, application.before, placement.start)
-            fix = Fix("Refresh the context from the tree", edits, safe=False)
-        yield CONTEXT_MISMATCH.at(*placement.difference, fix=fix, at_most=at_most)
+        yield refresher.offer(hunk, CONTEXT_MISMATCH.at(*placement.difference, at_most=at_most))
     elif placement.outcome is Outcome.APPLIED and Outcome.APPLIES in application.outcomes:
         message = f"This hunk is already applied to {name}, and others are not; remove it"
         yield ALREADY_APPLIED.at(span, message)._replace(severity=Severity.WARNING)
     elif placement.offset and not hunk.strays:
         starts = (max(0, hunk.first(side) + placement.offset) for side in Side)
         renumbering = list(headers.renumber(text, hunk, *starts))
+        title = f"Renumber from the tree: move {move_title(hunk, placement.start)}"
+        report = move_report(application.path, hunk, placement.start)
         direction = "later" if placement.offset > 0 else "earlier"
         yield HUNK_OFFSET.at(
             span,
             f"Applies at line {placement.start + 1:,} of {name}, "
             f"{count(abs(placement.offset), 'line')} {direction} than the header says",
-            fix=Fix("Renumber from the tree", lambda: renumbering, False) if renumbering else None,
+            fix=Fix(title, lambda: renumbering, False, report) if renumbering else None,
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.engine import find_all
@@ -15,12 +15,16 @@ _MOST_PASSES = 10
 
 
 def fix_all(
-    analysis: Analysis, settings: Settings, *, unsafe: bool = False
+    analysis: Analysis,
+    settings: Settings,
+    *,
+    unsafe: bool = False,
+    tell: Callable[[str], None] | None = None,
 ) -> tuple[Analysis, int]:
     """The fixed document, and how many findings were fixed. One fix may uncover another."""
     total = 0
     for _ in range(_MOST_PASSES):
-        edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe)
+        edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe, tell=tell)
         text = analysis.text.edited(edits) if edits else analysis.text
         if text.lines == analysis.text.lines:
             break
@@ -30,7 +34,9 @@ def fix_all(
     return analysis, total
 
 
-def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list[Edit], int]:
+def compatible_edits(
+    findings: Iterable[Finding], *, unsafe: bool, tell: Callable[[str], None] | None = None
+) -> tuple[list[Edit], int]:
     """The edits of fixes that touch different lines, safe ones first, and how many they fix."""
     fixes = [finding.fix for finding in findings if finding.fix and (finding.fix.safe or unsafe)]
     edits: list[Edit] = []
@@ -52,5 +58,7 @@ def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list
             edits += fresh
             touched |= lines
             taken.add(id(fix))
+            if tell and fix.report:
+                tell(fix.report)
         fixed += 1
     return edits, fixed

@@ -31,6 +31,8 @@ class Fix(NamedTuple):
     """Worked out only when wanted. Empty if it turns out that there is no fix."""
     safe: bool = True
     """A safe fix changes spelling only. An unsafe one changes what the document claims."""
+    report: str = ""
+    """What to tell whoever applies it unseen, one fact a line."""
 
 
 class Rule(NamedTuple):

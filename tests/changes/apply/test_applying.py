@@ -132,9 +132,12 @@ def test_a_guessed_tree_gives_warnings_and_is_silent_when_in_doubt(tmp_path, ser
 
 
 def test_unsafe_fixes_refresh_context_and_offsets(tmp_path):
-    content = "new\n" + FILE.replace("line 6", "six").replace("line 4\n", "line 4\nextra\n")
+    content = "new\n" + FILE.replace("line 7", "seven")
     write(tmp_path, {"src/f": content})
-    patch = PATCH + "@@ -10,3 +10,3 @@\n line 10\n-line 11\n+eleven\n line 12\n"
+    patch = (
+        PATCH.replace("4,3", "4,4")
+        + " line 7\n@@ -10,3 +10,3 @@\n line 10\n-line 11\n+eleven\n line 12\n"
+    )
     assert fixed(patch, root=tmp_path) == patch
     refreshed = fixed(patch, unsafe=True, root=tmp_path)
     assert findings(refreshed, root=tmp_path) == []
