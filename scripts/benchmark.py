@@ -1,6 +1,6 @@
 """Prints each speed target with its ratio to a peer in the same run, as a Markdown table.
 
-It downloads some published wheels, and needs git and unzip. Arguments choose groups by name.
+It downloads some published wheels, and needs git, unzip, patch and wiggle. Arguments choose groups by name.
 """
 
 import compileall
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from bench import inputs
+from bench import inputs, refreshing
 from bench.measuring import HUNKWISE, Cost, Server, costs, medians
 
 from hunkwise.changes.content import content_of
@@ -175,13 +175,42 @@ def scaling() -> Iterator[Row]:
         )
 
 
+def refreshes() -> Iterator[Row]:
+    kinds = refreshing.Result
+    for data, cases in refreshing.held_out().items():
+        counts = refreshing.counts(cases)
+        clean = {
+            tool: [seen[kinds.RIGHT], seen[kinds.DECLINED], seen[kinds.MISPLACED]]
+            for tool, seen in counts.items()
+        }
+        right, _, misplaced = ours = clean["Hunkwise"]
+        row = _beside(f"Refresh {data}: right / declined / misplaced", clean)
+        share = right / sum(ours)
+        yield row._replace(
+            result=f"{share:.0%}",
+            target="≥ 80%, none misplaced",
+            met=share >= 0.8 and not misplaced,
+        )
+        conflicts = {
+            tool: [seen[kinds.CONFLICT_DECLINED], seen[kinds.CONFLICT_APPLIED]]
+            for tool, seen in counts.items()
+        }
+        yield _beside("The same, where the merge conflicts: declined / applied", conflicts)
+
+
+def _beside(work: str, counts: dict[str, list[int]]) -> Row:
+    cells = {tool: " / ".join(map(str, numbers)) for tool, numbers in counts.items()}
+    ours = cells.pop("Hunkwise")
+    return Row(work, ours, "; ".join(f"{tool}: {cell}" for tool, cell in cells.items()), "")
+
+
 def main(names: list[str]) -> None:
     # As an installer does, and an editable install does not.
     compileall.compile_dir(inputs.ROOT / "server", quiet=1)
     print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CACHE_HOME": folder, "XDG_STATE_HOME": folder}
-        for group in (large, editing, starting, wheels, line_diff, scaling):
+        for group in (large, editing, starting, wheels, line_diff, scaling, refreshes):
             for *cells, met in group() if not names or group.__name__ in names else ():
                 verdict = "" if met is None else "yes" if met else "**no**"
                 print("|", " | ".join(map(str, [*cells, verdict])), "|", flush=True)

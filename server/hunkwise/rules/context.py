@@ -23,7 +23,8 @@ CONTEXT_MISMATCH = Rule(
     "a warning where an editor only guessed the tree. Against the wheels, the line is forged. On "
     "a header, the position, path, move, copy, mode or binary claim is false, or the diff leaves "
     "out part of that file's change.",
-    fix="Unsafe, since the change may no longer be right: refresh the context from the tree.",
+    fix="Unsafe, since the change may no longer be right: refresh the context from the tree. "
+    "It is offered only where the change merges; otherwise the message says why not.",
 )
 MISSING_TARGET = Rule(
     "missing-target",

@@ -180,6 +180,13 @@ def test_the_function_name_chooses_the_place_and_stays_true(tmp_path):
     assert fixed(patch, unsafe=True, root=tmp_path) == patch
 
 
+def test_a_far_copy_is_not_preferred_to_a_fair_place_nearby():
+    old = ["first\n", "\n", "unlock\n", "unlock\n", "}\n"]
+    lines = ["other\n", *old[1:], *FILE.splitlines(True), *old]
+    found = Merger(lines).merge(Piece(old, [Change(3, 3, ["new\n"])], 0))
+    assert found.reason is Reason.PLACES_ALIKE
+
+
 @pytest.mark.parametrize("name", ["function-gone", "other-indent"])
 def test_no_fix_is_advertised(name):
     case = shared(f"cases/applying/{name}")

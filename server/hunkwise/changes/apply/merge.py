@@ -21,7 +21,7 @@ _LEAST_SCORE = 1.0
 """As much as one line that the file has only once."""
 _LEAST_SHARE = 0.4
 _CLOSE_RIVAL = 0.85
-_NEARER_RIVAL = 0.6
+_NEARER_RIVAL = 0.5
 
 
 class Reason(Enum):
