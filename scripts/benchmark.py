@@ -1,6 +1,7 @@
 """Prints each speed target with its ratio to a peer in the same run, as a Markdown table.
 
-It downloads some published wheels, and needs git, unzip, patch and wiggle. Arguments choose groups by name.
+It downloads some published wheels, and needs git, unzip, patch and wiggle. Arguments choose groups
+by name.
 """
 
 import compileall

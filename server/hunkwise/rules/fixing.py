@@ -34,6 +34,11 @@ def fix_all(
     return analysis, total
 
 
+def with_working_fix(finding: Finding) -> Finding:
+    """The finding, without its fix if that turns out to have no edits."""
+    return finding._replace(fix=None) if finding.fix and not finding.fix.edits() else finding
+
+
 def compatible_edits(
     findings: Iterable[Finding], *, unsafe: bool, tell: Callable[[str], None] | None = None
 ) -> tuple[list[Edit], int]:

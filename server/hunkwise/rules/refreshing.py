@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.merge import Reason
 from hunkwise.changes.apply.refresh import Refresh
@@ -74,4 +76,4 @@ class Refresher:
             for line in dropped
         ]
         title = "Refresh the context from the tree" + (f": {', '.join(notes)}" if notes else "")
-        return Fix(title, refresh.edits, safe=False, report="\n".join(report))
+        return Fix(title, cache(refresh.edits), safe=False, report="\n".join(report))

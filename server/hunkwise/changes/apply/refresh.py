@@ -62,7 +62,8 @@ class Refresh:
         is_certain = True
         if placement.outcome is Outcome.APPLIES:
             exact = [change.at(placement.start + change.start) for change in piece.changes]
-            is_certain, found = found == exact or not placement.offset, exact
+            is_certain = not placement.offset or (found == exact and not placement.repeats)
+            found = exact
         if isinstance(found, Declined):
             self.declined[hunk] = found
         else:
