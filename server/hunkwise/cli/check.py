@@ -207,13 +207,14 @@ class _Checker:
         self._wheels_apply |= inputs.wheels_apply(analysis.evidence)
         for cause in dict.fromkeys(inputs.wheel_failures(analysis.evidence, context)):
             self._fail(name, cause)
-        if form := analysis.account.unread_diff:
+        plain = analysis.plain
+        if form := plain.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = [*map(with_working_fix, engine.find_all(analysis, context.settings, progress))]
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
-        self.reports.append(Report(name, text, findings, member, analysis.tally, analysis.origins))
+        self.reports.append(Report(name, text, findings, member, plain.tally, plain.origins))
 
     def _add(self, report: Report, settings: Settings) -> None:
         findings: list[Finding] = engine.configured(report.findings, settings)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.sources.series import Series
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
+from hunkwise.sources.series import Series
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.upgrades import Upgrade
@@ -79,12 +79,14 @@ class Context:
     def __init__(self, source: Source, document: Document, memo: Memo) -> None:
         self.problems: list[str] = []
         self.watch = Watch()
-        self.check_context = source.workspace.check_context(source.path, self.problems, self.watch)
-        self.settings = self.check_context.settings
         view = source.workspace.views.get(source.uri)
-        evidence = (
-            view.evidence if view else resolve_evidence(document, source.path, self.check_context)
-        )
+        path = view.stands_for if view and view.document else source.path
+        self.check_context = source.workspace.check_context(path, self.problems, self.watch)
+        self.settings = self.check_context.settings
+        if view and not view.document:
+            evidence = view.evidence
+        else:
+            evidence = resolve_evidence(document, path, self.check_context)
         self.analysis = Analysis(document, evidence, memo)
         untitled = source.uri.startswith("untitled:") and document.title
         name = document.text.content(untitled.start) if untitled else source.identity

@@ -53,13 +53,13 @@ class Refresher:
     @lazy
     def _refresh(self) -> Refresh | None:
         section, found = self._section, self._application
-        is_plain = all(
+        is_plain = section.status not in (Status.ADDED, Status.REMOVED) and all(
             hunk.style is Style.UNIFIED and not hunk.fault and hunk.line in found.placements
             for hunk in section.hunks
         )
-        if not is_plain or not found.before or section.status in (Status.ADDED, Status.REMOVED):
+        if not is_plain or not found.file or not found.before:
             return None
-        return Refresh(self._text, section, found.before, found.placements)
+        return Refresh(self._text, section, found.file, found.placements)
 
     @lazy
     def _fix(self) -> Fix:

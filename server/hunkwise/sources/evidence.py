@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hunkwise.sources.series import Series
-from hunkwise.sources.folder import Folder
 from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from pathlib import Path
@@ -12,6 +10,8 @@ from typing import NamedTuple
 
 from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, Files
+from hunkwise.sources.folder import Folder
+from hunkwise.sources.series import Series
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.upgrades import Upgrade
 

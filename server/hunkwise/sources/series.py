@@ -16,7 +16,7 @@ from hunkwise.sources.folder import Folder
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.series import SeriesEntry
-from hunkwise.text import decode, from_bytes
+from hunkwise.text import from_bytes
 
 
 class Order(Enum):
@@ -83,4 +83,4 @@ class Series:
 
 @lru_cache(maxsize=512)
 def _read(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> Document:
-    return Document(decode(disk.read_file(path, limits))[0])
+    return Document.from_bytes(disk.read_file(path, limits)).plain

@@ -155,6 +155,15 @@ def test_a_patch_saved_with_crlf_stays_so(tmp_path):
     assert fixed(patch.replace("\n", "\r\n"), unsafe=True, root=tmp_path) == expected
 
 
+def test_a_checkout_with_crlf_gets_a_patch_without(tmp_path):
+    patch = prepare(tmp_path, FILE, replaced(10), theirs(8))
+    expected = fixed(patch, unsafe=True, root=tmp_path)
+    git(tmp_path, "init", "-q")
+    write(tmp_path, {"f": theirs(8).replace("\n", "\r\n"), ".gitattributes": "f eol=crlf\n"})
+    assert fixed(patch, unsafe=True, root=tmp_path) == expected
+    git(tmp_path, "apply", stdin=expected.encode())
+
+
 @pytest.mark.parametrize(
     ("other", "why"),
     [

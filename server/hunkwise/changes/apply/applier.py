@@ -31,7 +31,9 @@ class Applier:
         self._source = source
         self._is_guessed = strip is None
         root = overlay.files.location.resolve()
-        self._level = strip_level(document.sections, root, overlay.exists) if strip is None else strip
+        self._level = (
+            strip_level(document.sections, root, overlay.exists) if strip is None else strip
+        )
         self._has_context = any(hunk.context for s in document.sections for hunk in s.hunks)
         self._originals: dict[str, Entry] = {}
         """Files as the current commit found them, which is where a move starts."""
@@ -108,9 +110,7 @@ class Applier:
         name = escape_unprintable(path)
         return File(name, lines, tool=self._tool, anchored=anchored, converted=converted)
 
-    def _place(
-        self, section: Section, path: str, entry: Entry
-    ) -> tuple[Application, list[str]]:
+    def _place(self, section: Section, path: str, entry: Entry) -> tuple[Application, list[str]]:
         document, source = self._document, self._source
         file = self._file(path, entry.lines, section)
         is_present = entry.kind is not PathKind.ABSENT
@@ -133,7 +133,9 @@ class Applier:
         source = target_paths(section, self._level)[0] if section.status is Status.COPIED else None
         if not after or (source and (section.hunks or self._overlay.entry(source).lines == after)):
             return None
-        return f"This deletes {escape_unprintable(path)}, which has {count(len(after), 'line')} more"
+        return (
+            f"This deletes {escape_unprintable(path)}, which has {count(len(after), 'line')} more"
+        )
 
     def _record(
         self, section: Section, old: str | None, new: str | None, before: Entry, after: Entry
@@ -156,7 +158,9 @@ class Applier:
         lines = [line for h in section.hunks if h.line in failed for line in hunk_lines(text, h)]
         if any(line.text in entry.owed for line in lines if line.index_in(source) is not None):
             why = f"it builds on {entry.patch or 'a patch'}, which does not apply"
-            found = Application(found.path, {}, unchecked=why, blocked=True, after_patch=entry.patch)
+            found = Application(
+                found.path, {}, unchecked=why, blocked=True, after_patch=entry.patch
+            )
         added = (line.text for line in lines if line.index_in(source) is None and line.text.strip())
         return found, entry._replace(owed=entry.owed.union(added))
 

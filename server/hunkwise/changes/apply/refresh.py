@@ -28,9 +28,9 @@ class Refresh:
     """What becomes of each hunk of a section. All must be sound and unified."""
 
     def __init__(
-        self, text: Text, section: Section, lines: list[str], placements: Mapping[int, Placement]
+        self, text: Text, section: Section, file: File, placements: Mapping[int, Placement]
     ) -> None:
-        self._text, self._section, self._merger = text, section, Merger(lines)
+        self._text, self._file, self._merger = text, file, Merger(file.lines)
         self._placements = placements
         self.merged: dict[Hunk, list[Change]] = {}
         self.declined: dict[Hunk, Declined] = {}
@@ -38,7 +38,6 @@ class Refresh:
         """The file has their changes already."""
         self.starts: dict[Hunk, int] = {}
         """Where each merged hunk is now, measured at its first change."""
-        file = File("", lines)
         settled = [self._settle(h, file.as_in_file(text, section, h)) for h in section.hunks]
         self._require_order()
         if not all(settled):
@@ -113,9 +112,10 @@ class Refresh:
             written[group[0].hunk] += header + "\n" + _body(self._merger.lines, start, end, changes)
             shift += growth
         for hunk, new in written.items():
-            saved = new.replace("\r\n", "\n").replace("\n", "\r\n")
-            is_crlf = text.line_end(hunk.line) == "\r\n"
-            edits.append(Edit(text.whole_lines(hunk.line, hunk.end), saved if is_crlf else new))
+            line_end = text.line_end(hunk.line)
+            if line_end == "\r\n" or self._file.converted:  # The diff does not show the file's CRs.
+                new = new.replace("\r\n", "\n").replace("\n", line_end)
+            edits.append(Edit(text.whole_lines(hunk.line, hunk.end), new))
         return edits
 
     def _groups(self) -> list[list[Placed]]:

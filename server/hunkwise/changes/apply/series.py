@@ -28,7 +28,9 @@ def apply_document(document: Document, tree: Tree) -> _Results:
     series = tree.series
     if not series or series.order is Order.POSSIBLE:
         alone = _run(document, tree, Overlay(tree.files))
-        alone = _or_applied(alone, document, lambda: _run(document, tree, Overlay(tree.files), True))
+        alone = _or_applied(
+            alone, document, lambda: _run(document, tree, Overlay(tree.files), True)
+        )
         if not series or not _unsettled(alone, document):
             return alone
     with _lock:
