@@ -184,7 +184,10 @@ class _Checker:
     ) -> Analysis:
         if not self._options.fix:
             return analysis
-        fixed, number = fix_all(analysis, settings, unsafe=self._options.unsafe_fixes)
+        told: list[str] = []
+        fixed, number = fix_all(
+            analysis, settings, unsafe=self._options.unsafe_fixes, tell=told.append
+        )
         if inputs.is_stream(name):
             sys.stdout.buffer.write(encoding.encode(fixed.text))
         elif number:
@@ -193,6 +196,8 @@ class _Checker:
             except SourceError as error:
                 self._fail(name, f"not fixed: {error}")
                 return analysis
+        for line in "\n".join(told).splitlines():
+            complain(f"{name}: {line}")
         self.fixed += number
         return fixed
 

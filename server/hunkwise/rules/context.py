@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.placement import Outcome, Placement
-from hunkwise.changes.apply.refresh import refresh
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
+from hunkwise.rules.refreshing import Refresher, move_report, move_title
 from hunkwise.sources.evidence import Tree
 from hunkwise.sources.series import Order
 from hunkwise.syntax import headers
-from hunkwise.syntax.model import Hunk, Section, Side, Style
+from hunkwise.syntax.model import Hunk, Section, Side
 from hunkwise.text import Span, Text
 from hunkwise.wording import count, escape_unprintable
 
@@ -26,7 +25,8 @@ CONTEXT_MISMATCH = Rule(
     "a warning where an editor only guessed the tree. Against the wheels, the line is forged. On "
     "a header, the position, path, move, copy, mode or binary claim is false, or the diff leaves "
     "out part of that file's change.",
-    fix="Unsafe, since the change may no longer be right: refresh the context from the tree.",
+    fix="Unsafe, since the change may no longer be right: refresh the context from the tree. "
+    "It is offered only where the change merges; otherwise the message says why not.",
 )
 MISSING_TARGET = Rule(
     "missing-target",
@@ -115,9 +115,10 @@ def _check_section(
         if _after_other(tree, application) and _is_assumed(tree):
             earlier = escape_unprintable(application.after_patch or "")
             yield NEEDS_PATCH.at(span, f"This applies to {name} once {earlier} has been applied")
+    refresher = Refresher(text, section, application)
     for hunk in section.hunks:
         if not hunk.fault and (placement := application.placements.get(hunk.line)):
-            yield from _check_hunk(text, hunk, placement, application, at_most)
+            yield from _check_hunk(text, hunk, placement, application, at_most, refresher)
 
 
 def _after_other(tree: Tree, application: Application) -> bool:
@@ -139,15 +140,16 @@ def _warning(rule: Rule, span: Span, message: str) -> Finding:
 
 
 def _check_hunk(
-    text: Text, hunk: Hunk, placement: Placement, application: Application, at_most: Severity
+    text: Text,
+    hunk: Hunk,
+    placement: Placement,
+    application: Application,
+    at_most: Severity,
+    refresher: Refresher,
 ) -> Iterator[Finding]:
     span, name = text.line_span(hunk.line), escape_unprintable(application.path)
     if placement.difference:
-        fix = None
-        if hunk.style is Style.UNIFIED and hunk.old_length and application.before:
-            edits = partial(refresh, text, hunk, application.before, placement.start)
-            fix = Fix("Refresh the context from the tree", edits, safe=False)
-        yield CONTEXT_MISMATCH.at(*placement.difference, fix=fix, at_most=at_most)
+        yield refresher.offer(hunk, CONTEXT_MISMATCH.at(*placement.difference, at_most=at_most))
     elif placement.outcome is Outcome.APPLIED and Outcome.APPLIES in application.outcomes:
         message = f"This hunk is already applied to {name}, and others are not; remove it"
         yield _warning(ALREADY_APPLIED, span, message)
@@ -160,10 +162,12 @@ def _check_hunk(
     elif placement.offset and not hunk.strays:
         starts = (max(0, hunk.first(side) + placement.offset) for side in Side)
         renumbering = list(headers.renumber(text, hunk, *starts))
+        title = f"Renumber from the tree: move {move_title(hunk, placement.start)}"
+        report = move_report(application.path, hunk, placement.start)
         direction = "later" if placement.offset > 0 else "earlier"
         yield HUNK_OFFSET.at(
             span,
             f"Applies at line {placement.start + 1:,} of {name}, "
             f"{count(abs(placement.offset), 'line')} {direction} than the header says",
-            fix=Fix("Renumber from the tree", lambda: renumbering, False) if renumbering else None,
+            fix=Fix(title, lambda: renumbering, False, report) if renumbering else None,
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.engine import find_all
@@ -14,12 +14,16 @@ _MOST_PASSES = 10
 
 
 def fix_all(
-    analysis: Analysis, settings: Settings, *, unsafe: bool = False
+    analysis: Analysis,
+    settings: Settings,
+    *,
+    unsafe: bool = False,
+    tell: Callable[[str], None] | None = None,
 ) -> tuple[Analysis, int]:
     """The fixed document, and how many findings were fixed. One fix may uncover another."""
     total = 0
     for _ in range(_MOST_PASSES):
-        edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe)
+        edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe, tell=tell)
         text = analysis.text.edited(edits) if edits else analysis.text
         if text.lines == analysis.text.lines:
             break
@@ -34,7 +38,9 @@ def with_working_fix(finding: Finding) -> Finding:
     return finding._replace(fix=None) if finding.fix and not finding.fix.edits() else finding
 
 
-def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list[Edit], int]:
+def compatible_edits(
+    findings: Iterable[Finding], *, unsafe: bool, tell: Callable[[str], None] | None = None
+) -> tuple[list[Edit], int]:
     """The edits of fixes that touch different lines, safe ones first, and how many they fix."""
     fixes = [finding.fix for finding in findings if finding.fix and (finding.fix.safe or unsafe)]
     edits: list[Edit] = []
@@ -56,5 +62,7 @@ def compatible_edits(findings: Iterable[Finding], *, unsafe: bool) -> tuple[list
             edits += fresh
             touched |= lines
             taken.add(id(fix))
+            if tell and fix.report:
+                tell(fix.report)
         fixed += 1
     return edits, fixed

@@ -31,6 +31,8 @@ class Fix(NamedTuple):
     """Worked out only when wanted. Empty if it turns out that there is no fix."""
     safe: bool = True
     """An unsafe fix changes what the document claims, or picks one of several readings."""
+    report: str = ""
+    """What to tell whoever applies it unseen, one fact a line."""
 
 
 class Rule(NamedTuple):
