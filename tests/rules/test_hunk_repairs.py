@@ -93,6 +93,8 @@ def test_with_no_tree_a_sign_of_another_reading_makes_a_recount_unsafe(hunks):
         ("\xa0a\nb\n", "@@ -1,2 +1,2 @@\n\xa0a\n-b\n+x\n", "\xa0a\nx\n"),
         ("a\nb\n", "@@ -1,2 +1,2 @@\nq\n-b\n+x\n", None),
         ("a\n\nb\n", "@@ -1,3 +1,4 @@\n a\n+x\n b\n", None),
+        (LETTERS, "@@ -1,2 +1 @@\n-a\n b\n j\n-k\n l\n", None),
+        (LETTERS, "@@ -1,11 +1,9 @@\n a\n b\n c\n-d\n e\n f\n g\n", None),
         # Hunks with no numbers.
         (LETTERS, "@@\n-c\n+x\n", LETTERS.replace("c", "x")),
         (LETTERS, " b\n-c\n+x\n", LETTERS.replace("c", "x")),
@@ -145,6 +147,26 @@ def test_the_edit_buffer_of_git_add_needs_prefixes():
     buffer = "# Manual hunk edit mode\n@@ -1,4 +1,4 @@\n a\n\n b\n{}\n# ---\n"
     expect(buffer.format("+c"))
     expect(buffer.format("«c»"), "missing-prefix")
+
+
+@pytest.mark.parametrize(
+    ("kept", "changes", "is_refused"),
+    [
+        ("-", "-d\n+x\n", False),
+        ("-", " d\n+x\n# note\n+y\n", False),
+        ("-", "-d\n", False),
+        ("-", "+x\n", True),
+        ("-", "-d\n x\n+y\n", True),
+        ("+", "+x\n", False),
+        ("+", "-d\n", True),
+    ],
+)
+def test_the_edit_buffer_keeps_the_side_that_must_match(kept, changes, is_refused):
+    buffer = (
+        f"# Manual hunk edit mode\n@@ -1,7 +1,7 @@\n a\n b\n c\n{changes} e\n f\n g\n"
+        f"# ---\n# To remove '{kept}' lines, make them ' ' lines (context).\n"
+    )
+    assert [found.code for found in problems(buffer)] == ["hunk-count"] * is_refused
 
 
 BAD, GOOD = (f"{HEAD}@@ -1{count} +1 @@\n-a\n+b\n" for count in (",9", ""))

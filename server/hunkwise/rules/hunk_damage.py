@@ -19,10 +19,11 @@ HUNK_COUNT = Rule(
     Severity.ERROR,
     "A hunk header whose counts differ from its body.",
     "git calls such a patch corrupt, often at another line, or drops the lines past the count "
-    "without a word. A `git add -p` buffer is exempt, since git recounts it.",
+    "without a word. git recounts a `git add -p` buffer, so there only a change to the side that "
+    "must match the file is reported.",
     "@@ -1,2 +1,2 @@\n-a\n+b\n+c\n d",
-    "Recount and renumber the later hunks, or restore the lines that the body lost. Unsafe where "
-    "the hunk has two readings and no tree decides, or the patch is cut short.",
+    "Safe: recount and renumber the later hunks, or restore what the body lost. Unsafe where the "
+    "hunk has two readings and no tree decides, or the patch is cut short.",
 )
 MALFORMED_HEADER = Rule(
     "malformed-hunk-header",

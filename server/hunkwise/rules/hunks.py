@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Related
-from hunkwise.rules import hunk_damage
+from hunkwise.rules import hunk_damage, hunk_edit
 from hunkwise.rules.hunk_damage import EMPTY_HUNK, HUNK_COUNT, MALFORMED_HEADER, MISSING_PREFIX
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
 from hunkwise.syntax import boundaries, headers, miscounts
@@ -48,7 +48,7 @@ RULES = (
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, text = analysis.document, analysis.text
     if document.is_hunk_edit:
-        yield from _in_hunk_edit(text)
+        yield from hunk_edit.check(document)
         return
     yield from _bare_returns(document)
     for section, parsed in zip(document.sections, analysis.parsed.sections, strict=True):
@@ -69,13 +69,6 @@ def check(analysis: Analysis) -> Iterator[Finding]:
             yield _prose(text.block_span(section.end, parsed.end))
         elif previous and section.dialect is not Dialect.PACKAGE:
             yield from _after(analysis, section, previous)
-
-
-def _in_hunk_edit(text: Text) -> Iterator[Finding]:
-    """git drops the comments of a `git add -p` buffer and recounts it, but mends nothing else."""
-    for stray in re.finditer(r"[^ +\-\\\n#@]", text.marks):
-        message = "Line starts with none of space, +, - and #, so git will refuse the edited hunk"
-        yield Finding(text.line_span(stray.start()), MISSING_PREFIX.name, Severity.ERROR, message)
 
 
 def _prose(span: Span) -> Finding:

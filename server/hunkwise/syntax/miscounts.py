@@ -5,7 +5,13 @@ from __future__ import annotations
 from hunkwise.lazy import regex
 from hunkwise.syntax import git_header, unified
 from hunkwise.syntax.hashes import blob_id
-from hunkwise.syntax.lines import leading_context, section_lines, side_lines, trailing_context
+from hunkwise.syntax.lines import (
+    USUAL_CONTEXT,
+    leading_context,
+    section_lines,
+    side_lines,
+    trailing_context,
+)
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Status
 from hunkwise.text import BLANK, Text, to_bytes
 
@@ -45,8 +51,9 @@ def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
     if section.status in (Status.ADDED, Status.REMOVED):
         is_short = new if section.status is Status.ADDED else old
         return bool(is_short) and not is_proven_whole(text, section)
-    is_open_ended = trailing_context(text, hunk) < leading_context(text, hunk) > 1
-    return bool(old and new) and (is_open_ended or not (hunk.added or hunk.removed))
+    before, after = leading_context(text, hunk), trailing_context(text, hunk)
+    lacks_its_end = before > 1 and (after < before or min(old, new) >= USUAL_CONTEXT)
+    return bool(old and new) and (lacks_its_end or not (hunk.added or hunk.removed))
 
 
 def may_have_lost_context(text: Text, hunk: Hunk) -> bool:

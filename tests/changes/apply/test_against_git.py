@@ -86,7 +86,9 @@ def test_a_spoiled_count_is_restored_byte_for_byte(change, random, tmp_path):
             wrong = random.choice([n for n in range(max(0, count - 3), count + 4) if n != count])
             spoiled = f"{patch[: header.start(side)]},{wrong}{patch[header.end(side) :]}"
             assert [found.code for found in problems(spoiled)] == ["hunk-count"], (header[0], wrong)
-            assert fixed(spoiled) == patch, (header[0], side, wrong)
+            # Where git can read it too, the text alone may not say which reading is meant.
+            read = git(tmp_path, "apply", "--numstat", stdin=to_bytes(spoiled), check=False)
+            assert fixed(spoiled, unsafe=not read.returncode) == patch, (header[0], side, wrong)
 
 
 def rewritten(patch, title, line):

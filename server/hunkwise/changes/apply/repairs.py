@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import File
-from hunkwise.syntax import miscounts, repairs
+from hunkwise.syntax import miscounts, repairs, unified
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import side_lines
 from hunkwise.syntax.model import Fault, Hunk, Section, Side, Status
@@ -46,7 +46,8 @@ def fitting_shorter(
         if short and application and (file := file_for(document, section, application)):
             reader, hunk = Reader(document.text, section, file), section.hunks[-1]
             drops_changes = (hunk.added, hunk.removed) != (short.added, short.removed)
-            if reader.fits(short) and not (drops_changes and reader.fits(hunk)):
+            loses_work = drops_changes and (reader.fits(hunk) or reader.rest_fits(short, hunk))
+            if reader.fits(short) and not loses_work:
                 chosen[short.line] = short
     return chosen
 
@@ -65,6 +66,14 @@ class Reader:
     def fits(self, hunk: Hunk) -> bool:
         """Whether the hunk applies as its body stands."""
         return self._result(hunk, repairs.recounted(hunk)) is not None
+
+    def rest_fits(self, short: Hunk, hunk: Hunk) -> bool:
+        """Whether what follows the counted lines applies as a hunk that lost its `@@` line."""
+        rest = unified.measured(self._text, hunk._replace(line=short.end, fault=Fault.NO_HEADER))
+        if not self._file or not self._text.marks.count(" ", rest.body, rest.end):
+            return False
+        lines = self._file.as_in_file(self._text, self._section, rest)
+        return self._file.find(rest, lines, Side.OLD) is not None
 
     def choose(self, hunk: Hunk, following: Hunk | None) -> Choice | None:
         choice = self.by_file(hunk) or self._by_text(hunk, following)
