@@ -11,6 +11,7 @@ from hunkwise.rules import (
     context,
     coverage,
     environments,
+    file_headers,
     hunks,
     inputs,
     releases,
@@ -28,6 +29,7 @@ RULES: dict[str, Rule] = {
     rule.name: rule
     for family in (
         rows,
+        file_headers,
         hunks,
         claims,
         coverage,
@@ -50,9 +52,13 @@ def find_all(
     analysis: Analysis, settings: Settings, progress: Progress = no_progress
 ) -> list[Finding]:
     """In document order. `progress` is called often, and may raise to abandon the work."""
+    if analysis.plain is not analysis:
+        decoded = find_all(analysis.plain, settings, progress)
+        return [inputs.on_raw_lines(analysis.document, finding) for finding in decoded]
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         partial(verification.check, progress=progress),
         inputs.check,
+        file_headers.check,
         hunks.check,
         rows.check,
         partial(claims.check, progress=progress),
