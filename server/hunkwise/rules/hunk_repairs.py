@@ -26,7 +26,7 @@ class Repairs:
     def __init__(self, analysis: Analysis, section: Section) -> None:
         self._text, self._section = analysis.text, section
         tree, application = analysis.evidence.tree, analysis.applications.get(section.start)
-        self.file = file_for(analysis.document, section, application)
+        self.file = file_for(section, application)
         self._guessed = bool(tree and tree.guessed)
         self.reader = Reader(self._text, section, self.file, guessed=self._guessed)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import git_header, unified
+from hunkwise.syntax import boundaries, git_header, unified
 from hunkwise.syntax.hashes import blob_id
 from hunkwise.syntax.lines import (
     USUAL_CONTEXT,
@@ -17,6 +17,8 @@ from hunkwise.text import BLANK, Text, to_bytes
 
 _BULLET = regex(r"- \S")
 _LIST_LINE = regex(r"- \S| |$")
+_SHORTEST_MARKER = 11
+"""git takes no shorter line for `\\ No newline at end of file` in some language."""
 
 
 def shorter_reading(text: Text, section: Section) -> Hunk | None:
@@ -62,6 +64,15 @@ def may_have_lost_context(text: Text, hunk: Hunk) -> bool:
         return False
     before, after = leading_context(text, hunk), trailing_context(text, hunk)
     return hunk.context > before + after or (before != after and max(before, after) > 1)
+
+
+def has_unread_lines(text: Text, hunk: Hunk) -> bool:
+    """Whether a line that the body's counts leave out may be one of its own with no prefix."""
+    markers = [line for line in range(hunk.body, hunk.end) if text.marks[line] == "\\"]
+    if any(len(text.lines[line]) < _SHORTEST_MARKER for line in markers):
+        return True
+    end = unified.unprefixed_end(text, hunk.end)
+    return bool(text.marks[hunk.end : end].strip(BLANK)) and boundaries.is_hunk_header(text, end)
 
 
 def old_side_changed(hunk: Hunk, following: Hunk) -> bool:

@@ -24,15 +24,13 @@ class Choice(NamedTuple):
     safe: bool
 
 
-def file_for(document: Document, section: Section, application: Application | None) -> File | None:
+def file_for(section: Section, application: Application | None) -> File | None:
     """The file that a section starts from, if it is known. A new file needs no tree."""
     if section.status is Status.ADDED:
         return File("", [])
-    if not application or application.before is None:
+    if not application or not application.file or not application.is_present:
         return None
-    has_context = any(hunk.context for other in document.sections for hunk in other.hunks)
-    anchored = has_context or section.status is Status.REMOVED
-    return File(application.path, application.before, anchored=anchored)
+    return application.file.afresh(application.file.lines)
 
 
 def fitting_shorter(
@@ -43,7 +41,7 @@ def fitting_shorter(
     for section in document.sections:
         short = shorter.get(section.hunks[-1].line) if section.hunks else None
         application = applications.get(section.start)
-        if short and application and (file := file_for(document, section, application)):
+        if short and application and (file := file_for(section, application)):
             reader, hunk = Reader(document.text, section, file), section.hunks[-1]
             drops_changes = (hunk.added, hunk.removed) != (short.added, short.removed)
             loses_work = drops_changes and (reader.fits(hunk) or reader.rest_fits(short, hunk))
@@ -125,7 +123,8 @@ class Reader:
 
     def _is_in_doubt(self, hunk: Hunk, following: Hunk | None) -> bool:
         text, section = self._text, self._section
-        if section.status is Status.REMOVED and hunk.new_length:
+        keeps_deleted_lines = section.status is Status.REMOVED and hunk.new_length
+        if keeps_deleted_lines or miscounts.has_unread_lines(text, hunk):
             return True
         if following:
             if miscounts.old_side_changed(hunk, following):
