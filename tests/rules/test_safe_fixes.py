@@ -29,7 +29,7 @@ def test_a_safe_fix_breaks_nothing_and_hides_nothing(seed, tmp_path):
     random = Random(seed)
     old, new = (code_change if seed % 3 else random_change)(random)
     # With no context anywhere, a patch is taken for one from -U0, which git needs to be told.
-    old, new = old | {"0": "a\nb\n"}, new | {"0": "a\nc\n"}
+    old, new = old | {"0": "a\nb\nc\n"}, new | {"0": "a\nx\nc\n"}
     commit(tmp_path / "repo", old)
     commit(tmp_path / "repo", new)
     command = random.choice((["diff", "HEAD~"], ["format-patch", "-1", "--stdout"]))
