@@ -95,6 +95,7 @@ def test_with_no_tree_a_sign_of_another_reading_makes_a_recount_unsafe(hunks):
         ("a\n\nb\n", "@@ -1,3 +1,4 @@\n a\n+x\n b\n", None),
         (LETTERS, "@@ -1,2 +1 @@\n-a\n b\n j\n-k\n l\n", None),
         (LETTERS, "@@ -1,11 +1,9 @@\n a\n b\n c\n-d\n e\n f\n g\n", None),
+        ("a\n", "@@ -1 +1,4 @@\n a\n+x\n\\ y\n+z\n", None),
         # Hunks with no numbers.
         (LETTERS, "@@\n-c\n+x\n", LETTERS.replace("c", "x")),
         (LETTERS, " b\n-c\n+x\n", LETTERS.replace("c", "x")),

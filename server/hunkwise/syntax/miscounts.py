@@ -66,11 +66,14 @@ def may_have_lost_context(text: Text, hunk: Hunk) -> bool:
     return hunk.context > before + after or (before != after and max(before, after) > 1)
 
 
+def has_false_marker(text: Text, hunk: Hunk) -> bool:
+    """Whether a line that starts with a backslash is text that lost its prefix."""
+    markers = (line for line in range(hunk.body, hunk.end) if text.marks[line] == "\\")
+    return any(len(text.lines[line]) < _SHORTEST_MARKER for line in markers)
+
+
 def has_unread_lines(text: Text, hunk: Hunk) -> bool:
-    """Whether a line that the body's counts leave out may be one of its own with no prefix."""
-    markers = [line for line in range(hunk.body, hunk.end) if text.marks[line] == "\\"]
-    if any(len(text.lines[line]) < _SHORTEST_MARKER for line in markers):
-        return True
+    """Whether lines with no prefix stand between the hunk and the next."""
     end = unified.unprefixed_end(text, hunk.end)
     return bool(text.marks[hunk.end : end].strip(BLANK)) and boundaries.is_hunk_header(text, end)
 

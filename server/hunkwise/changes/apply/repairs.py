@@ -77,6 +77,8 @@ class Reader:
         choice = self.by_file(hunk) or self._by_text(hunk, following)
         if not choice or not choice.safe:
             return choice
+        if miscounts.has_false_marker(self._text, hunk):
+            return choice._replace(safe=False)
         is_cut = choice.repair.loss is Loss.COUNTS and self.is_cut_short(hunk)
         return choice._replace(safe=not is_cut and not self._contradicts(hunk, choice.repair))
 
