@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import git_header, unified
+from hunkwise.syntax import boundaries, git_header, unified
 from hunkwise.syntax.hashes import blob_id
-from hunkwise.syntax.lines import leading_context, section_lines, side_lines, trailing_context
+from hunkwise.syntax.lines import (
+    USUAL_CONTEXT,
+    leading_context,
+    section_lines,
+    side_lines,
+    trailing_context,
+)
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Status
 from hunkwise.text import BLANK, Text, to_bytes
 
 _BULLET = regex(r"- \S")
 _LIST_LINE = regex(r"- \S| |$")
+_SHORTEST_MARKER = 11
+"""git takes no shorter line for `\\ No newline at end of file` in some language."""
 
 
 def shorter_reading(text: Text, section: Section) -> Hunk | None:
@@ -45,8 +53,9 @@ def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
     if section.status in (Status.ADDED, Status.REMOVED):
         is_short = new if section.status is Status.ADDED else old
         return bool(is_short) and not is_proven_whole(text, section)
-    is_open_ended = trailing_context(text, hunk) < leading_context(text, hunk) > 1
-    return bool(old and new) and (is_open_ended or not (hunk.added or hunk.removed))
+    before, after = leading_context(text, hunk), trailing_context(text, hunk)
+    lacks_its_end = before > 1 and (after < before or min(old, new) >= USUAL_CONTEXT)
+    return bool(old and new) and (lacks_its_end or not (hunk.added or hunk.removed))
 
 
 def may_have_lost_context(text: Text, hunk: Hunk) -> bool:
@@ -55,6 +64,18 @@ def may_have_lost_context(text: Text, hunk: Hunk) -> bool:
         return False
     before, after = leading_context(text, hunk), trailing_context(text, hunk)
     return hunk.context > before + after or (before != after and max(before, after) > 1)
+
+
+def has_false_marker(text: Text, hunk: Hunk) -> bool:
+    """Whether a line that starts with a backslash is text that lost its prefix."""
+    markers = (line for line in range(hunk.body, hunk.end) if text.marks[line] == "\\")
+    return any(len(text.lines[line]) < _SHORTEST_MARKER for line in markers)
+
+
+def has_unread_lines(text: Text, hunk: Hunk) -> bool:
+    """Whether lines with no prefix stand between the hunk and the next."""
+    end = unified.unprefixed_end(text, hunk.end)
+    return bool(text.marks[hunk.end : end].strip(BLANK)) and boundaries.is_hunk_header(text, end)
 
 
 def old_side_changed(hunk: Hunk, following: Hunk) -> bool:

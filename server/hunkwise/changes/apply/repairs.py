@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import File
-from hunkwise.syntax import miscounts, repairs
+from hunkwise.syntax import miscounts, repairs, unified
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import side_lines
 from hunkwise.syntax.model import Fault, Hunk, Section, Side, Status
@@ -24,15 +24,13 @@ class Choice(NamedTuple):
     safe: bool
 
 
-def file_for(document: Document, section: Section, application: Application | None) -> File | None:
+def file_for(section: Section, application: Application | None) -> File | None:
     """The file that a section starts from, if it is known. A new file needs no tree."""
     if section.status is Status.ADDED:
         return File("", [])
-    if not application or application.before is None:
+    if not application or not application.file or not application.is_present:
         return None
-    has_context = any(hunk.context for other in document.sections for hunk in other.hunks)
-    anchored = has_context or section.status is Status.REMOVED
-    return File(application.path, application.before, anchored=anchored)
+    return application.file.afresh(application.file.lines)
 
 
 def fitting_shorter(
@@ -43,10 +41,11 @@ def fitting_shorter(
     for section in document.sections:
         short = shorter.get(section.hunks[-1].line) if section.hunks else None
         application = applications.get(section.start)
-        if short and application and (file := file_for(document, section, application)):
+        if short and application and (file := file_for(section, application)):
             reader, hunk = Reader(document.text, section, file), section.hunks[-1]
             drops_changes = (hunk.added, hunk.removed) != (short.added, short.removed)
-            if reader.fits(short) and not (drops_changes and reader.fits(hunk)):
+            loses_work = drops_changes and (reader.fits(hunk) or reader.rest_fits(short, hunk))
+            if reader.fits(short) and not loses_work:
                 chosen[short.line] = short
     return chosen
 
@@ -66,10 +65,20 @@ class Reader:
         """Whether the hunk applies as its body stands."""
         return self._result(hunk, repairs.recounted(hunk)) is not None
 
+    def rest_fits(self, short: Hunk, hunk: Hunk) -> bool:
+        """Whether what follows the counted lines applies as a hunk that lost its `@@` line."""
+        rest = unified.measured(self._text, hunk._replace(line=short.end, fault=Fault.NO_HEADER))
+        if not self._file or not self._text.marks.count(" ", rest.body, rest.end):
+            return False
+        lines = self._file.as_in_file(self._text, self._section, rest)
+        return self._file.find(rest, lines, Side.OLD) is not None
+
     def choose(self, hunk: Hunk, following: Hunk | None) -> Choice | None:
         choice = self.by_file(hunk) or self._by_text(hunk, following)
         if not choice or not choice.safe:
             return choice
+        if miscounts.has_false_marker(self._text, hunk):
+            return choice._replace(safe=False)
         is_cut = choice.repair.loss is Loss.COUNTS and self.is_cut_short(hunk)
         return choice._replace(safe=not is_cut and not self._contradicts(hunk, choice.repair))
 
@@ -116,7 +125,8 @@ class Reader:
 
     def _is_in_doubt(self, hunk: Hunk, following: Hunk | None) -> bool:
         text, section = self._text, self._section
-        if section.status is Status.REMOVED and hunk.new_length:
+        keeps_deleted_lines = section.status is Status.REMOVED and hunk.new_length
+        if keeps_deleted_lines or miscounts.has_unread_lines(text, hunk):
             return True
         if following:
             if miscounts.old_side_changed(hunk, following):
