@@ -117,7 +117,7 @@ def _check_section(
             yield NEEDS_PATCH.at(span, f"This applies to {name} once {earlier} has been applied")
     refresher = Refresher(text, section, application)
     for hunk in section.hunks:
-        if not hunk.fault and (placement := application.placements.get(hunk.line)):
+        if not (hunk.fault or hunk.strays) and (placement := application.placements.get(hunk.line)):
             yield from _check_hunk(text, hunk, placement, application, at_most, refresher)
 
 

@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.apply.tool import Tool
 from hunkwise.changes.model import Related
 from hunkwise.rules import hunk_damage, hunk_edit
 from hunkwise.rules.hunk_damage import EMPTY_HUNK, HUNK_COUNT, MALFORMED_HEADER, MISSING_PREFIX
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
 from hunkwise.syntax import boundaries, headers, miscounts
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.lines import leading_context, trailing_context
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
 from hunkwise.text import BLANK, Edit, Span, Text
 
@@ -48,7 +50,7 @@ RULES = (
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, text = analysis.document, analysis.text
     if document.is_hunk_edit:
-        yield from hunk_edit.check(document)
+        yield from hunk_edit.check(analysis)
         return
     yield from _bare_returns(document)
     for section, parsed in zip(document.sections, analysis.parsed.sections, strict=True):
@@ -61,7 +63,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
                 previous.end != hunk.line
                 or hunk.old_start < previous.old_start + previous.old_count
             ):
-                yield from _between(text, section, previous, hunk)
+                yield from _between(analysis, section, previous, hunk)
             previous = hunk
         if is_damaged or (analysis.applications and hunk_damage.has_no_break_space(text, section)):
             yield from hunk_damage.check(analysis, section)
@@ -98,7 +100,8 @@ def _bare_returns(document: Document) -> Iterator[Finding]:
                 yield _lost_space(text, line)
 
 
-def _between(text: Text, section: Section, previous: Hunk, hunk: Hunk) -> Iterator[Finding]:
+def _between(analysis: Analysis, section: Section, previous: Hunk, hunk: Hunk) -> Iterator[Finding]:
+    text = analysis.text
     is_patch = section.dialect is not Dialect.PACKAGE and hunk.style is Style.UNIFIED
     if previous.end != hunk.line and is_patch and not previous.fault:
         span = text.block_span(previous.end, hunk.line)
@@ -108,6 +111,8 @@ def _between(text: Text, section: Section, previous: Hunk, hunk: Hunk) -> Iterat
         fix = Fix("Remove the empty lines", lambda: edits) if blank else None
         yield IGNORED_LINES.at(span, message, fix=fix)
     previous_end = previous.first(Side.OLD) + min(previous.old_length, previous.old_count)
+    if analysis.tool is Tool.PATCH:  # It lets two hunks share their context.
+        previous_end -= trailing_context(text, previous) + leading_context(text, hunk)
     if previous.numbered and hunk.numbered and hunk.first(Side.OLD) < previous_end:
         backwards = hunk.old_start < previous.old_start
         relation = "comes before" if backwards else "overlaps"

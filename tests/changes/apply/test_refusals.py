@@ -84,7 +84,8 @@ def test_a_link_replaced_by_a_file_or_a_folder(tmp_path, replacement):
     "hunks",
     [
         "@@ -1,3 +1,3 @@\n line 1\n-line 2\n+two\n line 3\n",
-        "@@ -3,3 +3,3 @@\n line 2\n-line 3\n+3\n line 4\n@@ -5,3 +5,3 @@\n line 4\n-line 5\n+5\n line 6\n",
+        "@@ -3,3 +3,3 @@\n line 2\n-line 3\n+3\n line 4\n"
+        "@@ -5,3 +5,3 @@\n line 4\n-line 5\n+5\n line 6\n",
         "@@ -3,3 +3,3 @@\n line 2\n-line 3\n+3\n line 4\n@@ -9 +9 @@\n-line 8\n+8\n",
     ],
     ids=["a first line was gained", "overlapping context", "one hunk without context"],
@@ -145,6 +146,7 @@ def test_one_file_applied_and_another_not(tmp_path):
     [
         (PATCH.replace("\n", "\r\n").encode(), "saved with CRLF"),
         (b"\xef\xbb\xbf" + PATCH.encode(), "byte order mark"),
+        (b"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-line 1\n+one\n", "--unidiff-zero"),
         (PATCH.replace("b/f", "b/other").encode(), "git looks for other"),
         (PATCH.replace("/f", "/./f").encode(), 'git refuses the "."'),
     ],
@@ -174,3 +176,31 @@ def test_a_change_that_would_go_in_twice_says_so(tmp_path):
     write(tmp_path, {"f": FILE.replace("line 5", "five") + block})
     [found] = findings(PATCH, root=tmp_path)
     assert ("a second time, at line 13" in found.message, found.fix) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("edit", "is_refused"),
+    [
+        (lambda text: text.replace(" line 7", " line seven"), True),
+        (lambda text: text.replace("-line 5", "-line V"), True),
+        (lambda text: text.replace("-line 5", " line 5"), False),
+        (lambda text: text.replace("+five", "+V"), False),
+        (lambda text: text.replace(" line 2\n", ""), False),
+    ],
+)
+def test_a_changed_line_in_the_editor_of_git_add(tmp_path, edit, is_refused):
+    repository, saved, edited = tmp_path / "repository", tmp_path / "saved", tmp_path / "edited"
+    commit(repository, {"f": FILE, "other": FILE.upper()})
+    write(repository, {"f": FILE.replace("line 5", "five")})
+
+    def add(editor):
+        options = ("-c", f"core.editor={editor}")
+        git(repository, "reset", "-q")
+        return git(repository, *options, "add", "-p", stdin=b"e\nn\nq\n")
+
+    add(f"cat >{saved} <")
+    edited.write_text(edit(saved.read_text()))
+    assert (b"does not apply" in add(f"cp {edited}").stderr) == is_refused
+    git(repository, "reset", "-q")
+    found = findings(edited.read_text(), guess=repository, path=repository / ".git/hunk.diff")
+    assert [item.code for item in found] == ["context-mismatch"] * is_refused

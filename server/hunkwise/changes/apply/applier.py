@@ -10,6 +10,7 @@ from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.apply.strip_level import strip_level, target_paths
 from hunkwise.changes.apply.targets import Targets, choose_paths, kind_of
 from hunkwise.changes.apply.tool import Tool
+from hunkwise.lazy import lazy
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import PathKind
 from hunkwise.syntax.document import Document
@@ -54,6 +55,12 @@ class Applier:
                     found = Application(old or new or "", {}, unchecked=str(error))
                 results[section.start] = found
         return results
+
+    @lazy
+    def _is_without_context(self) -> bool:
+        """Whether this is surely from `diff -U0`, and not the rewriting of whole files."""
+        hunks = (hunk for section in self._document.sections for hunk in section.hunks)
+        return not self._has_context and any(max(h.old_start, h.new_start) > 1 for h in hunks)
 
     def _paths(self, section: Section) -> tuple[str | None, str | None]:
         old, new = choose_paths(section, self._level, self._overlay.exists)
@@ -126,11 +133,17 @@ class Applier:
         placements = {h.line: file.place(document.text, section, h, source) for h in section.hunks}
         names = target_paths(section, self._level)
         options = objections.options_needed(document.text, section, file, placements)
+        objection = objections.objection(document, section, file, path, names)
+        if options and not self._is_without_context:
+            objection = (
+                f"git takes a hunk with no context for all of {file.name}, and so refuses this; "
+                "give it context, or apply it with --unidiff-zero"
+            )
         if self._is_guessed and self._level != 1 and (self._level or "/" in path):
             options = (f"-p{self._level}", *options)
         return found._replace(
             placements=placements,
-            objection=objections.objection(document, section, file, path, names),
+            objection=objection,
             options=options if self._tool else (),
         ), file.patched()
 

@@ -30,7 +30,9 @@ def file_for(section: Section, application: Application | None) -> File | None:
         return File("", [])
     if not application or not application.file or not application.is_present:
         return None
-    return application.file.afresh(application.file.lines)
+    file = application.file.afresh(application.file.lines)
+    file.anchored = True  # A repair that needs --unidiff-zero has more likely lost its context.
+    return file
 
 
 def fitting_shorter(
