@@ -17,14 +17,15 @@ from hunkwise.changes.apply.tool import Tool, tool_for
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
+from hunkwise.changes.model import Verdict
 from hunkwise.changes.review_order import Entry, Group, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.changes.verify.account import Account
 from hunkwise.changes.verify.distribution import DistributionAccount
-from hunkwise.changes.verify.model import Tally
+from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import Evidence, FilePair, Origin, OriginKind, Unavailable
+from hunkwise.sources.evidence import Evidence, FilePair, Level, Origin, OriginKind, Unavailable
 from hunkwise.sources.files import Progress, has_file
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.miscounts import shorter_reading
@@ -87,13 +88,12 @@ class Analysis:
             if isinstance(wheels, FilePair) and wheels not in accounts:
                 accounts[wheels] = WheelAccount(self.text, wheels, self._memo)
             evidence = wheels if isinstance(wheels, Unavailable) else accounts[wheels]
-            yield Changes(self.text, changeset, self._memo, upgrade, evidence)
+            blobs = self.evidence.git.blobs if self.evidence.git else None
+            yield Changes(self.text, changeset, self._memo, upgrade, evidence, blobs)
 
     @lazy
     def account(self) -> Account:
-        return Account(
-            self.document, self.changesets, self.evidence.tree, lambda: self.applications
-        )
+        return Account(self.document, self.changesets, self.evidence, lambda: self.applications)
 
     @property
     def tally(self) -> Tally:
@@ -108,6 +108,15 @@ class Analysis:
         """Everything that the document was checked against."""
         tree, distribution = self.evidence.tree, self.evidence.distribution
         origins = [Origin.of_wheel(wheel) for pair in self.file_pairs for wheel in pair]
+        if git := self.evidence.git:
+            bases = {
+                verification.basis
+                for verification in self.account.shown
+                if verification.verdict is not Verdict.UNCHECKED
+            }
+            location = git.blobs.repository.location
+            for basis, level in ((Basis.COMMIT, Level.COMMIT), (Basis.BLOBS, Level.BLOB)):
+                origins += [Origin(OriginKind.REPOSITORY, location, level=level)] * (basis in bases)
         if tree and self.applications:
             origins.append(Origin(OriginKind.TREE, tree.files.location))
         return list(dict.fromkeys([*origins, *(distribution.origins if distribution else ())]))

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from hunkwise.changes.content import Versions, read_versions
 from hunkwise.changes.diff.moves import with_moves
-from hunkwise.changes.memo import Memo
+from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import FileChange, RowPair
 from hunkwise.changes.record.checks import RowChecks
 from hunkwise.changes.record.pairing import Pairing
 from hunkwise.changes.record.rows import RecordDiff
+from hunkwise.changes.verify.model import BlobMismatch
 from hunkwise.changes.verify.wheels import WheelAccount
+from hunkwise.changes.verify.whole_files import whole_file_mismatch
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Changeset, Section, Status
+from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 from hunkwise.syntax.record import Field
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import Span, Text
+
+if TYPE_CHECKING:
+    from hunkwise.changes.verify.git import GitAccount
+    from hunkwise.sources.git.blobs import Blobs
 
 
 class Changes(Pairing):
@@ -30,6 +38,7 @@ class Changes(Pairing):
         memo: Memo,
         upgrade: Upgrade | None,
         evidence: WheelAccount | Unavailable,
+        blobs: Blobs | None = None,
     ) -> None:
         super().__init__(text, changeset, memo)
         self.upgrade = upgrade
@@ -41,6 +50,22 @@ class Changes(Pairing):
         if self.account:
             self.account.changesets.append((changeset, upgrade))
         self.row_checks = RowChecks(self, self.wheels)
+        self._id_mismatches = memo[Topic.WHOLE_FILE_IDS]
+        self.git: GitAccount | None = None
+        if blobs and not self.account:
+            from hunkwise.changes.verify import git
+
+            self.git = git.GitAccount(text, changeset, blobs, memo)
+
+    def whole_file_mismatches(self) -> Iterator[tuple[Section, BlobMismatch]]:
+        """Find the new and deleted files that do not have their blob id, with no repository."""
+        known = self._id_mismatches
+        for section in self.changeset.sections:
+            if section.dialect is Dialect.GIT and not (section.old_path and section.new_path):
+                if section.revision not in known:
+                    known[section.revision] = whole_file_mismatch(self.text, section)
+                if known[section.revision]:
+                    yield section, known[section.revision]
 
     @property
     def is_upgrade(self) -> bool:
@@ -58,6 +83,8 @@ class Changes(Pairing):
         if self.account and self.real_changes is not None:
             real = {change.path: change for change in self.real_changes}
             return [*(self._with_real_facts(change, real) for change in shown), *self._left_out]
+        if self.git and self.git.commit:
+            return [*shown, *self.git.left_out]
         if not self.pairs:
             return shown
         unchanged = {
@@ -80,6 +107,8 @@ class Changes(Pairing):
     @lazy
     def left_out_count(self) -> int:
         """How many changed files have no section. A move counts twice, as among RECORD's rows."""
+        if self.git and self.git.commit:
+            return len(self.git.left_out)
         if self.real_changes is None:
             # Other diffs may leave out what is ignored, such as the byte code of an environment.
             return (

@@ -13,6 +13,8 @@ class Topic(Enum):
     AGREEING_ROWS = auto()
     INVISIBLE_RUNS = auto()
     VERIFIED_CONTENT = auto()
+    VERIFIED_BLOBS = auto()
+    WHOLE_FILE_IDS = auto()
 
 
 class Memo:

@@ -27,7 +27,7 @@ from hunkwise.sources.environment import Site
 from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
-from hunkwise.sources.series import Series
+from hunkwise.sources.watch import Shared
 from hunkwise.text import Encoding, Span, Text
 
 
@@ -65,14 +65,14 @@ class _Checker:
     def __init__(self, options: Namespace) -> None:
         self._options = options
         self._named: dict[Path, bool] = {}
-        self._series: dict[object, Series] = {}
+        self._shared = Shared()
         self._here = self._context(None)
         self._sites: dict[Path, Site] = {}
         self.reports: list[Report] = []
         self._strays = Tally()
         self.fixed = 0
         self.failures = 0
-        self._wheels_apply = self._root_applies = False
+        self._wheels_apply = self._root_applies = self._repo_applies = False
 
     @property
     def tally(self) -> Tally:
@@ -107,6 +107,8 @@ class _Checker:
                 "nothing was checked against wheels. That takes a diff whose title or .dist-info "
                 "paths name two releases, or an installed distribution whose wheel is available",
             )
+        if self._options.repo and not self._repo_applies:
+            self._fail("--repo", "none of these paths is a git diff, so it was not used")
         if self._options.root and not self._root_applies:
             self._fail("--root", "none of these paths is a patch, so the tree was not used")
 
@@ -128,7 +130,7 @@ class _Checker:
         except TooLarge as error:
             report = Report(name, Text.of(""), [too_large(error)], tally=Tally(unchecked=1))
             self._add(report, self._here.settings)
-            self._wheels_apply = self._root_applies = True
+            self._wheels_apply = self._root_applies = self._repo_applies = True
             if all(found.severity is not Severity.ERROR for found in self.reports[-1].findings):
                 self._fail(name, str(error))
         except (SourceError, OSError) as error:
@@ -211,6 +213,9 @@ class _Checker:
         if form := plain.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = [*map(with_working_fix, engine.find_all(analysis, context.settings, progress))]
+        self._repo_applies |= bool(analysis.evidence.git)
+        if unusable := inputs.repository_failure(plain):
+            self._fail(name, unusable)
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
@@ -234,4 +239,4 @@ class _Checker:
     def _context(self, folder: Path | None) -> CheckContext:
         context = inputs.check_context(self._options, folder)
         engine.check_names(context.settings)
-        return context._replace(named=self._named, known_series=self._series)
+        return context._replace(named=self._named, shared=self._shared)

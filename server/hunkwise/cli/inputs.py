@@ -7,6 +7,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.model import Verdict
 from hunkwise.cli.terminal import progress
 from hunkwise.settings import Limits
 from hunkwise.sources import config, disk
@@ -42,6 +44,7 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
         here,
         fetch=progress if options.fetch else None,
         wheels_option=settings.wheels if options.wheels else None,
+        repo_option=Path(given["repo"]).absolute() if given.get("repo") else None,
     )
 
 
@@ -52,6 +55,25 @@ def wheel_failures(evidence: Evidence, context: CheckContext) -> Iterator[str]:
             is_damaged = why.cause is Cause.UNREADABLE and context.offers_wheels
             if context.asks_for_wheels or is_damaged:
                 yield why.message
+
+
+def repository_failure(analysis: Analysis) -> str | None:
+    """Say why a stated repository was of no use to a diff. That is exit status 2."""
+    git = analysis.evidence.git
+    if not git or not git.stated:
+        return None
+    try:
+        git.blobs.repository.layout  # noqa: B018 - it is the first thing that git is asked.
+    except SourceError as error:
+        return f"--repo cannot be used: {error}"
+    accounts = [(c.git, c.changeset.sections) for c in analysis.changesets if c.git]
+    if any(account.commit for account, _ in accounts):
+        return None
+    results = [a.verification(s) for a, sections in accounts for s in sections if s.old_path]
+    lacking = [result for result in results if result.lacks_evidence]
+    if lacking and all(result.verdict is Verdict.UNCHECKED for result in results):
+        return f"--repo holds none of this diff's commits or blobs: {lacking[0].reason}"
+    return None
 
 
 def wheels_apply(evidence: Evidence) -> bool:

@@ -21,6 +21,7 @@ _INTERRUPTED = 130
 _EXAMPLES = """\
 examples:
   git diff | hunkwise check -                 is the diff well formed?
+  git show | hunkwise check - --repo .        is it true to its commit?
   hunkwise check fix.patch --root src --fix   does it apply? fix its counts
   hunkwise check up.diff --fetch --strict     is it true to the published wheels, and complete?
   hunkwise check dist/ .venv                  has any wheel or installed file been altered?
@@ -93,6 +94,7 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
         "search, or - for standard input",
     )
     add("--root", type=_folder, metavar="DIR", help="the tree that a patch applies to")
+    _add_repo(parser)
     _add_wheel_options(parser)
     add(
         "--strict",
@@ -110,6 +112,7 @@ def _add_summary(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("old", metavar="DIFF|OLD", help="a diff, - for standard input, or the old wheel")
     add("new", metavar="NEW", nargs="?", help="the new wheel: a file or name==version")
+    _add_repo(parser)
     _add_wheel_options(parser)
     add("--all", action="store_true", help="list every signal and file, at any length")
     add("--format", choices=("text", "json", "markdown"), default="text")
@@ -122,6 +125,11 @@ def _add_diff(parser: argparse.ArgumentParser) -> None:
     add("--style", choices=("package", "git"), default="package", help="git suits `git apply`")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
     _add_wheel_options(parser)
+
+
+def _add_repo(parser: argparse.ArgumentParser) -> None:
+    summary = "the git repository, bare or not, to verify the diff against"
+    parser.add_argument("--repo", type=_folder, metavar="DIR", help=summary)
 
 
 def _add_wheel_options(parser: argparse.ArgumentParser) -> None:

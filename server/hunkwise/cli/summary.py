@@ -43,6 +43,8 @@ _COLOURS = {Group.NEW: "green", Group.REMOVED: "red"}
 def run(options: Namespace) -> int:
     analysis = _compare(options) if options.new else _read(options)
     findings = find_all(analysis, Settings(), progress)
+    if unusable := inputs.repository_failure(analysis):
+        raise SourceError(f"{options.old}: {unusable}")
     progress.clear()
     errors = Counter(finding.code for finding in findings if finding.severity is Severity.ERROR)
     if options.format == "json":
@@ -86,6 +88,8 @@ def _read(options: Namespace) -> Analysis:
         raise SourceError(f"{name}: {cause}")
     if (option := inputs.wheel_option(options)) and not inputs.wheels_apply(evidence):
         raise SourceError(f"{option}: {name} names no two releases, by a title or .dist-info paths")
+    if options.repo and not evidence.git:
+        raise SourceError(f"--repo: {name} is not a git diff")
     for why in evidence.wheels.values():
         if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
@@ -107,11 +111,13 @@ def _text_lines(glance: Overview, everything: bool) -> list[str]:
 
     head = [paint(glance.title, "bold")] if glance.title else []
     head += [*wrapped(glance.totals), *wrapped(glance.verdicts)]
-    for kind, location, sha256 in glance.origins:
+    for origin in glance.origins:
+        kind, location, sha256, _ = origin
         name = inert(escape_unprintable(str(location)))
         name = name if len(name) <= width - 8 else "…" + name[9 - width :]
         head.append(paint(f"  {kind} {name}", "dim"))
         head += [paint(f"    sha256 {sha256}", "dim")] if sha256 else []
+        head += [paint(f"    {origin.reach}", "dim")] if origin.reach else []
     if glance.signals or glance.unknowns:
         head += ["", paint("Signals", "bold", "yellow")]
         head += [line for signal in glance.signals for line in wrapped(signal.text, "  • ")]

@@ -21,7 +21,8 @@ def as_json(analysis: Analysis, errors: Mapping[str, int]) -> dict[str, object]:
         "complete": analysis.account.complete,
         "evidence": [
             {"kind": kind, "location": str(location), "sha256": sha256}
-            for kind, location, sha256 in tally.nearby(analysis.origins)
+            | ({"level": level} if level else {})
+            for kind, location, sha256, level in tally.nearby(analysis.origins)
         ],
         "errors": dict(errors),
         "files": [

@@ -189,6 +189,7 @@ def origins_in_markdown(origins: list[Origin]) -> str:
     return "\n".join(
         f"- {origin.kind.capitalize()} {code(str(origin.location))}"
         + (f", sha256 {code(origin.sha256)}" if origin.sha256 else "")
+        + (f": {origin.reach}" if origin.reach else "")
         for origin in origins
     )
 

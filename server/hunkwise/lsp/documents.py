@@ -46,6 +46,8 @@ class Snapshot:
         self.units = units
         self.mapper = Mapper(document.text, units, lone_cr=lone_cr)
         self.stale = False
+        self._is_edited = False
+        """Whether typing made it. That leaves looking at the disk to the poll."""
         self.loaded: Context | None = None
         self._findings: list[Finding] | None = None
         self._loading, self._checking = threading.Lock(), threading.Lock()
@@ -75,7 +77,9 @@ class Snapshot:
         end = edit.span.line + change.text.count("\n") + 1
         touched = document.text.lines[edit.span.line : end]
         lone_cr = self.mapper.lone_cr or has_lone_cr(touched, ends_text=end == len(document.text))
-        return Snapshot(self.source, version, document, self.units, lone_cr, self._memo)
+        snapshot = Snapshot(self.source, version, document, self.units, lone_cr, self._memo)
+        snapshot._is_edited = True
+        return snapshot
 
     def _changed_at_start(
         self, version: int, change: types.TextDocumentContentChangePartial
@@ -112,6 +116,8 @@ class Snapshot:
     def context(self) -> Context:
         """Reads files, so only for worker threads."""
         with self._loading:
+            if not self.loaded and not self._is_edited:
+                self.source.workspace.shared.forget_changed()
             self.loaded = self.loaded or Context(self.source, self.document, self._memo)
             return self.loaded
 

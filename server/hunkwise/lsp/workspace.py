@@ -20,8 +20,7 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
-from hunkwise.sources.series import Series
-from hunkwise.sources.watch import Watch
+from hunkwise.sources.watch import Shared, Watch
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.upgrades import Upgrade
 
@@ -41,7 +40,7 @@ class Workspace:
         self.editor_settings: Mapping[str, object] = {}
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
-        self._series: dict[object, Series] = {}
+        self.shared = Shared()
 
     def check_context(self, path: Path | None, problems: list[str], watch: Watch) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
@@ -66,10 +65,8 @@ class Workspace:
             check_names(settings)
         except SettingsError as error:
             problems.append(str(error))
-        known = list(self._series.items())
-        self._series = {key: old for key, old in known if not old.files.watch.has_changed()}
         return CheckContext(
-            settings, watch, home, guess_tree=True, fetched=self.fetched, known_series=self._series
+            settings, watch, home, guess_tree=True, fetched=self.fetched, shared=self.shared
         )
 
 

@@ -12,6 +12,7 @@ from hunkwise.rules import (
     coverage,
     environments,
     file_headers,
+    git,
     hunks,
     inputs,
     markers,
@@ -38,6 +39,7 @@ RULES: dict[str, Rule] = {
         wheels,
         context,
         verification,
+        git,
         versions,
         releases,
         signals,
@@ -59,6 +61,7 @@ def find_all(
         return [inputs.on_raw_lines(analysis.document, finding) for finding in decoded]
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         partial(verification.check, progress=progress),
+        partial(git.check, progress=progress),
         inputs.check,
         file_headers.check,
         hunks.check,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -10,8 +10,7 @@ from typing import NamedTuple
 from hunkwise.settings import Settings
 from hunkwise.sources.files import Progress
 from hunkwise.sources.finder import Finder
-from hunkwise.sources.series import Series
-from hunkwise.sources.watch import Watch
+from hunkwise.sources.watch import Shared, W, Watch
 from hunkwise.syntax.upgrades import Upgrade
 
 
@@ -29,8 +28,8 @@ class CheckContext(NamedTuple):
     """The wheels that an editor's user has had downloaded. No others outrank them."""
     named: Mapping[Path, bool] = MappingProxyType({})
     """The files that one command checks, in order, and whether it named their folder."""
-    known_series: dict[object, Series] | None = None
-    """Kept from one document to the next, so that each patch of a series is applied once."""
+    shared: Shared | None = None
+    repo_option: Path | None = None
 
     @property
     def asks_for_wheels(self) -> bool:
@@ -40,6 +39,12 @@ class CheckContext(NamedTuple):
     @property
     def offers_wheels(self) -> bool:
         return self.asks_for_wheels or bool(self.settings.wheels)
+
+    def share(self, key: object, make: Callable[[], W]) -> W:
+        """Get a source that outlasts this check, and watch what it reads."""
+        source = (self.shared or Shared()).get((key, self.settings.limits), make)
+        self.watch.include(source.watch)
+        return source
 
     def finder(self, *nearby: Path | None) -> Finder:
         """Build a finder. A checkout may fill `nearby` folders, so any option shuts them out."""

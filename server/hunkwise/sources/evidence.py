@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, Files
@@ -14,6 +14,9 @@ from hunkwise.sources.folder import Folder
 from hunkwise.sources.series import Series
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.upgrades import Upgrade
+
+if TYPE_CHECKING:
+    from hunkwise.sources.git.blobs import Blobs
 
 
 class Cause(Enum):
@@ -50,6 +53,15 @@ class OriginKind(StrEnum):
     TREE = auto()
     FOLDER = auto()
     """One that distributions are installed in."""
+    REPOSITORY = auto()
+
+
+class Level(StrEnum):
+    """How far a repository vouches for a diff."""
+
+    COMMIT = auto()
+    BLOB = auto()
+    """Only that the hunks fit the ids, which can be forged along with them."""
 
 
 class Origin(NamedTuple):
@@ -58,6 +70,7 @@ class Origin(NamedTuple):
     kind: OriginKind
     location: Path
     sha256: str | None = None
+    level: Level | None = None
 
     @classmethod
     def of_wheel(cls, wheel: Archive) -> Origin:
@@ -66,7 +79,14 @@ class Origin(NamedTuple):
     def __str__(self) -> str:
         if self.sha256:
             return f"{self.location} (sha256 {self.sha256})"
-        return f"the {self.kind} {self.location}"
+        return f"the {self.kind} {self.location}" + (f": {self.reach}" if self.level else "")
+
+    @property
+    def reach(self) -> str:
+        """What a repository's level means, in words."""
+        if self.level is Level.BLOB:
+            return "blob ids only, which can be forged along with the lines"
+        return "the commits that the diff names" if self.level else ""
 
 
 class FilePair(NamedTuple):
@@ -89,6 +109,12 @@ class Tree(NamedTuple):
     """The place of this patch in the series."""
     with_earlier: bool = False
     """Whether the user is checking the earlier patches too."""
+
+
+class GitEvidence(NamedTuple):
+    blobs: Blobs
+    stated: bool
+    """Whether the user named the repository."""
 
 
 class Distribution(NamedTuple):
@@ -124,6 +150,7 @@ class Evidence(NamedTuple):
     distribution: Distribution | None = None
     no_original: Unavailable | None = None
     """Why an installed distribution lacks the wheel that it was to be compared with."""
+    git: GitEvidence | None = None
 
     def wheels_for(self, upgrade: Upgrade | None) -> FilePair | Unavailable:
         return self.made_from or self.wheels.get(upgrade) or NO_WHEELS

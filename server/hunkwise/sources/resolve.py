@@ -14,6 +14,7 @@ from hunkwise.sources.evidence import (
     Distribution,
     Evidence,
     FilePair,
+    GitEvidence,
     Unavailable,
 )
 from hunkwise.sources.files import Archive, SourceError, read_if_present
@@ -22,7 +23,7 @@ from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.lines import section_lines, side_lines
-from hunkwise.syntax.model import Dialect, Side
+from hunkwise.syntax.model import Commit, Dialect, Side
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
 
@@ -42,7 +43,32 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
         else _without_names(document, context)
         for upgrade in dict.fromkeys(document.upgrades)
     }
-    return Evidence(tree, wheels)
+    return Evidence(tree, wheels, git=_git_evidence(document, path, context))
+
+
+def _git_evidence(
+    document: Document, path: Path | None, context: CheckContext
+) -> GitEvidence | None:
+    """Take the stated repository, or in an editor the one around the document or the workspace."""
+    location = context.repo_option
+    if not location and context.guess_tree:
+        location = trees.repository_around(path and path.parent, context.workspace)
+    is_of_git = any(section.dialect is Dialect.GIT for section in document.sections) or any(
+        isinstance(changeset.heading, Commit) for changeset in document.changesets
+    )
+    if not location or not is_of_git:
+        return None
+    from hunkwise.sources.git.blobs import Blobs
+    from hunkwise.sources.git.repository import Repository
+
+    limits = context.settings.limits
+    repository = context.share((Repository, location), lambda: Repository(location, limits))
+    others = None
+    if path and (found := trees.series_of(document, path, location, context)):
+        others = context.share(
+            (repository, found[0]), lambda: Blobs.of_series(repository, found[0])
+        )
+    return GitEvidence(Blobs(repository, lambda: [document], others), bool(context.repo_option))
 
 
 def _without_names(document: Document, context: CheckContext) -> Unavailable:

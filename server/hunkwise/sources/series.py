@@ -13,6 +13,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError, read_if_present
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.series import SeriesEntry
@@ -38,7 +39,7 @@ class Member(NamedTuple):
 
 
 class Series:
-    """Good for as long as nothing that `files.watch` has seen changes."""
+    """Good for as long as nothing that `watch` has seen changes."""
 
     def __init__(
         self, members: Sequence[Member], order: Order, files: Folder, limits: Limits
@@ -65,6 +66,16 @@ class Series:
         """Read one patch. Raises `SourceError`."""
         path = self.members[index].path
         return _read(path, disk.stamp(self.files.watch.add(path)), self._limits)
+
+    def read_or_empty(self, index: int) -> Document:
+        try:
+            return self.read(index)
+        except SourceError:
+            return Document.of("")
+
+    @property
+    def watch(self) -> Watch:
+        return self.files.watch
 
     @lazy
     def pushed(self) -> int | None:

@@ -34,15 +34,20 @@ def find_tree(document: Document, patch: Path | None, context: CheckContext) -> 
         return None
     files = max(folders, key=lambda files: sum(has_file(files, path) for path in paths))
     tree = Tree(files, not context.settings.root)
-    if not patch:
+    if not patch or not (found := series_of(document, patch, files.location, context)):
         return tree
+    series, position = found
+    first_is_named = series.members[0].path in context.named
+    return tree._replace(series=series, position=position, with_earlier=first_is_named)
+
+
+def series_of(
+    document: Document, patch: Path, root: Path, context: CheckContext
+) -> tuple[Series, int] | None:
+    """Find the series that a patch is in, and its place there."""
     patch = Path(os.path.normpath(patch))
-    for series in _series_around(document, patch, files.location, context):
-        context.watch.include(series.files.watch)
-        if (index := series.positions.get(patch)) is not None:
-            first_is_named = series.members[0].path in context.named
-            return tree._replace(series=series, position=index, with_earlier=first_is_named)
-    return tree
+    around = _series_around(document, patch, root, context)
+    return next(((s, s.positions[patch]) for s in around if patch in s.positions), None)
 
 
 def roots_for(patch: Path | None, context: CheckContext) -> list[Path]:
@@ -58,6 +63,12 @@ def roots_for(patch: Path | None, context: CheckContext) -> list[Path]:
     return list(filter(None, (home, nearest)))
 
 
+def repository_around(*folders: Path | None) -> Path | None:
+    """Find the nearest repository at or above the first of these folders that is in one."""
+    around = (parent for folder in filter(None, folders) for parent in (folder, *folder.parents))
+    return next((folder for folder in around if os.path.lexists(folder / ".git")), None)
+
+
 def _exists(marker: Path, watch: Watch) -> bool:
     """Test for a marker. One that is there is not watched, since `.git` changes all the time."""
     return marker.exists() or watch.add(marker).exists()
@@ -68,13 +79,9 @@ def _series_around(
 ) -> Iterator[Series]:
     """Offer each series that a patch could be in, the surest first."""
     limits = context.settings.limits
-    known = {} if context.known_series is None else context.known_series
 
     def shared(key: object, make: Callable[[Folder], Series]) -> Series:
-        key = key, root, limits
-        if not (series := known.get(key)):
-            series = known[key] = make(Folder(root, limits, Watch()))
-        return series
+        return context.share((Series, key, root), lambda: make(Folder(root, limits, Watch())))
 
     def listed(files: Folder) -> Series:
         try:

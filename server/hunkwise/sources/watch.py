@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol, TypeVar, cast
 
 from hunkwise.sources import disk
 
@@ -32,3 +34,26 @@ class Watch:
         return any(map(Watch.has_changed, list(self._included))) or any(
             disk.stamp(Path(path)) != was for path, was in list(self._stamps.items())
         )
+
+
+class Watched(Protocol):
+    @property
+    def watch(self) -> Watch: ...
+
+
+W = TypeVar("W", bound=Watched)
+
+
+class Shared:
+    """Sources that serve many documents or edits, such as a series or a repository."""
+
+    def __init__(self) -> None:
+        self._sources: dict[object, Watched] = {}
+
+    def get(self, key: object, make: Callable[[], W]) -> W:
+        return cast(W, self._sources.get(key) or self._sources.setdefault(key, make()))
+
+    def forget_changed(self) -> None:
+        for key, source in list(self._sources.items()):
+            if source.watch.has_changed():
+                self._sources.pop(key, None)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import binary_patch, git, paths
+from hunkwise.syntax.blob_ids import index_line
 from hunkwise.syntax.model import Section, Status
 from hunkwise.text import Text
 from hunkwise.wording import quoted
-
-INDEX = regex(r"([0-9a-f]{4,64})\.\.([0-9a-f]{4,64})(?: ([0-7]+))?$")
 
 _OPENER = "diff --git "
 _SYNONYMS = {"rename old": "rename from", "rename new": "rename to"}
@@ -58,6 +57,7 @@ class GitHeader:
         self._foreign: list[HeaderFault] = []
         """Lines that do not belong."""
         self._has_data = False
+        self.ids = index_line(text, section)
         for line in range(section.start, section.header_end):
             content = text.content(line)
             if content == binary_patch.OPENER:
@@ -78,12 +78,6 @@ class GitHeader:
                 self._foreign.append(HeaderFault(line, f"The header has a second {key} line"))
             self.fields[key] = HeaderLine(line, value)
 
-    @property
-    def blob_ids(self) -> tuple[str, str] | None:
-        """The old and the new id on the `index` line."""
-        ids = (index := self.fields.get("index")) and INDEX.match(index.value)
-        return (ids[1], ids[2]) if ids else None
-
     def faults(self) -> list[HeaderFault]:
         """List what is incomplete or contradicts itself. A merge's header is not looked at."""
         if _OPENER not in self.fields:
@@ -102,14 +96,17 @@ class GitHeader:
         if len(kinds) > 1 or (kinds and kinds[0] in _KINDS[:2] and "old mode" in fields):
             first, second = (*kinds, "old mode")[:2]
             yield HeaderFault(fields[second].line, f"The header has both {first} and {second}")
-        index = fields.get("index")
-        ids = index and INDEX.match(index.value)
+        index, ids = fields.get("index"), self.ids
         if index and not ids:
-            message = "This index line is not two blob ids joined by .., and then a mode"
+            message = (
+                f"{quoted(index.value)} is not two blob ids in lower-case hex, joined by .., "
+                "and then perhaps a mode"
+            )
             is_idle = section.hunks and " " not in index.value.strip()
-            refuser = Refuser.NOBODY if is_idle else Refuser.GIT_AND_MAYBE_PATCH
-            yield HeaderFault(index.line, message, refuser)
-        elif self._has_data and not (ids and min(len(ids[1]), len(ids[2])) >= 40):
+            yield HeaderFault(
+                index.line, message, Refuser.GIT if is_idle else Refuser.GIT_AND_MAYBE_PATCH
+            )
+        elif self._has_data and not (ids and min(len(ids.old), len(ids.new)) >= 40):
             line = (index or fields[_OPENER]).line
             yield HeaderFault(line, "A binary patch needs an index line with both ids in full")
         if section.hunks and fields.keys().isdisjoint(_NAMES):
@@ -123,8 +120,8 @@ class GitHeader:
     def _in_modes(self) -> Iterator[HeaderFault]:
         """Require modes that git knows, and all of one kind of file."""
         modes = [self.fields[key] for key in _MODES if key in self.fields]
-        if (index := self.fields.get("index")) and (ids := INDEX.match(index.value)) and ids[3]:
-            modes.append(HeaderLine(index.line, ids[3]))
+        if self.ids and self.ids.mode:
+            modes.append(HeaderLine(self.ids.line, self.ids.mode))
         for line, value in modes:
             if not _MODE.match(value):
                 yield HeaderFault(

@@ -68,13 +68,6 @@ def hash_of(data: bytes, like: Hash = SHA256) -> Hash:
     return hasher.result()
 
 
-def blob_id(data: bytes | None, algorithm: str = "sha1") -> str:
-    """Compute git's name for a file's content; all zeros for no file."""
-    state = hashlib.new(algorithm, b"blob %d\0" % len(data or b""), usedforsecurity=False)
-    state.update(data or b"")
-    return "0" * 2 * state.digest_size if data is None else state.hexdigest()
-
-
 def parse_hash(field: str) -> tuple[Hash | None, str | None]:
     """The value, if the field leaves no doubt about it, and what is wrong with the spelling."""
     if not field:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, git_header, unified
-from hunkwise.syntax.hashes import blob_id
+from hunkwise.syntax import boundaries, unified
+from hunkwise.syntax.blob_ids import has_id, index_line
 from hunkwise.syntax.lines import (
     USUAL_CONTEXT,
     leading_context,
@@ -37,12 +37,11 @@ def is_list(text: Text, start: int, end: int) -> bool:
 
 def is_proven_whole(text: Text, section: Section) -> bool:
     """Whether the hunks show a whole file, by its blob id on the `index` line."""
-    index = git_header.GitHeader(text, section).fields.get("index")
-    if not index or not (ids := git_header.INDEX.match(index.value)):
+    if not (ids := index_line(text, section)):
         return False
-    side, stated = (Side.NEW, ids[2]) if section.status is Status.ADDED else (Side.OLD, ids[1])
+    side, stated = (Side.NEW, ids.new) if section.status is Status.ADDED else (Side.OLD, ids.old)
     data = to_bytes("".join(line.text for line in side_lines(section_lines(text, section), side)))
-    return any(blob_id(data, name).startswith(stated) for name in ("sha1", "sha256"))
+    return has_id(data, stated)
 
 
 def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:

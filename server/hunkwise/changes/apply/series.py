@@ -12,7 +12,6 @@ from hunkwise.changes.apply.overlay import History, Overlay
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.apply.tool import tool_for
 from hunkwise.sources.evidence import Tree
-from hunkwise.sources.files import SourceError
 from hunkwise.sources.series import Order, Series
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
@@ -71,7 +70,9 @@ class _Replay:
         """Give the tree with the earlier patches applied."""
         while (step := self._forwards.steps) < index:
             is_pushed = step < (self._series.pushed or 0)
-            changes = {} if is_pushed else self.judge(self._read(step), step)[1].changes
+            changes = (
+                {} if is_pushed else self.judge(self._series.read_or_empty(step), step)[1].changes
+            )
             self._forwards.add_step(changes)
         overlay = Overlay(self._series.files, self._forwards, index)
         overlay.patch = self._series.members[index].path.name
@@ -83,18 +84,14 @@ class _Replay:
         last = (len(self._series.members) if pushed is None else pushed) - 1
         while (step := self._backwards.steps) < last - index:
             overlay = Overlay(files, self._backwards, step)
-            _run(self._read(last - step), self._tree(last - step), overlay, undo=True)
+            _run(
+                self._series.read_or_empty(last - step), self._tree(last - step), overlay, undo=True
+            )
             self._backwards.add_step(overlay.changes)
         return Overlay(files, self._backwards, max(0, last - index))
 
     def _tree(self, index: int) -> Tree:
         return Tree(self._series.files, series=self._series, position=index)
-
-    def _read(self, index: int) -> Document:
-        try:
-            return self._series.read(index)
-        except SourceError:
-            return Document.of("")
 
 
 def _run(document: Document, tree: Tree, overlay: Overlay, undo: bool = False) -> _Results:

@@ -14,7 +14,7 @@ from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Files, Progress, SourceError, no_progress
 from hunkwise.syntax import binary_patch, layout, paths
-from hunkwise.syntax.hashes import blob_id
+from hunkwise.syntax.blob_ids import blob_id
 from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.unified import write_range

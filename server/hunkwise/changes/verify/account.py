@@ -14,7 +14,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.model import Basis, Tally, Verification
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import NO_WHEELS, Tree
+from hunkwise.sources.evidence import NO_WHEELS, Evidence
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.gaps import Gap, gaps_in
@@ -30,12 +30,13 @@ class Account:
         self,
         document: Document,
         changesets: list[Changes],
-        tree: Tree | None,
+        evidence: Evidence,
         applications: Callable[[], dict[int, Application]],
     ) -> None:
         self._document = document
         self._changesets = changesets
-        self._tree = tree
+        self._tree = evidence.tree
+        self._is_repository_stated = bool(evidence.git and evidence.git.stated)
         self._applications = applications
 
     def of_section(self, changes: Changes, section: Section) -> Verification:
@@ -45,14 +46,35 @@ class Account:
         by_rows = changes.row_checks.verification(section) if changes.records else None
         if by_rows and by_rows.verdict is Verdict.CONTRADICTED:
             return by_rows
+        by_tree = None
         if self._tree and (application := self._applications().get(section.start)):
-            return _by_tree(self._document.text, section, application, self._tree.guessed)
+            by_tree = _by_tree(self._document.text, section, application, self._tree.guessed)
+        by_git = changes.git.verification(section) if changes.git else None
+        if best := self._better(by_git, by_tree):
+            return best
         if by_rows and by_rows.verdict is Verdict.VERIFIED:
             return by_rows
         if changes.upgrade or by_rows:
             reason = (changes.unavailable or NO_WHEELS).message
             return (by_rows or _NO_EVIDENCE)._replace(reason=reason)
         return _NO_EVIDENCE
+
+    def _better(
+        self, by_git: Verification | None, by_tree: Verification | None
+    ) -> Verification | None:
+        """Choose between a repository's verdict and a tree's. All that were named must agree."""
+        if by_git and self._is_repository_stated:
+            is_weaker = by_tree and by_tree.verdict is not Verdict.VERIFIED
+            return by_tree if is_weaker and by_git.verdict is not Verdict.CONTRADICTED else by_git
+        if not by_git or by_git.verdict is Verdict.UNCHECKED:
+            return by_tree
+        is_tree_stated = self._tree and not self._tree.guessed
+        # People edit patches by hand, and such a patch is as good as it applies.
+        return (
+            by_tree
+            if by_tree and (is_tree_stated or by_git.verdict is Verdict.CONTRADICTED)
+            else by_git
+        )
 
     def of_change(self, changes: Changes, change: FileChange) -> Verification:
         """Judge a changed file, which the diff may have left out."""
@@ -89,12 +111,7 @@ class Account:
         """Whether the diff shows every change; None where that is unknown."""
         if self.tally.left_out or any(verification.omits for verification in self.shown):
             return False
-        is_known = self._changesets and all(
-            changes.real_changes is not None
-            and not (changes.account and changes.account.doubt)
-            and all(section.sound for section in changes.changeset.sections)
-            for changes in self._changesets
-        )
+        is_known = self._changesets and all(map(_has_known_changes, self._changesets))
         return True if is_known else None
 
     @lazy
@@ -113,16 +130,31 @@ class Account:
         forms = (gap.form for gap in self.gaps if gap.form and not gap.form.may_be_prose)
         return self._document.unread or next(forms, None)
 
+    @property
+    def _unchecked_commits(self) -> int:
+        """How many commits show no file, and could not be looked at to see if that is right."""
+        empty = (c.git for c in self._changesets if c.git and not c.changeset.sections)
+        return sum(bool(account.no_commit) for account in empty)
+
     @lazy
     def tally(self) -> Tally:
         shown = Tally.of(verification.verdict for verification in self.shown)
         text = self._document.text
         unread = len(text) - text.lines.count("") if self._document.unread else 0
         return shown._replace(
-            unchecked=shown.unchecked + len(self._document.mentions),
+            unchecked=shown.unchecked + len(self._document.mentions) + self._unchecked_commits,
             left_out=sum(changes.left_out_count for changes in self._changesets),
             unread_lines=unread + sum(len(gap.lines) for gap in self.gaps),
         )
+
+
+def _has_known_changes(changes: Changes) -> bool:
+    """Tell whether the evidence lists every real change, and each section could be held to it."""
+    if not all(section.sound for section in changes.changeset.sections):
+        return False
+    if changes.git:
+        return bool(changes.git.commit) or not (changes.changeset.sections or changes.git.no_commit)
+    return changes.real_changes is not None and not (changes.account and changes.account.doubt)
 
 
 def _by_tree(text: Text, section: Section, application: Application, guessed: bool) -> Verification:

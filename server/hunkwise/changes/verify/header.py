@@ -10,11 +10,11 @@ from hunkwise.changes.content import Content
 from hunkwise.changes.difference import Difference
 from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax import git, git_header, paths
+from hunkwise.syntax.blob_ids import blob_id, has_id
 from hunkwise.syntax.git_header import GitHeader
-from hunkwise.syntax.hashes import blob_id
-from hunkwise.syntax.lines import heading
+from hunkwise.syntax.lines import heading, leading_context
 from hunkwise.syntax.model import Dialect, Section, Side, Status
-from hunkwise.text import Text, from_bytes, split_lines
+from hunkwise.text import Text, to_bytes
 from hunkwise.wording import count, escape_unprintable, quoted
 
 _BACKUP_SUFFIXES = ("", ".orig", ".old", ".new", ".bak", "~")
@@ -75,23 +75,23 @@ class HeaderCheck:
 
     def false_labels(self) -> Iterator[Difference]:
         """Find the untrue statements that leave the result as it is."""
-        yield from self._false_headings()
+        yield from false_headings(self._text, self._section, self._content.old or b"")
         for line in range(self._section.start, self._section.header_end):
             if self._section.dialect is Dialect.CLASSIC and git.FIELD.match(self._text.lines[line]):
                 yield Difference(self._text.line_span(line), "No diff --git line is above this one")
-        index = self._git and self._git.fields.get("index")
-        if not index or not (ids := git_header.INDEX.match(index.value)):
+        if not (ids := self._git and self._git.ids):
             return
-        for side, stated in zip(Side, (ids[1], ids[2]), strict=True):
-            real = [blob_id(self._content.side(side), name) for name in ("sha1", "sha256")]
-            if not any(identifier.startswith(stated) for identifier in real):
+        for side in Side:
+            stated, data = ids.side(side), self._content.side(side)
+            if not has_id(data, stated):
+                real = blob_id(data, "sha1" if len(stated) <= 40 else "sha256")
                 yield Difference(
-                    self._text.line_span(index.line),
+                    self._text.line_span(ids.line),
                     f"The {side} blob id is {stated}, but {self._name} in the {side} wheel gives "
-                    f"{real[len(stated) > 40][: len(stated)]}",
+                    f"{real[: len(stated)]}",
                 )
-        if ids[3] and self._modes:
-            yield from self._false_mode(next(iter(self._modes)), index.line, ids[3])
+        if ids.mode and self._modes:
+            yield from self._false_mode(next(iter(self._modes)), ids.line, ids.mode)
 
     def _stated_modes(self) -> dict[Side, git_header.HeaderLine]:
         if self._git:
@@ -125,24 +125,22 @@ class HeaderCheck:
             for other in (written.old_name, written.new_name)
         )
 
-    def _false_headings(self) -> Iterator[Difference]:
-        """Look for each hunk's heading above its first change. Tools cut headings short."""
-        text, old = self._text, from_bytes(self._content.old or b"")
-        lines, line, offset = split_lines(old), 0, 0
-        for hunk in sorted(self._section.hunks, key=lambda hunk: hunk.old_start):
-            stated = heading(text, hunk)
-            if not stated or not hunk.numbered:
-                continue
-            body = text.marks[hunk.body : hunk.end]
-            change = hunk.first(Side.OLD) + len(body) - len(body.lstrip(" \n"))
-            offset, line = offset + sum(map(len, lines[line:change])), max(line, change)
-            if old.rfind(_without_cut_character(stated), 0, offset) < 0:
-                column = text.content(hunk.line).rfind(stated)
-                yield Difference(
-                    text.line_span(hunk.line, column),
-                    f"The hunk is labelled {quoted(stated)}, but no such line is above it in "
-                    f"{self._name}; do not go by the label",
-                )
+
+def false_headings(text: Text, section: Section, old: bytes) -> Iterator[Difference]:
+    """Look for each hunk's heading above its first change. Tools cut headings short."""
+    lines: dict[str, int] = {}
+    for hunk in section.hunks:
+        if not hunk.numbered or not (stated := heading(text, hunk)):
+            continue
+        if stated not in lines:
+            at = old.find(to_bytes(_without_cut_character(stated)))
+            lines[stated] = old.count(b"\n", 0, at) if at >= 0 else len(old)
+        if lines[stated] >= hunk.first(Side.OLD) + leading_context(text, hunk):
+            yield Difference(
+                text.line_span(hunk.line, text.content(hunk.line).rfind(stated)),
+                f"The hunk is labelled {quoted(stated)}, but no such line is above it in "
+                f"{escape_unprintable(section.path or '')}; do not go by the label",
+            )
 
 
 def _without_cut_character(stated: str) -> str:

@@ -9,14 +9,25 @@ from typing import NamedTuple
 
 from hunkwise.changes.difference import Difference
 from hunkwise.changes.model import Verdict
+from hunkwise.syntax.model import Side
 
 
 class Basis(StrEnum):
     """What a section was held against."""
 
     WHEELS = "both wheels"
+    COMMIT = "the commit"
+    BLOBS = "blob ids"
     RECORD = "RECORD"
     TREE = "the tree"
+
+
+class BlobMismatch(NamedTuple):
+    side: Side
+    message: str
+    true_id: str | None
+    """What that side's id would be if the hunks are right."""
+    false_line: Difference | None = None
 
 
 class Verification(NamedTuple):
@@ -32,6 +43,11 @@ class Verification(NamedTuple):
     """Whether the section is known to leave out a part of its file's change."""
     size_matches: bool = False
     """Whether the hunks account for the size in RECORD, though nothing proves the content."""
+    blob_mismatch: BlobMismatch | None = None
+    lacks_evidence: bool = False
+    """Whether it was not checked because the repository lacks its blobs."""
+    is_reported: bool = False
+    """Whether it was not checked because of damage that has a finding of its own."""
 
     @classmethod
     def unchecked(cls, reason: str, *, omits: bool = False) -> Verification:
