@@ -10,7 +10,8 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.tool import Tool
 from hunkwise.rules.context import TOOL_REFUSES
 from hunkwise.rules.model import Finding, Rule, Severity
-from hunkwise.syntax import binary_patch, boundaries
+from hunkwise.syntax import binary_patch, boundaries, paths
+from hunkwise.syntax.blob_ids import IndexLine, index_line
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.git_header import HeaderFault, Refuser, header_faults, separator_fault
 from hunkwise.syntax.model import Dialect, Section, Side, Status, Style
@@ -105,8 +106,17 @@ def _check_readable(document: Document, section: Section, tool: Tool) -> Iterato
     elif not section.start and document.encoding.bom and document.encoding.codec == "utf-8":
         message = f"The byte order mark hides this line from {tool}; save the patch without it"
         yield TOOL_REFUSES.at(span, message)
+    elif (
+        tool is Tool.PATCH and (ids := index_line(text, section)) and _has_false_zeros(section, ids)
+    ):
+        message = "patch takes a blob id of zeros to mean that there is no file; remove this line"
+        yield TOOL_REFUSES.at(text.line_span(ids.line), message)
     elif fault := _misread_name(text, section, tool):
         yield TOOL_REFUSES.at(text.line_span(fault.line), fault.message)
+
+
+def _has_false_zeros(section: Section, ids: IndexLine) -> bool:
+    return any(section.side_path(side) and not ids.side(side).strip("0") for side in Side)
 
 
 def _misread_name(text: Text, section: Section, tool: Tool) -> HeaderFault | None:
@@ -114,11 +124,15 @@ def _misread_name(text: Text, section: Section, tool: Tool) -> HeaderFault | Non
     lines = range(section.start, section.header_end)
     named = [line for line in lines if text.content(line).startswith(("--- ", "+++ "))]
     for line in named or (lines[:1] if section.dialect is Dialect.GIT else ()):
-        raw, is_spaced = (
-            text.lines[line],
-            " " in (section.old_name or "") + (section.new_name or ""),
+        raw = text.lines[line]
+        name = (
+            paths.read_stamped_name(raw[4:])[0]
+            if named
+            else f"{section.old_name}{section.new_name}"
         )
-        if tool is Tool.PATCH and is_spaced and not re.search(r'["\t]|/dev/null', raw):
+        if tool is Tool.PATCH and (
+            raw.endswith('" ') or (" " in name and not re.search(r'["\t]', raw))
+        ):
             message = "patch ends a name at a space, unless it is quoted or a tab follows it"
             return HeaderFault(line, message)
         if tool.is_git and section.dialect is Dialect.GIT:

@@ -73,7 +73,7 @@ def read_blocks(text: Text, section: Section) -> list[Block] | None:
         end = next((at for at in range(line, section.end) if not text.content(at)), None)
         if end is None:
             raise DamagedData(line, "it is cut short, or lacks the empty line that ends it")
-        if odd := [at for at in range(line, end) if text.line_end(at) != text.line_end(opener)]:
+        if odd := [at for at in range(line, end + 1) if text.line_end(at) != text.line_end(opener)]:
             raise DamagedData(odd[0], "this line ends differently from the lines around it")
         deflated = b"".join(_decode(text.content(at), at) for at in range(line + 1, end))
         blocks.append(Block(line, header[1] == "delta", int(header[2]), deflated))

@@ -102,10 +102,7 @@ class GitHeader:
                 f"{quoted(index.value)} is not two blob ids in lower-case hex, joined by .., "
                 "and then perhaps a mode"
             )
-            is_idle = section.hunks and " " not in index.value.strip()
-            yield HeaderFault(
-                index.line, message, Refuser.GIT if is_idle else Refuser.GIT_AND_MAYBE_PATCH
-            )
+            yield HeaderFault(index.line, message)
         elif self._has_data and not (ids and min(len(ids.old), len(ids.new)) >= 40):
             line = (index or fields[_OPENER]).line
             yield HeaderFault(line, "A binary patch needs an index line with both ids in full")
@@ -141,18 +138,17 @@ class GitHeader:
         ):
             named = self.fields.get(key)
             is_null = named and paths.read_stamped_name(named.value)[0].rstrip() == paths.NO_FILE
-            if named and is_null and kind not in self.fields:
+            if has_lines and kind in self.fields:
+                side = "old" if key == "---" else "new"
+                message = f"The header has {kind}, but a hunk has {side} lines"
+                yield HeaderFault(self.fields[kind].line, message, Refuser.GIT_AND_PATCH)
+            elif named and is_null and kind not in self.fields:
                 yield HeaderFault(
                     named.line, f"/dev/null needs a {kind} line above it", Refuser.GIT
                 )
             elif named and not is_null and kind in self.fields:
-                yield HeaderFault(
-                    named.line, f"After {kind}, this line must be {key} /dev/null", Refuser.GIT
-                )
-            elif has_lines and kind in self.fields:
-                side = "old" if key == "---" else "new"
-                message = f"The header has {kind}, but a hunk has {side} lines"
-                yield HeaderFault(self.fields[kind].line, message, Refuser.GIT_AND_PATCH)
+                message = f"After {kind}, this line must be {key} /dev/null"
+                yield HeaderFault(named.line, message, Refuser.GIT)
 
     def _in_names(self) -> Iterator[HeaderFault]:
         """Require every line to name the same two files."""
@@ -181,7 +177,8 @@ class GitHeader:
         stated = section.old_path or "", section.new_path or ""
         is_move = section.status in (Status.RENAMED, Status.COPIED)
         is_plain = section.status is Status.MODIFIED and names and stated[0] == stated[1]
-        if (is_move or is_plain) and all(map(_ends_in, names, stated)):
+        readings = names, [name.partition("/")[2] for name in names]
+        if (is_move or is_plain) and (not names or list(stated) in readings):
             return Refuser.NOBODY
         return Refuser.GIT if names and not is_move else Refuser.GIT_AND_MAYBE_PATCH
 

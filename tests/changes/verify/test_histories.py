@@ -1,4 +1,4 @@
-"""Every real git diff passes `--repo --strict` or says what cannot be checked. No false one does."""
+"""A real git diff passes `--repo --strict` or says what cannot be checked. No false one does."""
 
 import os
 import re
@@ -51,6 +51,7 @@ def test_a_real_diff_passes_or_says_why_not(tmp_path, seed):
 
 def result_of(repository, parent, patch):
     """The tree that git makes of a patch on a commit, or None."""
+    (repository / ".git/index.lock").unlink(missing_ok=True)  # Some forgeries crash git.
     git(repository, "read-tree", parent)
     refused = git(repository, "apply", "--cached", stdin=to_bytes(patch), check=False).returncode
     return None if refused else output(repository, "write-tree").strip()
