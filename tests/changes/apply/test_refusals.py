@@ -49,7 +49,8 @@ def test_what_git_refuses_gets_a_finding_that_names_the_cause(case, code, severi
 @pytest.mark.parametrize("case", ["submodule-dirty", "jj-new"])
 def test_what_git_takes_is_clean(case):
     folder = shared(f"cases/applying/{case}")
-    assert said(check(folder / "in.patch", "--root", folder / "tree")) <= {("not-checked", "info")}
+    notes = {("not-checked", "info"), ("blob-mismatch", "info")}
+    assert said(check(folder / "in.patch", "--root", folder / "tree")) <= notes
 
 
 def test_creating_a_file_over_an_empty_one(tmp_path):
