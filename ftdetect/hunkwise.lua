@@ -18,6 +18,7 @@ local function is_package_diff(buf)
 end
 
 vim.filetype.add({
+  extension = { mbox = "mail", mbx = "mail" },
   pattern = {
     [".*%.dist%-info/RECORD"] = "wheelrecord",
     -- Not ".*": a second plugin with the same key would replace this entry.

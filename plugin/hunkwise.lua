@@ -30,6 +30,23 @@ vim.api.nvim_create_autocmd("BufReadCmd", {
   end,
 })
 
+vim.api.nvim_create_autocmd("StdinReadPost", {
+  group = group,
+  nested = true,
+  callback = function()
+    require("hunkwise.piped").on_read()
+  end,
+})
+
+vim.api.nvim_create_autocmd("User", {
+  group = group,
+  pattern = "FugitivePager",
+  nested = true,
+  callback = function(event)
+    require("hunkwise.fugitive").attach(event.buf)
+  end,
+})
+
 ---@param name string
 ---@param callback fun(client: vim.lsp.Client, event: table)
 local function on_own_client(name, callback)

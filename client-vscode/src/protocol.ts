@@ -18,7 +18,16 @@ export interface Signal {
   line: number;
 }
 
+export interface Commit {
+  line: number;
+  id: string;
+  subject: string;
+  label: string;
+  detail: string;
+}
+
 export interface ChangedFile {
+  commitLine: number | null;
   path: string | null;
   label: string;
   detail: string;
@@ -35,6 +44,7 @@ export interface ChangedFiles {
   total: number;
   viewed: number;
   signals: Signal[];
+  commits?: Commit[];
   files: ChangedFile[];
 }
 

@@ -33,6 +33,7 @@ end
 ---@param buf integer
 function M.attach(client, buf)
   require("hunkwise.workspace").add_root(client, buf)
+  require("hunkwise.workspace").send_origin(client, buf)
   colours.attach(client, buf)
   require("hunkwise.quickfix").refresh(buf)
   if options.is_on("keys") then

@@ -16,16 +16,12 @@ local function file_row(file)
   return { label = label, text = table.concat(facts, "  "), line = file.line, path = file.path }
 end
 
----@param changes table The result of `changedFiles`.
+---@param files table[] Those of one commit, or of none.
 ---@param all boolean Whether to list the files of collapsed groups too.
----@return string title
 ---@return hunkwise.Row[]
-local function file_rows(changes, all)
+local function group_rows(files, all)
   local rows, groups = {}, {}
-  for _, signal in ipairs(changes.signals) do
-    table.insert(rows, { label = "! Signal", text = signal.message, line = signal.line })
-  end
-  for _, file in ipairs(changes.files) do
+  for _, file in ipairs(files) do
     if file.collapsed and not all then
       if not groups[file.group] then
         groups[file.group] = { files = 0, viewed = 0, line = file.line }
@@ -40,6 +36,32 @@ local function file_rows(changes, all)
   for name, group in pairs(groups) do
     group.label = (group.viewed == group.files and "✓ " or "  ") .. name
     group.text = group.files == 1 and "1 file" or ("%d files"):format(group.files)
+  end
+  return rows
+end
+
+---@param changes table The result of `changedFiles`.
+---@param all boolean
+---@return string title
+---@return hunkwise.Row[]
+local function file_rows(changes, all)
+  local rows, commits, run = {}, {}, {}
+  for _, signal in ipairs(changes.signals) do
+    table.insert(rows, { label = "! Signal", text = signal.message, line = signal.line })
+  end
+  for _, commit in ipairs(changes.commits or {}) do
+    local text = commit.detail == "" and commit.subject or commit.subject .. " · " .. commit.detail
+    local label = commit.id == "" and "Patch" or commit.id
+    commits[commit.line] = { label = label, text = text, line = commit.line }
+  end
+  for index, file in ipairs(changes.files) do
+    table.insert(run, file)
+    local following = changes.files[index + 1]
+    if not following or following.commitLine ~= file.commitLine then
+      vim.list_extend(rows, { commits[file.commitLine] })
+      vim.list_extend(rows, group_rows(run, all))
+      run = {}
+    end
   end
   if changes.total > #changes.files then
     local text = ("… and %d more files"):format(changes.total - #changes.files)

@@ -3,6 +3,12 @@
 local M = {}
 
 ---@param buf integer
+---@return boolean
+function M.is_named(buf)
+  return vim.startswith(vim.api.nvim_buf_get_name(buf), "untitled://")
+end
+
+---@param buf integer
 function M.name(buf)
   if vim.api.nvim_buf_get_name(buf) ~= "" then
     return

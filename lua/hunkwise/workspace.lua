@@ -4,6 +4,8 @@ local program = require("hunkwise.program")
 
 local M = {}
 
+---@alias hunkwise.Origin { folder: string, commit?: string }
+
 local MARKERS = { ".git", ".hg", ".svn", ".pc", "pyproject.toml" }
 
 local told_missing = false
@@ -27,6 +29,10 @@ end
 ---@param buf integer
 ---@return string
 function M.root(buf)
+  local origin = require("hunkwise.fugitive").origin(buf)
+  if origin then
+    return origin.folder
+  end
   local name = vim.api.nvim_buf_get_name(buf)
   local is_file = name ~= "" and not name:find("^%a[%w+.-]+://")
   return vim.fs.root(is_file and name or vim.fn.getcwd(), MARKERS) or vim.fn.getcwd()
@@ -68,6 +74,24 @@ function M.add_root(client, buf)
   table.insert(client.workspace_folders, folder)
   local event = { added = { folder }, removed = {} }
   client:notify("workspace/didChangeWorkspaceFolders", { event = event })
+end
+
+---Tells the server which repository a buffer is from, where its name does not.
+---@param client vim.lsp.Client
+---@param buf integer
+function M.send_origin(client, buf)
+  local origin = require("hunkwise.fugitive").origin(buf)
+  local is_ours_to_choose = vim.lsp.config.hunkwise.root_dir == M.root_dir
+  if not origin and is_ours_to_choose and require("hunkwise.untitled").is_named(buf) then
+    origin = { folder = M.root(buf) }
+  end
+  if origin then
+    require("hunkwise.server").execute(client, "setOrigin", {
+      uri = vim.uri_from_bufnr(buf),
+      folder = vim.uri_from_fname(origin.folder),
+      commit = origin.commit,
+    })
+  end
 end
 
 return M

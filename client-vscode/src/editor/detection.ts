@@ -14,7 +14,12 @@ const BARE_TITLE = /^[A-Za-z0-9][\w.-]* v?\d\S* (→|->) v?\d\S*\s*\n\r?\n.+\r?\
 /** A saved mail may be encoded, and then only its subject shows that it holds a patch. */
 const MAIL_NAME = /\.(eml|mbox|mbx)$/;
 const PATCH_IN_MAIL = /^(Subject: \[.*PATCH|diff --git )/m;
-const MAIL_LINES = 500;
+/** How git starts a log or a diffstat, also with colours or a graph. Either may have no diff. */
+const GIT_OUTPUT = /^[*| ]*(commit [0-9a-f]{7,}|[0-9a-f]{7,64} |diff --git )|^ \S.* \| +(\d|Bin)/;
+const DIFF_IN_OUTPUT = /^[|/\\ ]*diff --(git|cc) /m;
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[[0-9;]*m/g;
+const SEARCHED_LINES = 2000;
 const LONGEST_LINE = 1000;
 
 function languageOf(document: TextDocument): string | undefined {
@@ -24,9 +29,10 @@ function languageOf(document: TextDocument): string | undefined {
   if (BARE_TITLE.test(lines.join("\n"))) {
     return "package-diff";
   }
+  const start = () => document.getText(new Range(0, 0, SEARCHED_LINES, 0)).replace(COLOUR, "");
   if (
-    MAIL_NAME.test(document.uri.path) &&
-    PATCH_IN_MAIL.test(document.getText(new Range(0, 0, MAIL_LINES, 0)))
+    (MAIL_NAME.test(document.uri.path) && PATCH_IN_MAIL.test(start())) ||
+    (GIT_OUTPUT.test(lines[0]?.replace(COLOUR, "") ?? "") && DIFF_IN_OUTPUT.test(start()))
   ) {
     return "diff";
   }

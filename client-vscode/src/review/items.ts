@@ -1,4 +1,4 @@
-// The items of the Changed files tree: signals, the files in reading order, then notes.
+// The items of the Changed files tree: signals, the files by commit and group, then notes.
 
 import {
   type Command,
@@ -8,8 +8,8 @@ import {
   TreeItemCollapsibleState,
 } from "vscode";
 
-import type { ChangedFile, Note, Place, Signal } from "../protocol";
-import { factsOf, groupsOf, iconOf, joined, SIGNAL_ICON } from "./labels";
+import type { ChangedFile, Commit, Note, Place, Signal } from "../protocol";
+import { commitsOf, factsOf, groupsOf, iconOf, joined, SIGNAL_ICON } from "./labels";
 import { atLine, type Overview, placeOf } from "./review";
 
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
@@ -20,7 +20,7 @@ export class Item extends TreeItem {
   place?: Place;
   noteId?: string;
   /** For a group of files, what names it to the server. */
-  group?: { uri: string; group: string };
+  group?: { uri: string; group?: string; commitLine?: number };
 }
 
 function item(label: string, fields: Partial<Item>): Item {
@@ -66,30 +66,57 @@ function noteItem(uri: string, note: Note): Item {
   });
 }
 
-export function itemsOf({ uri, signals, files, notes }: Overview): Item[] {
-  const { Collapsed, Expanded } = TreeItemCollapsibleState;
-  const group = (name: string, children: Item[], fields: Partial<Item> = {}) =>
-    item(name, { id: `${uri} ${name}`, children, collapsibleState: Expanded, ...fields });
+function folder(id: string, label: string, children: Item[], fields: Partial<Item> = {}): Item {
+  const collapsibleState = TreeItemCollapsibleState.Expanded;
+  return item(label, { id, children, collapsibleState, ...fields });
+}
 
-  const groups = [
-    group(
-      "Signals",
-      signals.map((signal) => signalItem(uri, signal)),
-    ),
-    ...groupsOf(files).map(([name, members]) => {
-      const viewed = members.filter((file) => file.viewed).length;
-      const children = members.map((file) => fileItem(uri, file));
-      return group(name, children, {
-        description: `${viewed}/${members.length}`,
-        checkboxState: checkbox(viewed === members.length),
-        group: { uri, group: name },
-        collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
-      });
-    }),
-    group(
-      "Notes",
-      notes.map((note) => noteItem(uri, note)),
-    ),
+function progressOf(files: ChangedFile[]): Pick<Item, "checkboxState"> & { description: string } {
+  const viewed = files.filter((file) => file.viewed).length;
+  return {
+    description: `${viewed}/${files.length}`,
+    checkboxState: checkbox(viewed === files.length),
+  };
+}
+
+function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
+  const { Collapsed, Expanded } = TreeItemCollapsibleState;
+  return groupsOf(files).map(([group, members]) => {
+    const children = members.map((file) => fileItem(uri, file));
+    return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
+      ...progressOf(members),
+      group: { uri, group, commitLine },
+      collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
+    });
+  });
+}
+
+/** Most commits are small, so only the groups that can wait get a level of their own. */
+function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
+  const collapsed = files.filter((file) => file.collapsed);
+  const children = [
+    ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file)),
+    ...groupItems(uri, collapsed, commit.line),
   ];
-  return groups.filter(({ children }) => children.length);
+  const { description, checkboxState } = progressOf(files);
+  return folder(`${uri} ${commit.line}`, commit.label, children, {
+    description: joined(description, commit.detail),
+    tooltip: `${commit.label}\n${commit.detail}`.trim(),
+    iconPath: new ThemeIcon("git-commit"),
+    checkboxState,
+    group: { uri, commitLine: commit.line },
+  });
+}
+
+export function itemsOf(overview: Overview): Item[] {
+  const { uri } = overview;
+  const signals = overview.signals.map((signal) => signalItem(uri, signal));
+  const notes = overview.notes.map((note) => noteItem(uri, note));
+  return [
+    folder(`${uri} Signals`, "Signals", signals),
+    ...commitsOf(overview).flatMap(([commit, files]) =>
+      commit ? [commitItem(uri, commit, files)] : groupItems(uri, files),
+    ),
+    folder(`${uri} Notes`, "Notes", notes),
+  ].filter(({ children }) => children.length);
 }

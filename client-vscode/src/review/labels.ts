@@ -2,7 +2,7 @@
 
 import { ThemeColor, ThemeIcon } from "vscode";
 
-import type { ChangedFile, ChangedFiles } from "../protocol";
+import type { ChangedFile, ChangedFiles, Commit } from "../protocol";
 
 const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
   added: ["diff-added", "charts.green"],
@@ -25,6 +25,19 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
 
 export function factsOf(file: ChangedFile): string {
   return joined(file.detail, !file.shown && "not shown");
+}
+
+/** Each commit with its files, in the document's order. Some files may be of no commit. */
+export function commitsOf({ commits, files }: ChangedFiles): [Commit | undefined, ChangedFile[]][] {
+  const byLine = new Map<number | null, Commit>(commits?.map((commit) => [commit.line, commit]));
+  const parts = new Map<Commit | undefined, ChangedFile[]>();
+  for (const file of files) {
+    const commit = byLine.get(file.commitLine);
+    const members = parts.get(commit) ?? [];
+    members.push(file);
+    parts.set(commit, members);
+  }
+  return [...parts];
 }
 
 /** The groups in reading order. */

@@ -3,7 +3,7 @@
 import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
 import { withoutIcons } from "../text";
-import { factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
+import { commitsOf, factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
 import { atLine, type Overview, reveal } from "./review";
 
 type Choice = QuickPickItem & { line?: number };
@@ -18,7 +18,10 @@ export async function pickChangedFile(overview: Overview): Promise<void> {
     iconPath: SIGNAL_ICON,
     line,
   }));
-  const files = groupsOf(overview.files).flatMap(([name, members]) =>
+  const sections = commitsOf(overview).flatMap(([commit, members]): ReturnType<typeof groupsOf> =>
+    commit ? [[withoutIcons(commit.label), members]] : groupsOf(members),
+  );
+  const files = sections.flatMap(([name, members]) =>
     section(
       name,
       members.map((file) => ({

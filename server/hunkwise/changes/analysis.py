@@ -18,7 +18,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import Verdict
-from hunkwise.changes.review_order import Entry, Group, reading_order
+from hunkwise.changes.review_order import Part, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.changes.verify.account import Account
 from hunkwise.changes.verify.distribution import DistributionAccount
@@ -137,7 +137,7 @@ class Analysis:
         return DistributionAccount(self.document.rows, distribution, why) if distribution else None
 
     @lazy
-    def groups(self) -> dict[Group, list[Entry]]:
+    def parts(self) -> list[Part]:
         return reading_order(self.changesets)
 
     @lazy

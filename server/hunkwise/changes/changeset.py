@@ -20,7 +20,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Changeset, Dialect, Section, Status
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Status
 from hunkwise.syntax.record import Field
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import Span, Text
@@ -66,6 +66,11 @@ class Changes(Pairing):
                     known[section.revision] = whole_file_mismatch(self.text, section)
                 if known[section.revision]:
                     yield section, known[section.revision]
+
+    @property
+    def commit(self) -> Commit | None:
+        heading = self.changeset.heading
+        return heading if isinstance(heading, Commit) else None
 
     @property
     def is_upgrade(self) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
@@ -48,7 +50,24 @@ class Entry(NamedTuple):
         return section.added + section.removed if section else 0
 
 
-def reading_order(changesets: list[Changes]) -> dict[Group, list[Entry]]:
+class Part(NamedTuple):
+    """The files of one commit, or those that are of none."""
+
+    of_commit: Changes | None
+    groups: dict[Group, list[Entry]]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entries in self.groups.values() for entry in entries]
+
+
+def reading_order(changesets: list[Changes]) -> list[Part]:
+    """The parts that have files, in the document's order."""
+    runs = groupby(changesets, key=lambda changes: changes if changes.commit else None)
+    return [Part(of_commit, groups) for of_commit, run in runs if (groups := _groups(run))]
+
+
+def _groups(changesets: Iterable[Changes]) -> dict[Group, list[Entry]]:
     """The groups that have files, in order, each with its largest change first."""
     groups: dict[Group, list[Entry]] = {group: [] for group in Group}
     for changes in changesets:

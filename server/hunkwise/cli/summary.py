@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 import json
-import math
-import shutil
-import sys
-import textwrap
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.review_order import Entry, Group
 from hunkwise.cli import inputs, tally
 from hunkwise.cli.summary_json import as_json
-from hunkwise.cli.terminal import Painter, complain, inert, progress
+from hunkwise.cli.summary_text import text_lines
+from hunkwise.cli.terminal import complain, progress
 from hunkwise.ide.overview import (
-    Overview,
     as_markdown,
-    collapsed_line,
-    measure,
-    name_of,
     overview,
 )
 from hunkwise.rules.engine import find_all
@@ -32,12 +23,7 @@ from hunkwise.sources import resolve
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Kind
-from hunkwise.wording import count, escape_unprintable, markdown
-
-_SCREEN = (80, 36)
-_BAR_WIDTH = 10
-_FEWEST_FILES = 3
-_COLOURS = {Group.NEW: "green", Group.REMOVED: "red"}
+from hunkwise.wording import count, markdown
 
 
 def run(options: Namespace) -> int:
@@ -61,7 +47,7 @@ def run(options: Namespace) -> int:
     if options.format == "markdown":
         print(f"# {markdown(glance.title or 'Changes')}\n\n{as_markdown(glance)}")
     else:
-        print("\n".join(_text_lines(glance, options.all)))
+        print("\n".join(text_lines(glance, options.all)))
     return 0
 
 
@@ -94,69 +80,3 @@ def _read(options: Namespace) -> Analysis:
         if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
     return Analysis(document.plain, evidence._replace(tree=None))
-
-
-def _text_lines(glance: Overview, everything: bool) -> list[str]:
-    paint = Painter(sys.stdout)
-    width, height = shutil.get_terminal_size(_SCREEN) if sys.stdout.isatty() else _SCREEN
-    width = max(60, min(width, 110))
-
-    def wrapped(text: str, first: str = "") -> list[str]:
-        safe = inert(text).replace(
-            "::", ": :"
-        )  # Wrapping may bring any word to the start of a line.
-        return textwrap.wrap(
-            safe, width, initial_indent=first, subsequent_indent="    ", break_on_hyphens=False
-        )
-
-    head = [paint(glance.title, "bold")] if glance.title else []
-    head += [*wrapped(glance.totals), *wrapped(glance.verdicts)]
-    for origin in glance.origins:
-        kind, location, sha256, _ = origin
-        name = inert(escape_unprintable(str(location)))
-        name = name if len(name) <= width - 8 else "…" + name[9 - width :]
-        head.append(paint(f"  {kind} {name}", "dim"))
-        head += [paint(f"    sha256 {sha256}", "dim")] if sha256 else []
-        head += [paint(f"    {origin.reach}", "dim")] if origin.reach else []
-    if glance.signals or glance.unknowns:
-        head += ["", paint("Signals", "bold", "yellow")]
-        head += [line for signal in glance.signals for line in wrapped(signal.text, "  • ")]
-        head += [line for unknown in glance.unknowns for line in wrapped(unknown, "  ? ")]
-    listed = {group: e for group, e in glance.groups.items() if everything or not group.collapsed}
-    tail = [
-        paint(line, "dim")
-        for group, entries in glance.groups.items()
-        if group not in listed
-        for line in wrapped(collapsed_line(group, entries))
-    ]
-    room = math.inf if everything else height - len(head) - len(tail) - 2 * len(listed) - 2
-    shares = _shares([len(entries) for entries in listed.values()], room)
-    largest = max((entries[0].weight for entries in listed.values()), default=0)
-    body = []
-    for (group, entries), share in zip(listed.items(), shares, strict=True):
-        more = f", the {share} largest; --all lists the rest" if share < len(entries) else ""
-        body += [
-            "",
-            paint(str(group), "bold") + paint(f" ({count(len(entries), 'file')}{more})", "dim"),
-        ]
-        body += _file_lines(entries[:share], largest, width, paint)
-    return [*head, *body, *([""] if tail else []), *tail]
-
-
-def _shares(sizes: list[int], room: float) -> list[int]:
-    """How many files of each group fit, with the room shared evenly."""
-    most = _FEWEST_FILES
-    while most < max(sizes, default=0) and sum(min(size, most + 1) for size in sizes) <= room:
-        most = most + 1 if room < math.inf else max(sizes)
-    return [min(size, most) for size in sizes]
-
-
-def _file_lines(entries: list[Entry], largest: int, width: int, paint: Painter) -> Iterator[str]:
-    for entry in entries:
-        # By square root, so that one huge file does not flatten the rest.
-        length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0
-        bar = paint("█" * length, _COLOURS.get(entry.group, "blue")) + " " * (_BAR_WIDTH - length)
-        name, size = inert(escape_unprintable(name_of(entry.change))), measure(entry.change)
-        room = width - _BAR_WIDTH - len(size) - 5
-        name = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
-        yield f"  {bar if length else '·'.ljust(_BAR_WIDTH)} {name.ljust(room)}  {size}".rstrip()

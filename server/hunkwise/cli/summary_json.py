@@ -9,11 +9,10 @@ from hunkwise.changes.review_order import Entry, line_counts
 from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import tally
 from hunkwise.ide.overview import unknowns
-from hunkwise.syntax.model import Commit
 
 
 def as_json(analysis: Analysis, errors: Mapping[str, int]) -> dict[str, object]:
-    ordered = (entry for entries in analysis.groups.values() for entry in entries)
+    ordered = (entry for part in analysis.parts for entry in part.entries)
     ranked = {id(entry.change): (rank, entry) for rank, entry in enumerate(ordered, 1)}
     files = [change for changes in analysis.changesets for change in changes.files]
     return {
@@ -37,7 +36,6 @@ def as_json(analysis: Analysis, errors: Mapping[str, int]) -> dict[str, object]:
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
     added, removed = line_counts(changes, change) or (None, None)
-    heading = changes.changeset.heading
     return {
         "path": change.path,
         "old_path": change.old_path,
@@ -50,7 +48,8 @@ def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
         "verdict": analysis.account.of_change(changes, change).verdict,
         "rank": rank,
         "group": group,
-        "commit": heading.identifier if isinstance(heading, Commit) else None,
+        "commit": changes.commit and changes.commit.identifier,
+        "subject": changes.commit and changes.commit.subject,
     }
 
 

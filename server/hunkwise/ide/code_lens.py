@@ -11,7 +11,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.headlines import headlines
-from hunkwise.ide.overview import measure
+from hunkwise.ide.overview import commit_state, measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
@@ -35,6 +35,12 @@ def lenses(review: Review) -> Iterator[Lens]:
             yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
     for changes in analysis.changesets:
         yield from _title_lenses(analysis, changes)
+        if (
+            changes.commit
+            and changes.changeset.sections
+            and (state := commit_state(analysis, changes))
+        ):
+            yield Lens(changes.commit.start, state)
         for section in changes.changeset.sections:
             if not room:
                 left = len(analysis.document.sections) - MOST_LENSES

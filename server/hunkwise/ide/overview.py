@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,12 +10,12 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
-from hunkwise.changes.review_order import Entry, Group, reading_order
+from hunkwise.changes.review_order import Entry, Group, Part, reading_order
 from hunkwise.changes.signals import release
 from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.ide.headlines import Headline, headlines
 from hunkwise.sources.evidence import Origin, Unavailable
-from hunkwise.syntax.model import Status
+from hunkwise.syntax.model import Commit, Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.wording import (
     clip,
@@ -27,6 +28,19 @@ from hunkwise.wording import (
 )
 
 _MOST_NAMED = 3
+_LONGEST_SUBJECT = 200
+
+
+class Listing(NamedTuple):
+    """The files under one commit's heading. The label is empty where no heading is needed."""
+
+    label: str
+    state: str
+    groups: dict[Group, list[Entry]]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.groups.values()))
 
 
 class Overview(NamedTuple):
@@ -38,7 +52,7 @@ class Overview(NamedTuple):
     origins: list[Origin]
     signals: list[Headline]
     unknowns: list[str]
-    groups: dict[Group, list[Entry]]
+    listings: list[Listing]
 
     @property
     def headlines(self) -> list[str]:
@@ -54,6 +68,8 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
             [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
         )
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
+    parts = analysis.parts if changesets == analysis.changesets else reading_order(changesets)
+    listings = [_listing(analysis, part) for part in parts]
     return Overview(
         escape_unprintable(str(upgrade or "")),
         _totals([change for changes in changesets for change in changes.files]),
@@ -61,8 +77,44 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
         analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
         list(unknowns(analysis, changesets)),
-        analysis.groups if changesets == analysis.changesets else reading_order(changesets),
+        [listing._replace(label="") for listing in listings] if only else listings,
     )
+
+
+def _listing(analysis: Analysis, part: Part) -> Listing:
+    changes = part.of_commit
+    if not changes or not changes.commit:
+        return Listing("", "", part.groups)
+    return Listing(commit_label(changes.commit), commit_state(analysis, changes), part.groups)
+
+
+def short_id(commit: Commit) -> str:
+    """Empty for a mail that has a sender or zeros in place of an id."""
+    is_id = re.fullmatch("[0-9a-f]{7,}", commit.identifier) and commit.identifier.strip("0")
+    return commit.identifier[:7] if is_id else ""
+
+
+def commit_label(commit: Commit) -> str:
+    subject = escape_unprintable(clip(commit.subject, _LONGEST_SUBJECT)) or "(no subject)"
+    return f"{short_id(commit)} {subject}".lstrip()
+
+
+def commit_state(analysis: Analysis, changes: Changes) -> str:
+    """Say how far a repository bears out one commit's diff. Empty where there is none."""
+    if not (git := changes.git):
+        return ""
+    results = list(map(git.verification, changes.changeset.sections))
+    tally = Tally.of(result.verdict for result in results)._replace(left_out=len(git.left_out))
+    basis = "against its commit" if git.commit else "by blob ids only"
+    why = git.no_commit
+    if tally.is_all_verified:
+        state = f"verified {basis}"
+    elif tally.verified or tally.contradicted or tally.left_out:
+        state = f"{basis}: {describe_tally(tally)}"
+    else:
+        state = "not checked"
+        why = why or next((result.reason for result in results), "it shows no file")
+    return escape_unprintable(f"{state} ({why})" if why else state)
 
 
 def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
@@ -170,19 +222,30 @@ def as_markdown(glance: Overview, most_files: int | None = None) -> str:
     if glance.signals or glance.unknowns:
         lines = glance.headlines
         blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
-    for group, entries in glance.groups.items():
+    for listing in glance.listings:
+        blocks += [listing.label and f"## {markdown(listing.label)}", sentence(listing.state)]
+        blocks += _groups_in_markdown(listing.groups, most_files)
+    return "\n\n".join(filter(None, blocks))
+
+
+def sentence(state: str) -> str:
+    """Give a commit's state as a paragraph of Markdown."""
+    return state and f"{markdown(state[0].upper() + state[1:])}."
+
+
+def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int | None) -> Iterator[str]:
+    for group, entries in groups.items():
         if not group.collapsed:
             items = [_markdown_item(entry.change) for entry in entries[:most_files]]
             if len(items) < len(entries):
                 items.append(f"- … and {len(entries) - len(items):,} more")
-            blocks += [f"**{group}** ({len(entries):,})", "\n".join(items)]
+            yield from (f"**{group}** ({len(entries):,})", "\n".join(items))
     collapsed = [
         f"- {markdown(collapsed_line(group, entries))}"
-        for group, entries in glance.groups.items()
+        for group, entries in groups.items()
         if group.collapsed
     ]
-    blocks += ["**Collapsed**", "\n".join(collapsed)] if collapsed else []
-    return "\n\n".join(filter(None, blocks))
+    yield from ("**Collapsed**", "\n".join(collapsed)) if collapsed else ()
 
 
 def origins_in_markdown(origins: list[Origin]) -> str:

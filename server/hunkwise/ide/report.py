@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from hunkwise.changes.model import Verdict
-from hunkwise.ide.overview import name_of, origins_in_markdown, overview
+from hunkwise.ide.overview import Listing, name_of, origins_in_markdown, overview, sentence
 from hunkwise.ide.review import Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.lines import line_at
@@ -24,7 +25,7 @@ def report(review: Review, name: str, findings: list[Finding]) -> str:
             for f in problems
         ],
         "Notes": list(_notes(review)),
-        f"Files ({viewed:,} of {len(review.entries):,} viewed)": list(_files(review)),
+        f"Files ({viewed:,} of {len(review.entries):,} viewed)": _listed(review, glance.listings),
     }
     blocks = [
         f"# Review of {markdown(glance.title or name)}",
@@ -49,8 +50,16 @@ def _notes(review: Review) -> Iterator[str]:
         yield f"- {where}: {markdown(' '.join(note.text.split()))}  \n  {code(note.line_text)}"
 
 
-def _files(review: Review) -> Iterator[str]:
-    for group, change, changes in review.entries:
+def _listed(review: Review, listings: list[Listing]) -> list[str]:
+    blocks = []
+    for listing in listings:
+        blocks += [listing.label and f"### {markdown(listing.label)}", sentence(listing.state)]
+        blocks.append("\n".join(_files(review, listing)))
+    return ["\n\n".join(filter(None, blocks))]
+
+
+def _files(review: Review, listing: Listing) -> Iterator[str]:
+    for group, change, changes in chain.from_iterable(listing.groups.values()):
         verdict = review.analysis.account.of_change(changes, change).verdict
         state: str = verdict
         if not change.shown and verdict is not Verdict.CONTRADICTED:

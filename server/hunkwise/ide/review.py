@@ -28,7 +28,7 @@ class Review:
     @lazy
     def entries(self) -> list[Entry]:
         """Every changed file, in reading order."""
-        return [entry for group in self.analysis.groups.values() for entry in group]
+        return [entry for part in self.analysis.parts for entry in part.entries]
 
     def change_at(self, line: int) -> FileChange | None:
         """The file that a header, a hunk or a changed row is about."""

@@ -63,8 +63,7 @@ class Snapshot:
                 return cls(source, version, view.document, units)
         if source.path:
             content, units = _as_stored(source.path, content, units)
-        encoding = _stored_encoding(source.path)
-        document = Document(Text.of(content), named_record=source.named_record, encoding=encoding)
+        document = source.document(Text.of(content), _stored_encoding(source.path))
         return cls(source, version, document, units)
 
     def changed(self, version: int, change: types.TextDocumentContentChangeEvent) -> Snapshot:
@@ -103,7 +102,14 @@ class Snapshot:
             text = own
         if text is own and encoding == self.document.encoding:
             return self.renewed()
-        document = Document(text, named_record=self.source.named_record, encoding=encoding)
+        document = self.source.document(text, encoding)
+        return Snapshot(self.source, self.version, document, self.units)
+
+    def reread(self) -> Snapshot:
+        """The same text, read anew because the client has said what it is."""
+        if self.source.message == self.document.message:
+            return self.renewed()
+        document = self.source.document(self.document.text, self.document.encoding)
         return Snapshot(self.source, self.version, document, self.units)
 
     def renewed(self) -> Snapshot:

@@ -16,7 +16,7 @@ from hunkwise.lsp.client import Client, as_notice
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.views import Views
-from hunkwise.lsp.workspace import Source, Workspace
+from hunkwise.lsp.workspace import DocumentOrigin, Source, Workspace
 from hunkwise.sources.files import SourceError
 
 T = TypeVar("T")
@@ -66,6 +66,12 @@ class Session:
             if not self.client.pulls_diagnostics:
                 self._publish(snapshot, [], None)
             self._withdraw_pushed(snapshot)
+
+    def set_origin(self, uri: str, origin: DocumentOrigin) -> None:
+        self.workspace.origins[uri] = origin
+        if snapshot := self.documents.get(uri):
+            self._replace(snapshot.reread())
+            self.renew([snapshot])
 
     def renew(self, snapshots: Iterable[Snapshot]) -> None:
         """Look again at documents whose text is the same, and have the client do so too."""

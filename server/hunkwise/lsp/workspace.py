@@ -22,7 +22,9 @@ from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.sources.watch import Shared, Watch
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.message import Message
 from hunkwise.syntax.upgrades import Upgrade
+from hunkwise.text import Encoding, Text
 
 
 def path_of(uri: str) -> Path | None:
@@ -33,6 +35,13 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path and "\0" not in path and Path(path).is_absolute() else None
 
 
+class DocumentOrigin(NamedTuple):
+    """What a client says of a document that is no file of a project, such as git's output."""
+
+    folder: Path
+    commit: str
+
+
 class Workspace:
     def __init__(self, views: Views) -> None:
         self.views = views
@@ -41,11 +50,15 @@ class Workspace:
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
         self.shared = Shared()
+        self.origins: dict[str, DocumentOrigin] = {}
+        """By URI. They outlast a close, which is also how an editor reloads a document."""
 
-    def check_context(self, path: Path | None, problems: list[str], watch: Watch) -> CheckContext:
+    def check_context(
+        self, path: Path | None, problems: list[str], watch: Watch, folder: Path | None = None
+    ) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
         inside = [folder for folder in self.folders if not path or path.is_relative_to(folder)]
-        folder = max(inside, key=lambda folder: len(folder.parts), default=None)
+        folder = folder or max(inside, key=lambda folder: len(folder.parts), default=None)
         home = folder or next(iter(self.folders), None)
         own = path.parent if path and not path.parent.name.endswith(".dist-info") else None
         settings = Settings()
@@ -78,7 +91,9 @@ class Context:
         self.watch = Watch()
         view = source.workspace.views.get(source.uri)
         path = view.stands_for if view and view.document else source.path
-        self.check_context = source.workspace.check_context(path, self.problems, self.watch)
+        folder = source.origin and source.origin.folder
+        path = None if folder else path
+        self.check_context = source.workspace.check_context(path, self.problems, self.watch, folder)
         self.settings = self.check_context.settings
         if view and not view.document:
             evidence = view.evidence
@@ -125,6 +140,22 @@ class Source(NamedTuple):
     @property
     def named_record(self) -> bool:
         return self.name == "RECORD" or self.language.endswith("record")
+
+    @property
+    def origin(self) -> DocumentOrigin | None:
+        return self.workspace.origins.get(self.uri)
+
+    @property
+    def message(self) -> Message | None:
+        if self.origin and self.origin.commit:
+            return Message(self.origin.commit)
+        is_draft = self.name == "COMMIT_EDITMSG" or self.language in ("gitcommit", "git-commit")
+        return Message() if is_draft else None
+
+    def document(self, text: Text, encoding: Encoding) -> Document:
+        return Document(
+            text, named_record=self.named_record, encoding=encoding, message=self.message
+        )
 
     @property
     def identity(self) -> str:

@@ -66,7 +66,15 @@ def roots_for(patch: Path | None, context: CheckContext) -> list[Path]:
 def repository_around(*folders: Path | None) -> Path | None:
     """Find the nearest repository at or above the first of these folders that is in one."""
     around = (parent for folder in filter(None, folders) for parent in (folder, *folder.parents))
-    return next((folder for folder in around if os.path.lexists(folder / ".git")), None)
+    return next((folder for folder in around if _is_repository(folder)), None)
+
+
+def _is_repository(folder: Path) -> bool:
+    """Test for a working tree, a bare repository, or the folder that git keeps for a submodule."""
+    if os.path.lexists(folder / ".git"):
+        return True
+    parts = ("HEAD", "objects", "refs")
+    return folder.name != ".git" and all(os.path.exists(folder / part) for part in parts)
 
 
 def _exists(marker: Path, watch: Watch) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, commits, detect, mail, scanner
+from hunkwise.syntax.message import Message
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
 from hunkwise.syntax.upgrades import Upgrade, upgrades_in
@@ -48,6 +49,7 @@ class Document:
         named_record: bool = False,
         encoding: Encoding = _UTF_8,
         is_decoded: bool = False,
+        message: Message | None = None,
         items: tuple[Item, ...] | None = None,
     ) -> None:
         self.text = text
@@ -57,7 +59,10 @@ class Document:
         """Whether this is what decoding a mail gave. `git am` keeps the CRs in that."""
         if items is None:
             items = () if _is_plainly_record(text) else tuple(scanner.scan(text))
-        self._items = items
+        self.message = message
+        self.message_end = message.end(text) if message else 0
+        self._scanned = items
+        self._items = message.replacing(items, text, self.message_end) if message else items
 
     @classmethod
     def of(cls, string: str) -> Document:
@@ -75,21 +80,22 @@ class Document:
             named_record=self.named_record,
             encoding=self.encoding,
             is_decoded=self.is_decoded,
+            message=self.message,
             items=items,
         )
 
     def with_shorter_hunks(self, hunks: Mapping[int, Hunk]) -> Document:
         """Read the text with these hunks, by their first line, and what they give up as prose."""
-        items = tuple(_shortened(item, hunks) for item in self._items)
+        items = tuple(_shortened(item, hunks) for item in self._scanned)
         return self.with_text(self.text, items)
 
     def edited(self, edit: Edit) -> Document:
         """The document after an edit, scanning only the sections near it."""
         text = self.text.with_edit(edit)
         items = None
-        if self._items and not _is_plainly_record(text):
+        if self._scanned and not _is_plainly_record(text):
             growth = len(text) - len(self.text)
-            items = scanner.rescan(self._items, text, edit.span.line, edit.span.end_line, growth)
+            items = scanner.rescan(self._scanned, text, edit.span.line, edit.span.end_line, growth)
         return self.with_text(text, items)
 
     @lazy
@@ -116,6 +122,8 @@ class Document:
 
     @lazy
     def unread(self) -> detect.UnreadForm | None:
+        if self.message:
+            return None
         if form := detect.old_mac_form(self.text):
             return form
         if self._decoding:
@@ -144,6 +152,8 @@ class Document:
         # Header fields alone could be any mail.
         if any(not isinstance(item, Commit) or item.identifier for item in self._items):
             return Kind.DIFF
+        if self.message:
+            return Kind.UNKNOWN
         if self.named_record or detect.looks_like_record(self.text):
             return Kind.RECORD
         return Kind.DIFF if classic.mentioned_path(self.text.content(0)) else Kind.UNKNOWN
@@ -205,7 +215,8 @@ class Document:
         return [
             (line, path)
             for line in lines
-            if (path := classic.mentioned_path(self.text.content(line)))
+            if line >= self.message_end
+            and (path := classic.mentioned_path(self.text.content(line)))
             and not self._is_content(line)
         ]
 

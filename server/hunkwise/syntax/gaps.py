@@ -24,16 +24,16 @@ class Gap(NamedTuple):
 
 
 def gaps_in(
-    text: Text, changesets: tuple[Changeset, ...], index: int, *, strict: bool
+    text: Text, changesets: tuple[Changeset, ...], index: int, *, strict: bool, top: int
 ) -> Iterator[Gap]:
     """Find the unread text of one changeset. A commit's message and signature are not looked at.
 
     With `strict`, all text between two sections counts, and elsewhere whatever looks like a
-    changed line. Otherwise only a diff in an unread form does.
+    changed line. Otherwise only a diff in an unread form does. The diff starts at line `top`.
     """
     changeset = changesets[index]
     end = changesets[index + 1].start if index + 1 < len(changesets) else len(text)
-    start = changeset.heading.end if changeset.heading else 0
+    start = changeset.heading.end if changeset.heading else top
     is_commit = isinstance(changeset.heading, Commit)
     if not index and changeset.heading:
         yield from _gap(text, range(changeset.start), strict, inside=False)

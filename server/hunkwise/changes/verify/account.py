@@ -121,7 +121,13 @@ class Account:
         return [
             gap
             for index in range(len(changesets))
-            for gap in gaps_in(text, changesets, index, strict=bool(self._changesets[index].wheels))
+            for gap in gaps_in(
+                text,
+                changesets,
+                index,
+                strict=bool(self._changesets[index].wheels),
+                top=self._document.message_end,
+            )
         ]
 
     @property

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from lsprotocol import types
 
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.review_order import Entry
 from hunkwise.ide.locations import View
-from hunkwise.ide.overview import measure, name_of, overview
+from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
 from hunkwise.ide.report import report
 from hunkwise.ide.review import Review
 from hunkwise.ide.side_by_side import sides
@@ -21,8 +23,22 @@ def changed_files(call: Call) -> dict[str, object]:
     snapshot, review = call.snapshot, call.snapshot.context.review
     analysis = review.analysis
     glance = overview(analysis)
+    listed = review.entries[:_MOST_FILES]
+
+    commits = [
+        {
+            "line": _commit_line(call, changes),
+            "id": short_id(commit),
+            "subject": escape_unprintable(commit.subject),
+            "label": commit_label(commit),
+            "detail": commit_state(analysis, changes),
+        }
+        for changes in dict.fromkeys(entry.changes for entry in listed)
+        if (commit := changes.commit)
+    ]
     files = [
         {
+            "commitLine": _commit_line(call, changes),
             "path": change.path,
             "label": escape_unprintable(name_of(change)),
             "detail": measure(change),
@@ -33,7 +49,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "viewed": review.is_viewed(change),
             "line": snapshot.mapper.position(changes.span_of(change).line, 0).line,
         }
-        for group, change, changes in review.entries[:_MOST_FILES]
+        for group, change, changes in listed
     ]
     lines = [snapshot.mapper.position(signal.span.line, 0).line for signal in glance.signals]
     signals = [
@@ -42,10 +58,16 @@ def changed_files(call: Call) -> dict[str, object]:
     return {
         "title": glance.title,
         "signals": signals + [{"message": unknown, "line": 0} for unknown in glance.unknowns],
+        "commits": commits,
         "files": files,
         "total": len(review.entries),
         "viewed": sum(review.is_viewed(entry.change) for entry in review.entries),
     }
+
+
+def _commit_line(call: Call, changes: Changes) -> int | None:
+    """Find the line that stands for a commit. Ids may be absent, or occur twice."""
+    return call.snapshot.mapper.position(changes.commit.start, 0).line if changes.commit else None
 
 
 async def side_by_side(call: Call) -> dict[str, object]:
@@ -71,14 +93,19 @@ async def side_by_side(call: Call) -> dict[str, object]:
 
 async def mark_viewed(call: Call) -> dict[str, object]:
     result: dict[str, object] = {}
+    is_many = call.has("group") or call.has("commitLine")
+
+    def is_named(entry: Entry) -> bool:
+        line = _commit_line(call, entry.changes)
+        return call.get("group", str, entry.group.value) == entry.group and (
+            not call.has("commitLine") or call.get("commitLine", int) == line
+        )
 
     def change(review: Review) -> State:
-        if call.has("group"):
-            files = [e.change for e in review.entries if e.group == call.get("group", str)]
-        else:
-            files = [call.entry(review).change]
+        entries = filter(is_named, review.entries) if is_many else [call.entry(review)]
+        files = [entry.change for entry in entries]
         viewed = call.get("viewed", bool, not all(map(review.is_viewed, files)))
-        result.update(path=None if call.has("group") else files[0].path, viewed=viewed)
+        result.update(path=None if is_many else files[0].path, viewed=viewed)
         return review.with_viewed(files, viewed)
 
     await call.save(change)
