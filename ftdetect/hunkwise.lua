@@ -17,9 +17,25 @@ local function is_package_diff(buf)
     end)
 end
 
+---Whether a file named `series` is quilt's: it is in `patches`, or lists a patch.
+---@param path string
+---@param buf integer?
+---@return boolean
+local function is_quilt_series(path, buf)
+  local lines = buf and buf >= 0 and vim.api.nvim_buf_get_lines(buf, 0, 200, false) or {}
+  return vim.endswith(path, "/patches/series")
+    or vim.iter(lines):any(function(line)
+      local name = line:match("^%s*([^%s#]+)") or ""
+      return vim.endswith(name, ".patch") or vim.endswith(name, ".diff")
+    end)
+end
+
 vim.filetype.add({
   pattern = {
     [".*%.dist%-info/RECORD"] = "wheelrecord",
+    [".*/series"] = function(path, buf)
+      return is_quilt_series(path, buf) and "quiltseries" or nil
+    end,
     -- Not ".*": a second plugin with the same key would replace this entry.
     ["..*"] = function(_, buf)
       return buf and buf >= 0 and is_package_diff(buf) and "diff" or nil

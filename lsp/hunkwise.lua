@@ -2,7 +2,7 @@
 ---@type vim.lsp.Config
 return {
   cmd = require("hunkwise.program").start,
-  filetypes = { "diff", "wheelrecord", "git", "gitcommit", "gitsendemail", "mail" },
+  filetypes = { "diff", "wheelrecord", "quiltseries", "git", "gitcommit", "gitsendemail", "mail" },
   root_dir = require("hunkwise.workspace").root_dir,
   -- One process serves every folder, since only the process that made a view can read it.
   reuse_client = function(client, config)

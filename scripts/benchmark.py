@@ -169,11 +169,27 @@ def scaling() -> Iterator[Row]:
             for path in paths:
                 path.write_bytes(make(int(path.stem)).encode())
             small, big = costs(*((HUNKWISE, "check", path) for path in paths), rounds=3)
-        time, memory = big.seconds / small.seconds, big.mebibytes / small.mebibytes
-        result = f"{time:.1f}× time, {memory:.1f}× memory"
-        yield Row(
-            f"Ten times: {name}", _cost(big), _cost(small), result, "≤ 12×", max(time, memory) <= 12
-        )
+        yield _tenfold(name, small, big)
+
+
+def applying() -> Iterator[Row]:
+    for name, make in inputs.TREES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            roots = [Path(folder, str(scale)) for scale in (1, 10)]
+            for root in roots:
+                (root / "patches").mkdir(parents=True)
+                for path, content in make(int(root.name)).items():
+                    (root / path).write_text(content)
+            commands = ((HUNKWISE, "check", root / "patches", "--root", root) for root in roots)
+            yield _tenfold(name, *costs(*commands, rounds=3))
+
+
+def _tenfold(name: str, small: Cost, big: Cost) -> Row:
+    time, memory = big.seconds / small.seconds, big.mebibytes / small.mebibytes
+    result = f"{time:.1f}× time, {memory:.1f}× memory"
+    return Row(
+        f"Ten times: {name}", _cost(big), _cost(small), result, "≤ 12×", max(time, memory) <= 12
+    )
 
 
 def refreshes() -> Iterator[Row]:
@@ -211,7 +227,7 @@ def main(names: list[str]) -> None:
     print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CACHE_HOME": folder, "XDG_STATE_HOME": folder}
-        for group in (large, editing, starting, wheels, line_diff, scaling, refreshes):
+        for group in (large, editing, starting, wheels, line_diff, scaling, applying, refreshes):
             for *cells, met in group() if not names or group.__name__ in names else ():
                 verdict = "" if met is None else "yes" if met else "**no**"
                 print("|", " | ".join(map(str, [*cells, verdict])), "|", flush=True)

@@ -12,9 +12,10 @@ function selector(...ids: string[]): { scheme: string; language: string }[] {
 
 const DIFFS = selector("diff", "package-diff");
 const RECORDS = selector("wheel-record");
+const SERIES = selector("quilt-series");
 const COMMIT_MESSAGES = selector("git-commit");
 
-export const SELECTOR = [...DIFFS, ...RECORDS, ...COMMIT_MESSAGES];
+export const SELECTOR = [...DIFFS, ...RECORDS, ...SERIES, ...COMMIT_MESSAGES];
 
 /** A commit message counts when `git commit -v` has put a diff in it. */
 export function isDiff(document: TextDocument): boolean {
@@ -25,5 +26,5 @@ export function isDiff(document: TextDocument): boolean {
 }
 
 export function isServed(document: TextDocument): boolean {
-  return isDiff(document) || languages.match(RECORDS, document) > 0;
+  return isDiff(document) || languages.match([...RECORDS, ...SERIES], document) > 0;
 }

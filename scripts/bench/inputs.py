@@ -96,3 +96,25 @@ SHAPES: dict[str, Callable[[int], str]] = {
     ),
     "one huge line": lambda scale: "@@ -0,0 +1 @@\n+" + "var é=1;" * 500_000 * scale + "\n",
 }
+
+
+def _series(patches: int) -> dict[str, str]:
+    """Patches that all change one file, each where the last one did."""
+    files = {
+        f"patches/{n}.patch": f"--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-{n}\n+{n + 1}\n d\n"
+        for n in range(patches)
+    }
+    series = "".join(f"{n}.patch\n" for n in range(patches))
+    return files | {"patches/series": series, "f": "a\n0\nd\n" + "e\n" * 200}
+
+
+def _repetitive(hunks: int, top: str, middle: str) -> dict[str, str]:
+    block = f"a\n{middle}\nd\n" + "e\n" * 6
+    return {"patches/one.patch": _file(0, hunks, "-{0},3 +{0},3"), "f0": top + block * hunks}
+
+
+TREES: dict[str, Callable[[int], dict[str, str]]] = {
+    "patches in a series": lambda scale: _series(200 * scale),
+    "hunks that fail, in a repetitive file": lambda scale: _repetitive(200 * scale, "", "x"),
+    "hunks at an offset, in a repetitive file": lambda scale: _repetitive(200 * scale, "x\n", "b"),
+}

@@ -48,6 +48,13 @@ def code(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
+def diff_block(lines: list[str]) -> str:
+    """A Markdown code block that its content cannot close."""
+    text = "\n".join(escape_unprintable(clip(line, 300).replace("\t", "→   ")) for line in lines)
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return f"{fence}diff\n{text}\n{fence}"
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from support.index import serving
 from support.needs import EXAMPLES, program
 from support.samples import sample_copies
-from support.vscode import Installation, spaced, until
+from support.vscode import spaced, until
 
 pytestmark = pytest.mark.editor
 
@@ -32,12 +32,6 @@ diff --git a/greet.py b/greet.py
      return message + name
 """
 MISCOUNTED = PATCH.replace("+2,3", "+2,7")
-
-
-@pytest.fixture(scope="module")
-def installation(tmp_path_factory):
-    with Installation.made_in(tmp_path_factory.mktemp("vscode")) as installation:
-        yield installation
 
 
 @pytest.fixture

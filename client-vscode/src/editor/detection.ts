@@ -5,16 +5,17 @@ import { Disposable, languages, Range, type TextDocument, workspace } from "vsco
 import { contributes } from "../../package.json";
 import { SCHEMES } from "../documents";
 
-const FIRST_LINES = contributes.languages.map(({ id, firstLine }) => ({
-  id,
-  pattern: new RegExp(firstLine),
-}));
+const FIRST_LINES = contributes.languages.flatMap(({ id, firstLine }) =>
+  firstLine ? [{ id, pattern: new RegExp(firstLine) }] : [],
+);
 /** A title without archive names could be any prose, so it needs a path and a hunk after it. */
 const BARE_TITLE = /^[A-Za-z0-9][\w.-]* v?\d\S* (→|->) v?\d\S*\s*\n\r?\n.+\r?\n\r?\n@@ -\d/;
 /** A saved mail may be encoded, and then only its subject shows that it holds a patch. */
 const MAIL_NAME = /\.(eml|mbox|mbx)$/;
 const PATCH_IN_MAIL = /^(Subject: \[.*PATCH|diff --git )/m;
-const MAIL_LINES = 500;
+/** Outside `patches`, a file named `series` is quilt's only if it lists a patch. */
+const LISTED_PATCH = /^[ \t]*[^\s#]+\.(patch|diff)(\s|$)/m;
+const SEARCHED_LINES = 500;
 const LONGEST_LINE = 1000;
 
 function languageOf(document: TextDocument): string | undefined {
@@ -26,9 +27,16 @@ function languageOf(document: TextDocument): string | undefined {
   }
   if (
     MAIL_NAME.test(document.uri.path) &&
-    PATCH_IN_MAIL.test(document.getText(new Range(0, 0, MAIL_LINES, 0)))
+    PATCH_IN_MAIL.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0)))
   ) {
     return "diff";
+  }
+  if (
+    document.uri.path.endsWith("/series") &&
+    LISTED_PATCH.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0))) &&
+    !PATCH_IN_MAIL.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0)))
+  ) {
+    return "quilt-series";
   }
   return FIRST_LINES.find(({ pattern }) => pattern.test(lines[0] ?? ""))?.id;
 }

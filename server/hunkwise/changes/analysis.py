@@ -149,7 +149,7 @@ class Analysis:
     def applications(self) -> dict[int, Application]:
         """By each section's first line. Empty where there is no tree that the patch is for."""
         tree, document = self.evidence.tree, self.document
-        if not tree:
+        if not tree or document.kind is Kind.SERIES:
             return {}
         if not tree.guessed:
             return apply_document(document, tree)
@@ -193,6 +193,8 @@ class Analysis:
         ]
         if not existing:
             return not any(Outcome.FAILS in application.outcomes for application in found.values())
+        if any(application.has_markers for application in existing):
+            return True
         present = [application for application in existing if not application.missing]
         return 2 * len(present) >= len(existing) and any(
             placement.resembles

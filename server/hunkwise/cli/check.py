@@ -15,11 +15,14 @@ from hunkwise.changes.verify.model import Tally
 from hunkwise.changes.verify.strays import check_strays
 from hunkwise.cli import inputs, reports, tally
 from hunkwise.cli.reports import Report
+from hunkwise.cli.series import PatchLine, Target, in_series_order
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.rules import engine, environments
 from hunkwise.rules.fixing import fix_all, with_working_fix
 from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding, Severity
+from hunkwise.rules.patch_status import Judgement, judge_patch
+from hunkwise.rules.series import judge_flaw
 from hunkwise.settings import Settings
 from hunkwise.sources import disk, resolve, search
 from hunkwise.sources.check_context import CheckContext
@@ -58,7 +61,7 @@ def _write(checker: _Checker, form: str, stream: TextIO) -> None:
         lines = tally.closing_lines(
             checker.reports, checker.tally, fixed=checker.fixed, failures=checker.failures
         )
-        print(*lines, sep="\n", file=sys.stderr if is_aside else stream)
+        print(*checker.patches, *lines, sep="\n", file=sys.stderr if is_aside else stream)
 
 
 class _Checker:
@@ -69,6 +72,7 @@ class _Checker:
         self._here = self._context(None)
         self._sites: dict[Path, Site] = {}
         self.reports: list[Report] = []
+        self.patches: list[PatchLine] = []
         self._strays = Tally()
         self.fixed = 0
         self.failures = 0
@@ -80,14 +84,22 @@ class _Checker:
         return reduce(Tally.plus, (report.tally for report in self.reports), self._strays)
 
     def check(self, names: list[str]) -> None:
-        targets = [(target, target != name) for name in names for target in self._targets(name)]
-        for target, in_folder in targets:
-            if not inputs.is_stream(target) and not target.endswith(".whl"):
-                self._named[Path(os.path.abspath(target))] = in_folder  # noqa: PTH100
-        for done, (target, in_folder) in enumerate(targets):
-            if in_folder:
-                progress(f"Checking {Path(target).name}", done, len(targets))
-            self._guarded(target)
+        found = [Target(target, target != name) for name in names for target in self._targets(name)]
+        targets = in_series_order(found, self._here.settings.limits)
+        for name, was_found, _, left_out in targets:
+            if not (inputs.is_stream(name) or name.endswith(".whl") or left_out):
+                self._named[Path(os.path.abspath(name))] = was_found  # noqa: PTH100
+        for done, target in enumerate(targets):
+            if target.was_found:
+                progress(f"Checking {Path(target.name).name}", done, len(targets))
+            if target.listed and target.listed.flaw:  # The findings of its series tell of it.
+                self._note(target, judge_flaw(target.listed, self._root_applies))
+            else:
+                self._guarded(target)
+
+    def _note(self, target: Target, judgement: Judgement | None) -> None:
+        if judgement:
+            self.patches.append(PatchLine(target.name, judgement))
 
     def _targets(self, name: str) -> list[str]:
         if name == inputs.STDIN or not Path(name).is_dir():
@@ -118,11 +130,11 @@ class _Checker:
             return [path]
         return [*(path / name for name in self._site(path).dist_infos), path]
 
-    def _guarded(self, name: str) -> None:
-        path = Path(name)
+    def _guarded(self, target: Target) -> None:
+        name, path = target.name, Path(target.name)
         try:
             if name == inputs.STDIN or not path.is_dir():
-                self._check_wheel(name) if inputs.is_archive(name) else self._check_document(name)
+                self._check_wheel(name) if inputs.is_archive(name) else self._check_document(target)
             elif path.resolve().name.endswith(".dist-info"):
                 self._check_installed(path)
             else:
@@ -136,15 +148,20 @@ class _Checker:
         except (SourceError, OSError) as error:
             self._fail(name, reason(error) if isinstance(error, OSError) else str(error))
 
-    def _check_document(self, name: str) -> None:
+    def _check_document(self, target: Target) -> None:
+        name = target.name
         path = None if inputs.is_stream(name) else Path(name).absolute()
         installed = path and path.parent.name.endswith(".dist-info")
         context = self._context(path.parent) if path and not installed else self._here
         document, encoding = inputs.read_document(name, context.settings.limits)
         evidence = resolve.resolve_evidence(document, path, context)
+        if target.left_out:
+            evidence = evidence._replace(tree=None)
         self._root_applies |= bool(evidence.tree)
-        analysis = Analysis(document, evidence)
-        self._report(name, self._fixed(name, analysis, encoding, context.settings), context)
+        analysis = self._fixed(name, Analysis(document, evidence), encoding, context.settings)
+        self._report(name, analysis, context)
+        if target.was_found and not evidence.listing:
+            self._note(target, judge_patch(analysis))
 
     def _check_wheel(self, name: str) -> None:
         from hunkwise.sources.archives.wheel import Wheel

@@ -16,6 +16,7 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.watch import Watch
+from hunkwise.syntax import series
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
 
@@ -112,7 +113,12 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
     if len(data) > limits.line_length:
         disk.check_text(text, limits)
     del data
-    document = Document(text, named_record=path.name == "RECORD", encoding=encoding)
+    document = Document(
+        text,
+        named_record=path.name == "RECORD",
+        named_series=path.name == series.NAME,
+        encoding=encoding,
+    )
     if document.kind is Kind.UNKNOWN:
         expected = is_stream(name) or path.suffix in _DIFF_SUFFIXES
         if not expected or any(map(str.strip, text.lines)):

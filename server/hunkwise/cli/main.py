@@ -110,8 +110,9 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
 
 def _add_summary(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="DIFF|OLD", help="a diff, - for standard input, or the old wheel")
+    add("old", metavar="DIFF|OLD", help="a diff or -, a series or its folder, or the old wheel")
     add("new", metavar="NEW", nargs="?", help="the new wheel: a file or name==version")
+    add("--root", type=_folder, metavar="DIR", help="the tree that the patches apply to")
     _add_repo(parser)
     _add_wheel_options(parser)
     add("--all", action="store_true", help="list every signal and file, at any length")

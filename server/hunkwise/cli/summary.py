@@ -14,7 +14,8 @@ from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.review_order import Entry, Group
-from hunkwise.cli import inputs, tally
+from hunkwise.cli import inputs, series_summary, tally
+from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.terminal import Painter, complain, inert, progress
 from hunkwise.ide.overview import (
@@ -27,6 +28,7 @@ from hunkwise.ide.overview import (
 )
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
+from hunkwise.rules.patch_status import judge_patch
 from hunkwise.settings import Settings
 from hunkwise.sources import resolve
 from hunkwise.sources.evidence import Unavailable
@@ -41,14 +43,20 @@ _COLOURS = {Group.NEW: "green", Group.REMOVED: "red"}
 
 
 def run(options: Namespace) -> int:
+    if options.new and options.root:
+        raise SourceError("--root: two wheels are not a patch, so the tree was not used")
+    if not options.new and series_summary.takes(options.old):
+        return series_summary.run(options)
     analysis = _compare(options) if options.new else _read(options)
     findings = find_all(analysis, Settings(), progress)
     if unusable := inputs.repository_failure(analysis):
         raise SourceError(f"{options.old}: {unusable}")
     progress.clear()
     errors = Counter(finding.code for finding in findings if finding.severity is Severity.ERROR)
+    judgement = judge_patch(analysis)
+    patches = [PatchLine(options.old, judgement)] if judgement else []
     if options.format == "json":
-        print(json.dumps(as_json(analysis, errors), indent=1))
+        print(json.dumps(as_json([analysis], errors, patches), indent=1))
         return 0
     glance = overview(analysis, brief=not options.all)
     glance = glance._replace(origins=tally.nearby(glance.origins))
@@ -60,8 +68,10 @@ def run(options: Namespace) -> int:
         )
     if options.format == "markdown":
         print(f"# {markdown(glance.title or 'Changes')}\n\n{as_markdown(glance)}")
+        for patch in patches:
+            print(f"\n{markdown(str(patch))}")
     else:
-        print("\n".join(_text_lines(glance, options.all)))
+        print(*patches, *_text_lines(glance, options.all), sep="\n")
     return 0
 
 
@@ -79,6 +89,8 @@ def _read(options: Namespace) -> Analysis:
         document, _ = inputs.read_document(name, context.settings.limits)
         if document.kind is Kind.RECORD:
             raise SourceError("a RECORD, not a diff; use hunkwise check")
+        if document.kind is Kind.SERIES:
+            raise SourceError("neither a diff nor a series of patches")
         if form := document.plain.unread:
             raise SourceError(f"{form.cause}. {form.advice}")
     except SourceError as error:
@@ -93,7 +105,7 @@ def _read(options: Namespace) -> Analysis:
     for why in evidence.wheels.values():
         if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
-    return Analysis(document.plain, evidence._replace(tree=None))
+    return Analysis(document.plain, evidence)
 
 
 def _text_lines(glance: Overview, everything: bool) -> list[str]:

@@ -2,36 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.model import Verdict
 from hunkwise.changes.review_order import Entry, line_counts
 from hunkwise.changes.signals.model import Signal
-from hunkwise.cli import tally
+from hunkwise.cli import series, tally
 from hunkwise.ide.overview import unknowns
+from hunkwise.rules.patch_status import PatchStatus
 from hunkwise.syntax.model import Commit
 
 
-def as_json(analysis: Analysis, errors: Mapping[str, int]) -> dict[str, object]:
-    ordered = (entry for entries in analysis.groups.values() for entry in entries)
-    ranked = {id(entry.change): (rank, entry) for rank, entry in enumerate(ordered, 1)}
-    files = [change for changes in analysis.changesets for change in changes.files]
+def as_json(
+    analyses: Sequence[Analysis], errors: Mapping[str, int], patches: Sequence[series.PatchLine]
+) -> dict[str, object]:
+    """Describe one diff, or the patches of a series as one."""
+    files: list[dict[str, object]] = []
+    for analysis in analyses:
+        files += _files(analysis, first_rank=len(files) + 1)
+    verdicts = [analysis.account.verdict for analysis in analyses]
+    if any(not j or j.status is PatchStatus.MISSING for _, j in patches):
+        verdicts.append(Verdict.UNCHECKED)
+    completes = {analysis.account.complete for analysis in analyses}
+    origins = dict.fromkeys(origin for analysis in analyses for origin in analysis.origins)
     return {
-        "verdict": analysis.account.verdict,
-        "complete": analysis.account.complete,
+        "verdict": Verdict.weakest(verdicts),
+        "complete": False if False in completes else completes == {True} or None,
         "evidence": [
             {"kind": kind, "location": str(location), "sha256": sha256}
             | ({"level": level} if level else {})
-            for kind, location, sha256, level in tally.nearby(analysis.origins)
+            for kind, location, sha256, level in tally.nearby(origins)
         ],
         "errors": dict(errors),
-        "files": [
-            _file(analysis, *ranked[id(change)])
-            for change in sorted(files, key=lambda change: not change.shown)
-        ],
-        "signals": list(map(_signal, analysis.signals)),
-        "unknown": list(unknowns(analysis, analysis.changesets)),
+        "files": files,
+        "signals": [_signal(signal) for analysis in analyses for signal in analysis.signals],
+        "patches": list(series.as_json(patches)),
+        "unknown": [*dict.fromkeys(u for one in analyses for u in unknowns(one, one.changesets))],
     }
+
+
+def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
+    ordered = (entry for entries in analysis.groups.values() for entry in entries)
+    ranked = {id(entry.change): (rank, entry) for rank, entry in enumerate(ordered, first_rank)}
+    files = [change for changes in analysis.changesets for change in changes.files]
+    files.sort(key=lambda change: not change.shown)
+    return [_file(analysis, *ranked[id(change)]) for change in files]
 
 
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.ide import series
 from hunkwise.ide.goto_definition import file_of_row
 from hunkwise.ide.locations import Location, file_in
 from hunkwise.sources.files import Files, has_file
@@ -16,6 +17,7 @@ from hunkwise.text import Span, Text
 def links(analysis: Analysis) -> Iterator[tuple[Span, Location]]:
     """Paths that lead to a file. Only files in the evidence are ever linked to."""
     text, evidence = analysis.text, analysis.evidence
+    yield from series.links(analysis)
     for row in analysis.document.rows if evidence.distribution else ():
         if (
             evidence.distribution

@@ -7,6 +7,7 @@ from hunkwise.changes.apply.placement import File
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import RowPair
 from hunkwise.changes.record import against_files
+from hunkwise.ide import series
 from hunkwise.ide.locations import Location, file_diff, file_in, text_of
 from hunkwise.sources.evidence import Distribution, FilePair
 from hunkwise.sources.files import Files, SourceError, has_file
@@ -17,6 +18,8 @@ from hunkwise.text import Position, Span, Text, from_bytes, split_lines
 
 
 def definition(analysis: Analysis, at: Position) -> Location | None:
+    if analysis.evidence.listing:
+        return series.definition(analysis, at.line)
     if (row := analysis.document.row_at(at.line)) and analysis.evidence.distribution:
         return file_of_row(row, analysis.evidence.distribution)
     changeset, section, hunk, _ = analysis.document.locate(at.line)

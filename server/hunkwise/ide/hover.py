@@ -11,6 +11,8 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
+from hunkwise.ide import series
+from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
 from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.lines import heading, line_at
@@ -34,6 +36,8 @@ def hover(analysis: Analysis, at: Position) -> Hover | None:
 
 
 def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
+    if analysis.evidence.listing:
+        return series.hover_blocks(analysis, line)
     if row := analysis.document.row_at(line):
         return _record_row(analysis, row)
     changeset, section, hunk, title = analysis.document.locate(line)
@@ -204,6 +208,7 @@ def _hunk(
         old, new = _lines(hunk, Side.OLD, hunk.old_length), _lines(hunk, Side.NEW, hunk.new_length)
         yield f"Old {old} → new {new}; +{hunk.added:,} −{hunk.removed:,}"
         yield _in_tree(analysis, section, hunk)
+    yield from conflict_blocks(analysis, section, hunk)
     if changes.account:
         yield _against_wheels(changes.account, section)
 

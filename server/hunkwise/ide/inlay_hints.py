@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, RowPair
+from hunkwise.ide import series
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Status
 from hunkwise.wording import clip, escape_unprintable, short_size, size_change
@@ -23,6 +24,7 @@ class Hint(NamedTuple):
 
 def hints(review: Review, first: int, last: int) -> list[Hint]:
     found = list(_row_hints(review.analysis, first, last))
+    found += map(Hint._make, series.labels(review.analysis, first, last))
     for note, line in review.notes:
         lost = (
             "" if line is not None else f" ({review.absence_of(note)}: {clip(note.line_text, 40)})"

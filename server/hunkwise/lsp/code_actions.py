@@ -11,6 +11,7 @@ from lsprotocol import types
 from hunkwise.ide import code_actions
 from hunkwise.ide.code_actions import Action, ActionKind
 from hunkwise.ide.code_lens import OPEN_DECODED
+from hunkwise.lsp.commands import resolving
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.positions import Mapper
@@ -77,6 +78,8 @@ def _offers(
                 is_preferred=action.preferred or None,
                 edit=edit,
             )
+    if wanted(ActionKind.WORKSPACE) and not session.views.get(snapshot.source.uri):
+        yield from resolving.actions(session, snapshot, span.line, unsaved)
     for name, command in _commands(snapshot, span.line) if not only else ():
         arguments = [{"uri": snapshot.source.uri, "position": params.range.start, "show": True}]
         yield types.CodeAction(

@@ -64,7 +64,7 @@ class Snapshot:
         if source.path:
             content, units = _as_stored(source.path, content, units)
         encoding = _stored_encoding(source.path)
-        document = Document(Text.of(content), named_record=source.named_record, encoding=encoding)
+        document = source.document(Text.of(content), encoding)
         return cls(source, version, document, units)
 
     def changed(self, version: int, change: types.TextDocumentContentChangeEvent) -> Snapshot:
@@ -103,7 +103,7 @@ class Snapshot:
             text = own
         if text is own and encoding == self.document.encoding:
             return self.renewed()
-        document = Document(text, named_record=self.source.named_record, encoding=encoding)
+        document = self.source.document(text, encoding)
         return Snapshot(self.source, self.version, document, self.units)
 
     def renewed(self) -> Snapshot:

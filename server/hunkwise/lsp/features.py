@@ -31,6 +31,7 @@ from hunkwise.text import Text
 _MOST_LINKS = 2000
 _MOST_FOUND_FILES = 500
 _MARKUP = re.compile(r"\\(.)|(`+) ?(.*?) ?\2(?!`)|\*\*|  (?=\n)")
+_BLOCK = re.compile(r"^`{3,}diff\n(.*?)\n`{3,}$", re.MULTILINE | re.DOTALL)
 _KINDS = {
     Shape.COMMIT: types.SymbolKind.Event,
     Shape.FILE: types.SymbolKind.File,
@@ -46,8 +47,9 @@ def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> ty
         return None
     content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
     if "markdown" not in (session.client.can("textDocument.hover.contentFormat") or ["markdown"]):
-        text = _MARKUP.sub(lambda match: match[1] or match[3] or "", found.markdown)
-        content = types.MarkupContent(types.MarkupKind.PlainText, text)
+        parts = _BLOCK.split(found.markdown)
+        parts[::2] = (_MARKUP.sub(lambda m: m[1] or m[3] or "", part) for part in parts[::2])
+        content = types.MarkupContent(types.MarkupKind.PlainText, "".join(parts))
     return types.Hover(content, snapshot.mapper.range(found.span))
 
 

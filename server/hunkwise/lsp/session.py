@@ -7,10 +7,12 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types
 
+from hunkwise.ide.resolving import Original, Step
 from hunkwise.lsp import diagnostics
 from hunkwise.lsp.client import Client, as_notice
 from hunkwise.lsp.documents import Snapshot, Stale
@@ -35,6 +37,9 @@ class Session:
         self.views = Views()
         self.workspace = Workspace(self.views)
         self.documents: dict[str, Snapshot] = {}
+        self.offered_steps: dict[tuple[str, str], Step] = {}
+        self.originals: dict[str, dict[Path, Original]] = {}
+        """For each patch, the files that it was applied to with conflict markers."""
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._pushed: set[str] = set()
         self._tasks: set[asyncio.Task[Any]] = set()

@@ -21,8 +21,10 @@ from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.sources.watch import Shared, Watch
+from hunkwise.syntax import series
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.upgrades import Upgrade
+from hunkwise.text import Encoding, Text
 
 
 def path_of(uri: str) -> Path | None:
@@ -125,6 +127,12 @@ class Source(NamedTuple):
     @property
     def named_record(self) -> bool:
         return self.name == "RECORD" or self.language.endswith("record")
+
+    def document(self, text: Text, encoding: Encoding) -> Document:
+        is_series = self.name == series.NAME or self.language.endswith("series")
+        return Document(
+            text, named_record=self.named_record, named_series=is_series, encoding=encoding
+        )
 
     @property
     def identity(self) -> str:

@@ -18,6 +18,7 @@ from hunkwise.rules import (
     markers,
     releases,
     rows,
+    series,
     signals,
     verification,
     versions,
@@ -38,6 +39,7 @@ RULES: dict[str, Rule] = {
         coverage,
         wheels,
         context,
+        series,
         verification,
         git,
         versions,
@@ -74,6 +76,7 @@ def find_all(
         versions.check,
         releases.check,
         context.check,
+        series.check,
         signals.check,
     )
     found = []

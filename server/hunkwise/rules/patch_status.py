@@ -30,6 +30,9 @@ class Judgement(NamedTuple):
     reason: str = ""
     """Safe to show: why it is refused, or the options that it needs."""
 
+    def __str__(self) -> str:
+        return f"{self.status} ({self.reason})" if self.reason else str(self.status)
+
 
 def damage_in(analysis: Analysis) -> list[Finding]:
     """Find the faults of form for which the tool refuses a patch, whichever rules are on."""

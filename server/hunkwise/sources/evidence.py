@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, Files
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.listing import Listing
 from hunkwise.sources.series import Series
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.upgrades import Upgrade
@@ -110,6 +111,11 @@ class Tree(NamedTuple):
     with_earlier: bool = False
     """Whether the user is checking the earlier patches too."""
 
+    @property
+    def source(self) -> Side:
+        """The side of the patch that the tree should have: the new one under `-R`."""
+        return Side.NEW if self.series and self.series.members[self.position].reverse else Side.OLD
+
 
 class GitEvidence(NamedTuple):
     blobs: Blobs
@@ -151,6 +157,8 @@ class Evidence(NamedTuple):
     no_original: Unavailable | None = None
     """Why an installed distribution lacks the wheel that it was to be compared with."""
     git: GitEvidence | None = None
+    listing: Listing | None = None
+    """For a `series` file, the patches around it."""
 
     def wheels_for(self, upgrade: Upgrade | None) -> FilePair | Unavailable:
         return self.made_from or self.wheels.get(upgrade) or NO_WHEELS

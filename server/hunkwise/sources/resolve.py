@@ -36,6 +36,8 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
             site = Site(path.parent.parent, limits, watch)
             return installed_evidence(site, path.parent.name, context)
         return Evidence()
+    if document.kind is Kind.SERIES:
+        return trees.around_series(document, path, context) if path else Evidence()
     tree = trees.find_tree(document, path, context)
     wheels = {
         upgrade: resolve_wheels(document, upgrade, path, context)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.listing import is_series
 from hunkwise.syntax.document import Document, Kind
 
 _SKIPPED = (".git", ".hg", ".svn", ".pc", "node_modules", "__pycache__")
@@ -92,6 +93,8 @@ def _is_installed(folder: Path, folders: list[str]) -> bool:
 def _is_checkable(path: Path) -> bool:
     if path.suffix in _CERTAIN:
         return path.is_file()
+    if is_series(path):
+        return True
     if path.suffix not in _POSSIBLE:
         return False
     try:

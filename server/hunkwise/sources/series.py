@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
-from hunkwise.sources.files import SourceError, read_if_present
+from hunkwise.sources.files import SourceError, has_file, read_if_present
 from hunkwise.sources.folder import Folder
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
@@ -77,16 +77,28 @@ class Series:
     def watch(self) -> Watch:
         return self.files.watch
 
+    def backup(self, index: int, path: str) -> bytes | None:
+        """Read quilt's copy of a file from before a pushed patch. Raises `SourceError`."""
+        return read_if_present(self.files, f".pc/{(self._record or [])[index]}/{path}")
+
+    def is_forced(self, index: int) -> bool:
+        """Tell whether quilt pushed a patch in spite of failures, and awaits its refresh."""
+        names = (self._record or [])[: self.pushed or 0]
+        return index < len(names) and has_file(self.files, f".pc/{names[index]}~refresh")
+
     @lazy
-    def pushed(self) -> int | None:
-        """How many of the patches quilt has applied; None where it keeps no record."""
+    def _record(self) -> list[str] | None:
         try:
             record = read_if_present(self.files, ".pc/applied-patches")
         except SourceError:
             return None
-        if record is None or self.order is not Order.LISTED:
+        return None if record is None else from_bytes(record).split()
+
+    @lazy
+    def pushed(self) -> int | None:
+        """How many of the patches quilt has applied; None where it keeps no record."""
+        if (names := self._record) is None or self.order is not Order.LISTED:
             return None
-        names = from_bytes(record).split()
         pairs = zip(names, self.members, strict=False)
         is_ours = all(member.path.as_posix().endswith(f"/{name}") for name, member in pairs)
         return min(len(names), len(self.members)) if is_ours else None

@@ -9,9 +9,10 @@ from pathlib import Path
 from hunkwise.lazy import regex
 from hunkwise.sources import disk
 from hunkwise.sources.check_context import CheckContext
-from hunkwise.sources.evidence import Tree
+from hunkwise.sources.evidence import Evidence, Tree
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.sources.folder import Folder
+from hunkwise.sources.listing import Listing
 from hunkwise.sources.series import Member, Order, Series
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document
@@ -48,6 +49,17 @@ def series_of(
     patch = Path(os.path.normpath(patch))
     around = _series_around(document, patch, root, context)
     return next(((s, s.positions[patch]) for s in around if patch in s.positions), None)
+
+
+def around_series(document: Document, path: Path, context: CheckContext) -> Evidence:
+    """Find the patches that a `series` file lists, and the tree that they are for."""
+    limits, watch = context.settings.limits, context.watch
+    files = next((Folder(root, limits, watch) for root in roots_for(path, context)[-1:]), None)
+    listing = Listing(document.text, Folder(path.parent, limits, watch), files, limits)
+    if not files:
+        return Evidence(listing=listing)
+    tree = Tree(files, not context.settings.root, listing.series, with_earlier=bool(context.named))
+    return Evidence(tree, listing=listing)
 
 
 def roots_for(patch: Path | None, context: CheckContext) -> list[Path]:

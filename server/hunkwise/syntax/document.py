@@ -24,6 +24,8 @@ _UTF_8 = Encoding()
 class Kind(Enum):
     DIFF = auto()
     RECORD = auto()
+    SERIES = auto()
+    """quilt's list of patches."""
     UNREAD = auto()
     """A diff in a form that is recognised and not read."""
     UNKNOWN = auto()
@@ -39,19 +41,21 @@ class Place(NamedTuple):
 
 
 class Document:
-    """Immutable. `named_record` settles the kind only where the content does not."""
+    """Immutable. A file's name settles the kind only where the content does not."""
 
     def __init__(
         self,
         text: Text,
         *,
         named_record: bool = False,
+        named_series: bool = False,
         encoding: Encoding = _UTF_8,
         is_decoded: bool = False,
         items: tuple[Item, ...] | None = None,
     ) -> None:
         self.text = text
         self.named_record = named_record
+        self.named_series = named_series
         self.encoding = encoding
         self.is_decoded = is_decoded
         """Whether this is what decoding a mail gave. `git am` keeps the CRs in that."""
@@ -73,6 +77,7 @@ class Document:
         return Document(
             text,
             named_record=self.named_record,
+            named_series=self.named_series,
             encoding=self.encoding,
             is_decoded=self.is_decoded,
             items=items,
@@ -116,6 +121,8 @@ class Document:
 
     @lazy
     def unread(self) -> detect.UnreadForm | None:
+        if self._is_series:
+            return None
         if form := detect.old_mac_form(self.text):
             return form
         if self._decoding:
@@ -135,8 +142,14 @@ class Document:
         suspect = hunk.fault or hunk.strays or not (hunk.added or hunk.removed)
         return detect.word_diff(self.text, hunk) if suspect else None
 
+    @property
+    def _is_series(self) -> bool:
+        return self.named_series and not self._items
+
     @lazy
     def kind(self) -> Kind:
+        if self._is_series:
+            return Kind.SERIES
         if self.unread:
             return Kind.UNREAD
         if self.decoded:

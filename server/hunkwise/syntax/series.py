@@ -7,6 +7,8 @@ from typing import NamedTuple
 from hunkwise.lazy import regex
 from hunkwise.text import Span, Text
 
+NAME = "series"
+
 _ENTRY = regex(r"\s*([^\s#]\S*)((?:\s+[^\s#]\S*)*)")
 _STRIP = regex(r"\s-p\s*([0-9]{1,2})(?!\S)")
 
@@ -27,3 +29,9 @@ def read_series(text: Text) -> list[SeriesEntry]:
             level, reverse = int(strip[1]) if strip else 1, "-R" in match[2].split()
             entries.append(SeriesEntry(match[1], Span.on(line, *match.span(1)), level, reverse))
     return entries
+
+
+def commented_out(text: Text) -> set[str]:
+    """Gather the words of the comments, any of which may name a patch."""
+    comments = (line.partition("#")[2] for line in text.lines)
+    return {word.strip("#:,;.()") for comment in comments for word in comment.split()}

@@ -31,6 +31,8 @@ class Application(NamedTuple):
     """The last patch before this one that is taken to have changed the file."""
     options: tuple[str, ...] = ()
     """What the tool must be given, such as `-p0`."""
+    has_markers: bool = False
+    """Whether the user is amid resolving a conflict in the file."""
 
     @property
     def before(self) -> list[str] | None:

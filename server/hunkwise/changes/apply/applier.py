@@ -5,6 +5,7 @@ from __future__ import annotations
 from hunkwise.changes.apply import objections
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.binary import apply_binary
+from hunkwise.changes.apply.conflicts import first_marker
 from hunkwise.changes.apply.overlay import ABSENT, Entry, Overlay
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.apply.strip_level import strip_level, target_paths
@@ -90,6 +91,9 @@ class Applier:
         if entry.kind not in (PathKind.ABSENT, kind):
             unfit = f"{escape_unprintable(path)} is {entry.kind}, but the patch is for {kind}"
             return Application(path, {}, conflict=unfit, missing=True)
+        if (marker := first_marker(entry.lines)) is not None and old:
+            unfit = f"{escape_unprintable(path)} has conflict markers at line {marker + 1:,}"
+            return Application(path, {}, conflict=f"{unfit}; resolve them first", has_markers=True)
 
         found, after = self._place(section, path, entry)
         if old != new:
