@@ -4,7 +4,14 @@ import pytest
 
 from support.builders import write
 from support.client import between
-from support.quilt import CONFLICT, RESOLVED, UPSTREAM, conflicting_series, expect_carried, quilt
+from support.quilt import (
+    CONFLICT,
+    RESOLVED,
+    UPSTREAM,
+    conflicting_series,
+    expect_carried,
+    quilt,
+)
 
 MARK = "Apply to client.py with conflict markers"
 REWRITE = "Rewrite the hunks from the resolved client.py"
@@ -99,7 +106,9 @@ def test_a_new_server_does_not_guess_the_original(server, launch, root):
         ({"client.py": UPSTREAM + "# mixed\r\n"}, "may not keep"),
         ({"client.py": UPSTREAM + "# end"}, "final newline"),
         (
-            {"patches/notes.patch": "--- a/client.py\n+++ b/client.py\n@@ -1 +1 @@\n-import os\n+\n"},
+            {
+                "patches/notes.patch": "--- a/client.py\n+++ b/client.py\n@@ -1 +1 @@\n-import os\n+\n"
+            },
             "first push notes.patch",
         ),
     ],

@@ -15,6 +15,7 @@ CONFLICT = (
     "     return timeout\n@@ -13,3 +13,3 @@\n LIMIT_6 = 6\n-LIMIT_7 = 7\n+LIMIT_7 = 70\n"
     " LIMIT_8 = 8\n"
 )
+_NOTES = "--- a/notes\n+++ b/notes\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n"
 
 
 def conflicting_series(root):
@@ -24,7 +25,7 @@ def conflicting_series(root):
             "client.py": UPSTREAM,
             "notes": "new\none\ntwo\nthree\n",
             "patches/series": "notes.patch\ntimeout.patch\n",
-            "patches/notes.patch": "--- a/notes\n+++ b/notes\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n",
+            "patches/notes.patch": _NOTES,
             "patches/timeout.patch": CONFLICT,
         },
     )
