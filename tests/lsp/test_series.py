@@ -6,6 +6,7 @@ from support.builders import write
 from support.client import between
 from support.quilt import (
     CONFLICT,
+    HEADER,
     RESOLVED,
     UPSTREAM,
     conflicting_series,
@@ -106,9 +107,7 @@ def test_a_new_server_does_not_guess_the_original(server, launch, root):
         ({"client.py": UPSTREAM + "# mixed\r\n"}, "may not keep"),
         ({"client.py": UPSTREAM + "# end"}, "final newline"),
         (
-            {
-                "patches/notes.patch": "--- a/client.py\n+++ b/client.py\n@@ -1 +1 @@\n-import os\n+\n"
-            },
+            {"patches/notes.patch": f"{HEADER}@@ -1 +1 @@\n-import os\n+\n"},
             "first push notes.patch",
         ),
     ],
