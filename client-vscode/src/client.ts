@@ -10,6 +10,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { isServed, SELECTOR } from "./documents";
+import { definitionsInSource } from "./editor/forwarding";
 import { EXTENSIONS, reviewChanged, showDiff, unsavedText } from "./protocol";
 
 export interface Hooks {
@@ -45,6 +46,11 @@ export class Client extends LanguageClient {
           hooks.changed(document.uri.toString());
         },
         executeCommand: (command, args) => hooks.execute(command, args[0]),
+        // Ours gives way, since VS Code would make the user choose between two.
+        provideDefinition: async (document, position, token, next) => {
+          const found = await definitionsInSource(this, document, position, token);
+          return found.length ? found : next(document, position, token);
+        },
         window: {
           showDocument: async (params, token, next) => {
             await keepActiveDiff();

@@ -4,6 +4,7 @@ import { registerCommands } from "./commands";
 import { isServed } from "./documents";
 import { decorate } from "./editor/decorations";
 import { detectLanguages } from "./editor/detection";
+import { forwardToSource } from "./editor/forwarding";
 import { showProgress } from "./review/progress";
 import { Review } from "./review/review";
 import { showTree } from "./review/tree";
@@ -19,6 +20,7 @@ export function activate(context: ExtensionContext): void {
     review,
     detectLanguages(),
     decorate(server),
+    forwardToSource(server),
     showTree(server, review),
     showProgress(review),
     registerCommands(server, review),

@@ -70,6 +70,7 @@ export interface Commands {
   completeDiff: [Place, Location];
   compareWheels: [{ old: string; new: string }, Location];
   openRecord: [{ wheel: string }, Location];
+  sourcePosition: [Place, { uri: string; position: Position } | null];
 }
 
 export const VIEW_SCHEME = "hunkwise";

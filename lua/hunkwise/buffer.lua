@@ -38,6 +38,7 @@ function M.attach(client, buf)
   if options.is_on("keys") then
     keys.attach(buf)
   end
+  require("hunkwise.forwarding").attach(client, buf)
   if options.is_on("hints") then
     vim.lsp.inlay_hint.enable(true, { bufnr = buf })
   end
@@ -70,6 +71,7 @@ end
 function M.detach(buf)
   vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
   colours.detach(buf)
+  require("hunkwise.forwarding").detach(buf)
   keys.detach(buf)
   lenses.detach(buf)
 end

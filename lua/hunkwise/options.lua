@@ -4,12 +4,13 @@
 ---@field folds? boolean
 ---@field colours? boolean
 ---@field keys? boolean
+---@field forwarding? boolean
 
 local M = {}
 
-M.NAMES = { "hints", "lenses", "folds", "colours", "keys" }
+M.NAMES = { "hints", "lenses", "folds", "colours", "keys", "forwarding" }
 
----@param name "hints"|"lenses"|"folds"|"colours"|"keys"
+---@param name "hints"|"lenses"|"folds"|"colours"|"keys"|"forwarding"
 ---@return boolean
 function M.is_on(name)
   local options = type(vim.g.hunkwise) == "table" and vim.g.hunkwise or {}

@@ -22,9 +22,8 @@ from hunkwise.text import Text
 KINDS = [kind.value for kind in ActionKind]
 
 
-async def offer_actions(
-    session: Session, snapshot: Snapshot, params: types.CodeActionParams
-) -> list[types.CodeAction]:
+def unsaved_texts(session: Session) -> code_actions.Unsaved:
+    """Make the function by which a worker asks the editor for a file's unsaved text."""
     loop = asyncio.get_running_loop()
 
     def unsaved(path: Path) -> str | None:
@@ -36,6 +35,14 @@ async def offer_actions(
         question = session.client.ask("hunkwise/unsavedText", {"uri": uri})
         text = asyncio.run_coroutine_threadsafe(question, loop).result()
         return text if isinstance(text, str) else None
+
+    return unsaved
+
+
+async def offer_actions(
+    session: Session, snapshot: Snapshot, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    unsaved = unsaved_texts(session)
 
     def work() -> list[types.CodeAction]:
         return list(_offers(session, snapshot, params, unsaved))

@@ -19,6 +19,7 @@ from hunkwise.sources.files import Progress
 from hunkwise.sources.finder import Finder, pinned
 from hunkwise.sources.review_store import State
 from hunkwise.sources.watch import Watch
+from hunkwise.text import Position
 
 T = TypeVar("T")
 
@@ -56,10 +57,18 @@ class Call:
 
     @property
     def line(self) -> int:
-        line = self.get("position", dict, {"line": 0}).get("line")
-        if type(line) is not int or not 0 <= line < 2**31:
-            raise Refusal("The position needs a line", types.ErrorCodes.InvalidParams)
-        return self.snapshot.mapper.from_client(types.Position(line, 0)).line
+        return self.snapshot.mapper.from_client(types.Position(self._coordinate("line"), 0)).line
+
+    @property
+    def position(self) -> Position:
+        at = types.Position(self._coordinate("line"), self._coordinate("character"))
+        return self.snapshot.mapper.from_client(at)
+
+    def _coordinate(self, name: str) -> int:
+        value = self.get("position", dict, {name: 0}).get(name)
+        if type(value) is not int or not 0 <= value < 2**31:
+            raise Refusal(f"The position needs a {name}", types.ErrorCodes.InvalidParams)
+        return value
 
     def entry(self, review: Review) -> Entry:
         """The changed file at the position; with `path`, the one of that name nearest to it."""
