@@ -8,7 +8,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from hunkwise.lsp.commands import mail, motions, resolving, review, wheels
+from hunkwise.lsp.commands import forwarding, mail, motions, resolving, review, wheels
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
@@ -36,6 +36,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.openRecord": wheels.open_record,
     "hunkwise.decodedMail": mail.decoded_mail,
     resolving.COMMAND: resolving.step_taken,
+    "hunkwise.sourcePosition": forwarding.source_position,
 }
 
 
