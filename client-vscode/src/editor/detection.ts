@@ -5,15 +5,16 @@ import { Disposable, languages, Range, type TextDocument, workspace } from "vsco
 import { contributes } from "../../package.json";
 import { SCHEMES } from "../documents";
 
-const FIRST_LINES = contributes.languages.map(({ id, firstLine }) => ({
-  id,
-  pattern: new RegExp(firstLine),
-}));
+const FIRST_LINES = contributes.languages.flatMap(({ id, firstLine }) =>
+  firstLine ? [{ id, pattern: new RegExp(firstLine) }] : [],
+);
 /** A title without archive names could be any prose, so it needs a path and a hunk after it. */
 const BARE_TITLE = /^[A-Za-z0-9][\w.-]* v?\d\S* (→|->) v?\d\S*\s*\n\r?\n.+\r?\n\r?\n@@ -\d/;
 /** A saved mail may be encoded, and then only its subject shows that it holds a patch. */
 const MAIL_NAME = /\.(eml|mbox|mbx)$/;
 const PATCH_IN_MAIL = /^(Subject: \[.*PATCH|diff --git )/m;
+/** Outside `patches`, a file named `series` is quilt's only if it lists a patch. */
+const LISTED_PATCH = /^[ \t]*[^\s#]+\.(patch|diff)(\s|$)/m;
 /** How git starts a log or a diffstat, also with colours or a graph. Either may have no diff. */
 const GIT_OUTPUT = /^[*| ]*(commit [0-9a-f]{7,}|[0-9a-f]{7,64} |diff --git )|^ \S.* \| +(\d|Bin)/;
 const DIFF_IN_OUTPUT = /^[|/\\ ]*diff --(git|cc) /m;
@@ -35,6 +36,13 @@ function languageOf(document: TextDocument): string | undefined {
     (GIT_OUTPUT.test(lines[0]?.replace(COLOUR, "") ?? "") && DIFF_IN_OUTPUT.test(start()))
   ) {
     return "diff";
+  }
+  if (
+    document.uri.path.endsWith("/series") &&
+    LISTED_PATCH.test(start()) &&
+    !PATCH_IN_MAIL.test(start())
+  ) {
+    return "quilt-series";
   }
   return FIRST_LINES.find(({ pattern }) => pattern.test(lines[0] ?? ""))?.id;
 }

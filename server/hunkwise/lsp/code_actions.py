@@ -11,6 +11,7 @@ from lsprotocol import types
 from hunkwise.ide import code_actions
 from hunkwise.ide.code_actions import Action, ActionKind
 from hunkwise.ide.code_lens import OPEN_DECODED
+from hunkwise.lsp.commands import resolving
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.positions import Mapper
@@ -22,9 +23,8 @@ from hunkwise.text import Text
 KINDS = [kind.value for kind in ActionKind]
 
 
-async def offer_actions(
-    session: Session, snapshot: Snapshot, params: types.CodeActionParams
-) -> list[types.CodeAction]:
+def unsaved_texts(session: Session) -> code_actions.Unsaved:
+    """Make the function by which a worker asks the editor for a file's unsaved text."""
     loop = asyncio.get_running_loop()
 
     def unsaved(path: Path) -> str | None:
@@ -36,6 +36,14 @@ async def offer_actions(
         question = session.client.ask("hunkwise/unsavedText", {"uri": uri})
         text = asyncio.run_coroutine_threadsafe(question, loop).result()
         return text if isinstance(text, str) else None
+
+    return unsaved
+
+
+async def offer_actions(
+    session: Session, snapshot: Snapshot, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    unsaved = unsaved_texts(session)
 
     def work() -> list[types.CodeAction]:
         return list(_offers(session, snapshot, params, unsaved))
@@ -77,6 +85,8 @@ def _offers(
                 is_preferred=action.preferred or None,
                 edit=edit,
             )
+    if wanted(ActionKind.WORKSPACE) and not session.views.get(snapshot.source.uri):
+        yield from resolving.actions(session, snapshot, span.line, unsaved)
     for name, command in _commands(snapshot, span.line) if not only else ():
         arguments = [{"uri": snapshot.source.uri, "position": params.range.start, "show": True}]
         yield types.CodeAction(

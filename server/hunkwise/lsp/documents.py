@@ -63,7 +63,8 @@ class Snapshot:
                 return cls(source, version, view.document, units)
         if source.path:
             content, units = _as_stored(source.path, content, units)
-        document = source.document(Text.of(content), _stored_encoding(source.path))
+        encoding = _stored_encoding(source.path)
+        document = source.document(Text.of(content), encoding)
         return cls(source, version, document, units)
 
     def changed(self, version: int, change: types.TextDocumentContentChangeEvent) -> Snapshot:

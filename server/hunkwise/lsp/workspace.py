@@ -21,6 +21,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.sources.watch import Shared, Watch
+from hunkwise.syntax import series
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.message import Message
 from hunkwise.syntax.upgrades import Upgrade
@@ -141,6 +142,16 @@ class Source(NamedTuple):
     def named_record(self) -> bool:
         return self.name == "RECORD" or self.language.endswith("record")
 
+    def document(self, text: Text, encoding: Encoding) -> Document:
+        is_series = self.name == series.NAME or self.language.endswith("series")
+        return Document(
+            text,
+            named_record=self.named_record,
+            named_series=is_series,
+            encoding=encoding,
+            message=self.message,
+        )
+
     @property
     def origin(self) -> DocumentOrigin | None:
         return self.workspace.origins.get(self.uri)
@@ -151,11 +162,6 @@ class Source(NamedTuple):
             return Message(self.origin.commit)
         is_draft = self.name == "COMMIT_EDITMSG" or self.language in ("gitcommit", "git-commit")
         return Message() if is_draft else None
-
-    def document(self, text: Text, encoding: Encoding) -> Document:
-        return Document(
-            text, named_record=self.named_record, encoding=encoding, message=self.message
-        )
 
     @property
     def identity(self) -> str:

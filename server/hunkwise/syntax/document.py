@@ -25,6 +25,8 @@ _UTF_8 = Encoding()
 class Kind(Enum):
     DIFF = auto()
     RECORD = auto()
+    SERIES = auto()
+    """quilt's list of patches."""
     UNREAD = auto()
     """A diff in a form that is recognised and not read."""
     UNKNOWN = auto()
@@ -40,13 +42,14 @@ class Place(NamedTuple):
 
 
 class Document:
-    """Immutable. `named_record` settles the kind only where the content does not."""
+    """Immutable. A file's name settles the kind only where the content does not."""
 
     def __init__(
         self,
         text: Text,
         *,
         named_record: bool = False,
+        named_series: bool = False,
         encoding: Encoding = _UTF_8,
         is_decoded: bool = False,
         message: Message | None = None,
@@ -54,6 +57,7 @@ class Document:
     ) -> None:
         self.text = text
         self.named_record = named_record
+        self.named_series = named_series
         self.encoding = encoding
         self.is_decoded = is_decoded
         """Whether this is what decoding a mail gave. `git am` keeps the CRs in that."""
@@ -78,6 +82,7 @@ class Document:
         return Document(
             text,
             named_record=self.named_record,
+            named_series=self.named_series,
             encoding=self.encoding,
             is_decoded=self.is_decoded,
             message=self.message,
@@ -122,7 +127,7 @@ class Document:
 
     @lazy
     def unread(self) -> detect.UnreadForm | None:
-        if self.message:
+        if self._is_series or self.message:
             return None
         if form := detect.old_mac_form(self.text):
             return form
@@ -143,8 +148,14 @@ class Document:
         suspect = hunk.fault or hunk.strays or not (hunk.added or hunk.removed)
         return detect.word_diff(self.text, hunk) if suspect else None
 
+    @property
+    def _is_series(self) -> bool:
+        return self.named_series and not self._items
+
     @lazy
     def kind(self) -> Kind:
+        if self._is_series:
+            return Kind.SERIES
         if self.unread:
             return Kind.UNREAD
         if self.decoded:
