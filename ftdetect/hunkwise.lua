@@ -1,10 +1,14 @@
 local ARCHIVES = { "%.whl$", "%.tar%.gz$", "%.tar%.bz2$", "%.tgz$", "%.zip$" }
+local MOST_BLANK_LINES = 20
 
 ---Whether the buffer starts with a title such as `name 1.0__py3-none-any.whl → 1.1__….whl`.
 ---@param buf integer
 ---@return boolean
 local function is_package_diff(buf)
-  local lines = vim.api.nvim_buf_get_lines(buf, 0, 5, false)
+  local lines = vim.api.nvim_buf_get_lines(buf, 0, MOST_BLANK_LINES + 5, false)
+  while lines[1] and not lines[1]:find("%S") do
+    table.remove(lines, 1)
+  end
   local first = (lines[1] or ""):sub(1, 1000)
   local old, arrow = first:match("^%w[%w_.-]* (v?%d%S*) (%S+) v?%d%S*%s*$")
   if arrow ~= "→" and arrow ~= "->" then

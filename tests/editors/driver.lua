@@ -1,5 +1,5 @@
--- Lets a test drive this Neovim. Each line on stdin is JSON for [code, arguments], and is answered
--- with [ok, result]. Between lines the editor runs its own event loop, as it does for a user.
+-- Lets a test drive this Neovim. Each line on $DRIVER_FD is JSON for [code, arguments], and is
+-- answered with [ok, result]. Between lines the editor runs its own event loop, as it does for a user.
 
 ---What vim.notify() has shown.
 _G.notices = {}
@@ -34,17 +34,18 @@ end
 vim.api.nvim_create_autocmd("VimEnter", {
   callback = function()
     vim.o.lines, vim.o.columns = 100, 160
-    vim.fn.stdioopen({
-      on_stdin = function(channel, chunks)
-        pending = pending .. table.concat(chunks, "\n")
-        if vim.endswith(pending, "\n") then
-          local line = pending
-          pending = ""
-          answer(channel, line)
-        elseif vim.deep_equal(chunks, { "" }) then
-          vim.cmd("qall!")
-        end
-      end,
-    })
+    local channel, commands = vim.fn.stdioopen(vim.empty_dict()), assert(vim.uv.new_pipe())
+    commands:open(assert(tonumber(vim.env.DRIVER_FD)))
+    commands:read_start(vim.schedule_wrap(function(_, chunk)
+      if not chunk then
+        return vim.cmd("qall!")
+      end
+      pending = pending .. chunk
+      if vim.endswith(pending, "\n") then
+        local line = pending
+        pending = ""
+        answer(channel, line)
+      end
+    end))
   end,
 })

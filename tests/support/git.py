@@ -6,7 +6,7 @@ import subprocess
 from support.builders import write
 from support.needs import program
 
-_ENVIRONMENT = {
+GIT_ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
@@ -31,7 +31,7 @@ AWKWARD = [
 
 def git(folder, *arguments, stdin=None, check=True):
     command = [program("git", "your system's package manager"), *map(str, arguments)]
-    environment = os.environ | _ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+    environment = os.environ | GIT_ENVIRONMENT | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
     return subprocess.run(
         command, cwd=folder, input=stdin, capture_output=True, check=check, env=environment
     )

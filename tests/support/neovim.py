@@ -18,7 +18,8 @@ PATH = os.pathsep.join([str(Path(HUNKWISE).parent), os.environ["PATH"]])
 class Neovim:
     """Lines count from 1, as they do on the screen."""
 
-    def __init__(self, home, folder, *files, init=ENABLE, plugin=ROOT, **environment):
+    def __init__(self, home, folder, *files, init=ENABLE, plugin=ROOT, piped=None, **environment):
+        """With `piped`, it starts as `nvim -` with those bytes on standard input."""
         nvim = program("nvim", "micromamba create -p DIR -c conda-forge nvim")
         (home / "config/nvim").mkdir(parents=True)
         (home / "config/nvim/init.lua").write_text(init, encoding="utf-8")
@@ -29,6 +30,10 @@ class Neovim:
             environment[f"XDG_{name.upper()}_HOME"] = str(home / name)
         driver = ROOT / "tests/editors/driver.lua"
         self._errors = home / "stderr"
+        files = files if piped is None else (*files, "-")
+        commands, ours = os.pipe()
+        self._commands = os.fdopen(ours, "wb")
+        environment["DRIVER_FD"] = str(commands)
         with self._errors.open("wb") as errors:
             self._process = subprocess.Popen(
                 [nvim, "--headless", "-n", "-i", "NONE", "--cmd", f"luafile {driver}", *files],
@@ -37,7 +42,12 @@ class Neovim:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
+                pass_fds=[commands],
             )
+        os.close(commands)
+        if piped is not None:
+            with self._process.stdin as stdin:
+                stdin.write(piped)
         self._answers = queue.Queue()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -54,15 +64,23 @@ class Neovim:
         try:
             assert not self.value("vim.v.errmsg"), self.value("vim.fn.execute('messages')")
         finally:
+            self._commands.close()
             self._process.stdin.close()
             try:
                 self._process.wait(TIMEOUT)
             finally:
                 self._process.kill()
 
+    def leave(self, keys):
+        """Types keys that must end Neovim, and gives its exit status."""
+        self.lua("local keys = ...; vim.schedule(function() vim.api.nvim_input(keys) end)", keys)
+        status = self._process.wait(TIMEOUT)
+        self._commands.close()
+        return status
+
     def lua(self, code, *arguments):
-        self._process.stdin.write(json.dumps([code, arguments]).encode() + b"\n")
-        self._process.stdin.flush()
+        self._commands.write(json.dumps([code, arguments]).encode() + b"\n")
+        self._commands.flush()
         ok, result = self._answers.get(timeout=2 * TIMEOUT)
         assert ok, result
         return result

@@ -22,11 +22,14 @@ const DIFF_IN_OUTPUT = /^[|/\\ ]*diff --(git|cc) /m;
 const COLOUR = /\x1b\[[0-9;]*m/g;
 const SEARCHED_LINES = 2000;
 const LONGEST_LINE = 1000;
+const MOST_BLANK_LINES = 20;
 
 function languageOf(document: TextDocument): string | undefined {
-  const lines = Array.from({ length: Math.min(5, document.lineCount) }, (_, line) =>
+  const length = Math.min(MOST_BLANK_LINES + 5, document.lineCount);
+  const top = Array.from({ length }, (_, line) =>
     document.getText(new Range(line, 0, line, LONGEST_LINE)),
   );
+  const lines = top.slice(top.findIndex((line) => line.trim()));
   if (BARE_TITLE.test(lines.join("\n"))) {
     return "package-diff";
   }

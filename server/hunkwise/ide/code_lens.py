@@ -76,7 +76,7 @@ def _state(analysis: Analysis, changes: Changes, section: Section) -> str:
     verification = analysis.account.of_section(changes, section)
     if verification.basis is not Basis.TREE and (verification.basis or changes.is_upgrade):
         if verification.verdict is Verdict.VERIFIED:
-            return "verified against " + ("the wheels" if changes.wheels else "RECORD")
+            return f"verified against {'the wheels' if changes.wheels else verification.basis}"
         if verification.size_matches:
             return "size matches, content not checked"
         return verification.verdict

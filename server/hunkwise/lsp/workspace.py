@@ -18,6 +18,7 @@ from hunkwise.settings import Settings, SettingsError
 from hunkwise.sources import config
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.git.worktrees import working_tree_of
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.sources.watch import Shared, Watch
@@ -92,7 +93,7 @@ class Context:
         self.watch = Watch()
         view = source.workspace.views.get(source.uri)
         path = view.stands_for if view and view.document else source.path
-        folder = source.origin and source.origin.folder
+        folder = source.home(self.watch)
         path = None if folder else path
         self.check_context = source.workspace.check_context(path, self.problems, self.watch, folder)
         self.settings = self.check_context.settings
@@ -155,6 +156,12 @@ class Source(NamedTuple):
     @property
     def origin(self) -> DocumentOrigin | None:
         return self.workspace.origins.get(self.uri)
+
+    def home(self, watch: Watch) -> Path | None:
+        """Find the folder that the document is about, where its own place would mislead."""
+        if self.origin:
+            return self.origin.folder
+        return working_tree_of(self.path.parent, watch) if self.path and self.message else None
 
     @property
     def message(self) -> Message | None:

@@ -24,7 +24,7 @@ class Gap(NamedTuple):
 
 
 def gaps_in(
-    text: Text, changesets: tuple[Changeset, ...], index: int, *, strict: bool, top: int
+    text: Text, changesets: tuple[Changeset, ...], index: int, *, strict: bool, top: int = 0
 ) -> Iterator[Gap]:
     """Find the unread text of one changeset. A commit's message and signature are not looked at.
 
