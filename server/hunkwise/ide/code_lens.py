@@ -40,7 +40,7 @@ def lenses(review: Review) -> Iterator[Lens]:
             and changes.changeset.sections
             and (state := commit_state(analysis, changes))
         ):
-            yield Lens(changes.commit.start, state)
+            yield Lens(changes.commit.start, f"Diff {state}")
         for section in changes.changeset.sections:
             if not room:
                 left = len(analysis.document.sections) - MOST_LENSES

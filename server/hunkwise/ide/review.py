@@ -59,6 +59,15 @@ class Review:
 
         return min(entries, key=distance, default=None)
 
+    @lazy
+    def _commits(self) -> dict[int, str]:
+        """The commit of each file that git alone reveals."""
+        return {
+            id(change): changes.commit.identifier
+            for _, change, changes in self.entries
+            if changes.commit and not (change.section or change.rows or changes.wheels)
+        }
+
     def _marks_for(self, change: FileChange) -> Iterator[Mark]:
         """A file is known by its text in the diff, and by its hashes unless that is in doubt."""
         contents = [f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"]
@@ -69,6 +78,8 @@ class Review:
                 contents.clear()
             lines = self.analysis.text.lines[section.start : section.end]
             contents.append("\n".join(line.removesuffix("\r") for line in lines))
+        elif commit := self._commits.get(id(change)):
+            contents = [commit]  # A file that a commit's diff leaves out has no hashes.
         for content in contents:
             yield Mark(change.path or "", hashlib.sha256(to_bytes(content)).hexdigest())
 
