@@ -8,7 +8,7 @@ import pytest
 
 from support.builders import distribution, numbered, package_diff, row, wheel, write
 from support.checks import check
-from support.client import CAPABILITIES, Refused, between, position
+from support.client import CAPABILITIES, Client, Refused, between, position
 from support.needs import EXAMPLES
 from support.samples import SAMPLES, sample
 
@@ -322,3 +322,19 @@ def test_the_editor_and_the_command_line_agree_on_the_samples(server, name):
         (f["code"], f["message"]) for f in check(sample(name)).json
     ]
     assert len(server.ask("documentSymbol", uri)) == SAMPLES[name][0]
+
+
+def test_an_added_line_leads_to_the_line_that_it_replaces(server, tmp_path):
+    write(tmp_path, {"f.py": numbered(9)})
+    [found] = server.at("definition", server.open(tmp_path / "p.diff", PATCH), 5, 4)
+    assert start_of(found) == (4, 3)
+
+
+def test_definition_counts_lines_in_unsaved_text(tmp_path):
+    write(tmp_path, {"f.py": numbered(9)})
+    client = Client()
+    client.start(tmp_path, {"experimental": {"hunkwise": {"unsavedText": True}}})
+    client.answers["hunkwise/unsavedText"] = "typed\n" * 7 + numbered(9)
+    [found] = client.at("definition", client.open(tmp_path / "p.diff", PATCH), 4, 4)
+    client.stop()
+    assert start_of(found) == (11, 3)

@@ -68,7 +68,7 @@ export async function definitionsInSource(...question: Question): Promise<Locati
 }
 
 /** A copy with no command links and no HTML, whatever the original was allowed. */
-function untrusted(content: Hover["contents"][number]): MarkdownString {
+function untrusted(content: MarkdownString | string | { language: string; value: string }): MarkdownString {
   if (typeof content === "string") {
     return new MarkdownString(content);
   }

@@ -26,7 +26,8 @@ from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence, FilePair, Level, Origin, OriginKind, Unavailable
-from hunkwise.sources.files import Progress, has_file
+from hunkwise.sources.files import Progress, SourceError, has_file
+from hunkwise.syntax.blob_ids import index_line
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
@@ -172,6 +173,15 @@ class Analysis:
         tree = self.evidence.tree
         paths = filter(None, reversed(target_paths(section, self._strip_level)))
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
+
+    def old_blob(self, section: Section) -> bytes | None:
+        """Find the file that a section was made from, by the id on its `index` line."""
+        blobs, ids = self.evidence.merge_bases, index_line(self.text, section)
+        try:
+            blob = blobs.find(ids.old, None) if blobs and ids else None
+        except SourceError:
+            return None
+        return blob.data if blob else None
 
     @lazy
     def _strip_level(self) -> int:

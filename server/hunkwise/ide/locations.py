@@ -15,6 +15,9 @@ from hunkwise.syntax.paths import quote
 from hunkwise.text import Span, Text, decode, from_bytes, is_binary
 from hunkwise.wording import count
 
+Unsaved = Callable[[Path], str | None]
+"""Asks the editor for a file's text. None unless that differs from what is on disk."""
+
 
 class View(NamedTuple):
     """A read-only text, made when it is opened."""
@@ -46,22 +49,28 @@ def file_in(files: Files, path: str, evidence: Evidence | None = None) -> Path |
     if ref.member is None:
         return ref.path
 
-    def content() -> str:
-        data = files.read(path)
-        if is_binary(data):
-            return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
-        return from_bytes(data)
-
     return View(
         f"{ref.path.name}/{path}",
         f"{ref.path}{' checked' if evidence else ''}",
-        content,
+        lambda: shown_text(path, files.read(path)),
         evidence or Evidence(),
     )
 
 
+def shown_text(path: str, data: bytes) -> str:
+    if is_binary(data):
+        return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
+    return from_bytes(data)
+
+
 def text_of(files: Files, path: str) -> Text:
     return decode(files.read(path))[0]
+
+
+def current_text(files: Files, path: str, unsaved: Unsaved) -> Text:
+    """Read a file on disk as the editor has it, with any unsaved edits."""
+    edited = unsaved(files.ref(path).path)
+    return text_of(files, path) if edited is None else Text.of(edited.removeprefix("\ufeff"))
 
 
 def file_diff(wheels: FilePair, change: FileChange) -> View:

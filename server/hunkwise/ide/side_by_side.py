@@ -9,7 +9,8 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
-from hunkwise.ide.locations import View, file_in
+from hunkwise.ide.blob_files import blob_file
+from hunkwise.ide.locations import Unsaved, View, file_in
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax.lines import hunk_lines, side_lines
 from hunkwise.syntax.model import Section, Side, Status
@@ -24,7 +25,9 @@ class Sides(NamedTuple):
     """False when they were rebuilt from the hunks, with the lines between left out."""
 
 
-def sides(analysis: Analysis, changes: Changes, change: FileChange) -> Sides | None:
+def sides(
+    analysis: Analysis, changes: Changes, change: FileChange, unsaved: Unsaved
+) -> Sides | None:
     """None for a file of which only RECORD tells."""
     name = change.path or "unnamed"
     if changes.wheels:
@@ -34,6 +37,8 @@ def sides(analysis: Analysis, changes: Changes, change: FileChange) -> Sides | N
             for files, path in [(changes.wheels.side(side), change.side_path(side))]
         )
         return Sides(old, new, True)
+    if found := _from_blobs(changes, change, unsaved):
+        return found
     if not change.section:
         return None
     whole = _from_tree(analysis, change.section)
@@ -44,6 +49,18 @@ def sides(analysis: Analysis, changes: Changes, change: FileChange) -> Sides | N
 
 def _view(side: Side, name: str, content: str) -> View:
     return View(f"{side}/{name}", content, lambda: content)
+
+
+def _from_blobs(changes: Changes, change: FileChange, unsaved: Unsaved) -> Sides | None:
+    blobs = changes.git.sides(change) if changes.git else None
+    if not blobs or not all(blobs):
+        return None
+    old, new = (
+        blob_file(changes, path, blob, unsaved).target if path and blob else None
+        for path, blob in zip(map(change.side_path, Side), blobs, strict=True)
+    )
+    name = change.path or "unnamed"
+    return Sides(old or _view(Side.OLD, name, ""), new or _view(Side.NEW, name, ""), True)
 
 
 def _from_tree(analysis: Analysis, section: Section) -> dict[Side, str] | None:

@@ -11,8 +11,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import File
 from hunkwise.changes.diff.line_diff import changed_blocks
 from hunkwise.changes.verify.blobs import Sides
-from hunkwise.ide.code_actions import Unsaved
-from hunkwise.ide.locations import Location, text_of
+from hunkwise.ide.locations import Location, Unsaved, current_text
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.lines import HunkLine, hunk_lines, line_at, side_lines
@@ -41,9 +40,7 @@ def source_position(analysis: Analysis, at: Position, unsaved: Unsaved) -> Locat
     try:
         if not (found := _working_file(analysis, section)) or not _is_own_code(*found):
             return None
-        file = found[0].ref(found[1]).path
-        edited = unsaved(file)
-        text = text_of(*found) if edited is None else Text.of(edited.removeprefix(_BOM))
+        file, text = found[0].ref(found[1]).path, current_text(*found, unsaved)
     except SourceError:
         return None
     blobs = changes.git.sides(changes.change_of(section)) if changes.git else Sides()
@@ -81,7 +78,8 @@ def _index(
         return _place(working, hunk, lines, line)
     for version in [old] if old == working else [new, old]:
         index = _place(version, hunk, lines, line) if version else None
-        if version and index is not None and (found := _follow(index, version, working)) is not None:
+        found = _follow(index, version, working) if version and index is not None else None
+        if found is not None:
             return found
     return None
 

@@ -67,7 +67,7 @@ def definition(
     session: Session, snapshot: Snapshot, params: types.DefinitionParams
 ) -> list[types.Location] | None:
     found = goto_definition.definition(
-        snapshot.analysis, snapshot.mapper.from_client(params.position)
+        snapshot.analysis, snapshot.mapper.from_client(params.position), session.unsaved
     )
     return [to_location(session, snapshot, found)] if found else None
 

@@ -42,6 +42,7 @@ class Session:
         """For each patch, the files that it was applied to with conflict markers."""
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._pushed: set[str] = set()
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         # Apart, so that a hover never queues behind hashing or a download.
         self._quick = ThreadPoolExecutor(8, "request")
@@ -98,9 +99,19 @@ class Session:
             except SourceError as error:
                 raise Refusal(as_notice(str(error))) from error
 
-        return asyncio.get_running_loop().run_in_executor(
-            self._slow if slow else self._quick, guarded
-        )
+        self._loop = asyncio.get_running_loop()
+        return self._loop.run_in_executor(self._slow if slow else self._quick, guarded)
+
+    def unsaved(self, path: Path) -> str | None:
+        """Ask the editor for a file's unsaved text. It waits, so it is only for a worker."""
+        uri = path.absolute().as_uri()
+        if own := self.documents.get(uri):
+            return str(own.document.text)
+        if not self._loop or not self.client.can("experimental.hunkwise.unsavedText"):
+            return None
+        question = self.client.ask("hunkwise/unsavedText", {"uri": uri})
+        text = asyncio.run_coroutine_threadsafe(question, self._loop).result()
+        return text if isinstance(text, str) else None
 
     def report_problems(self, snapshot: Snapshot) -> None:
         for problem in snapshot.loaded.problems if snapshot.loaded else ():

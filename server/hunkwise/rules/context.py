@@ -76,7 +76,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         own = [(s, applications[s.start]) for s in changeset.sections if s.start in applications]
         is_partial = Outcome.APPLIES in outcomes_of(found for _, found in own)
         for section, application in own:
-            for finding in _check_section(analysis.text, section, application, tree, is_partial):
+            for finding in _check_section(analysis, section, application, tree, is_partial):
                 if _after_other(tree, application) and finding.code in _NAMES_EARLIER_PATCH:
                     after = (
                         f" (with {escape_unprintable(application.after_patch or '')} applied first)"
@@ -86,8 +86,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 
 def _check_section(
-    text: Text, section: Section, application: Application, tree: Tree, is_partial: bool
+    analysis: Analysis, section: Section, application: Application, tree: Tree, is_partial: bool
 ) -> Iterator[Finding]:
+    text = analysis.text
     span, name = text.line_span(section.start), escape_unprintable(application.path)
     at_most = Severity.WARNING if tree.guessed else Severity.ERROR
     if application.unchecked and (application.blocked or not tree.guessed):
@@ -115,7 +116,7 @@ def _check_section(
         if _after_other(tree, application) and _is_assumed(tree):
             earlier = escape_unprintable(application.after_patch or "")
             yield NEEDS_PATCH.at(span, f"This applies to {name} once {earlier} has been applied")
-    refresher = Refresher(text, section, application)
+    refresher = Refresher(analysis, section, application)
     for hunk in section.hunks:
         if not (hunk.fault or hunk.strays) and (placement := application.placements.get(hunk.line)):
             yield from _check_hunk(text, hunk, placement, application, at_most, refresher)

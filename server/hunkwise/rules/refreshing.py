@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from functools import cache
 
+from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.merge import Reason
+from hunkwise.changes.apply.placement import File
 from hunkwise.changes.apply.refresh import Refresh
 from hunkwise.lazy import lazy
 from hunkwise.rules.model import Finding, Fix
 from hunkwise.syntax.model import Hunk, Section, Side, Status, Style
-from hunkwise.text import Text
+from hunkwise.text import from_bytes, split_lines
 from hunkwise.wording import escape_unprintable
 
 _WHY = {
@@ -35,11 +37,16 @@ def move_title(hunk: Hunk, start: int) -> str:
     return f"line {hunk.first(Side.OLD) + 1:,} to {start + 1:,}"
 
 
+def _has_crlf(file: File) -> bool:
+    """Tell whether a working file has CRLF where its blob has LF."""
+    return file.converted and bool(file.lines) and file.lines[0].endswith("\r\n")
+
+
 class Refresher:
     """Offers one fix for all the failing hunks of a section. It does no work until one fails."""
 
-    def __init__(self, text: Text, section: Section, application: Application) -> None:
-        self._text, self._section, self._application = text, section, application
+    def __init__(self, analysis: Analysis, section: Section, application: Application) -> None:
+        self._analysis, self._section, self._application = analysis, section, application
 
     def offer(self, hunk: Hunk, finding: Finding) -> Finding:
         """A failing hunk's finding, with the fix or with why there is none."""
@@ -59,7 +66,9 @@ class Refresher:
         )
         if not is_plain or not found.file or not found.before:
             return None
-        return Refresh(self._text, section, found.file, found.placements)
+        base = from_bytes(self._analysis.old_blob(section) or b"")
+        lines = split_lines(base.replace("\n", "\r\n") if _has_crlf(found.file) else base)
+        return Refresh(self._analysis.text, section, found.file, found.placements, lines)
 
     @lazy
     def _fix(self) -> Fix:

@@ -157,6 +157,8 @@ class Evidence(NamedTuple):
     no_original: Unavailable | None = None
     """Why an installed distribution lacks the wheel that it was to be compared with."""
     git: GitEvidence | None = None
+    merge_bases: Blobs | None = None
+    """Those of `git`, or else of the tree's own repository, which verifies nothing unasked."""
     listing: Listing | None = None
     """For a `series` file, the patches around it."""
 

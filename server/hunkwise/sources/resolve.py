@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hunkwise.sources import trees
 from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
@@ -27,6 +28,9 @@ from hunkwise.syntax.model import Commit, Dialect, Side
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
 
+if TYPE_CHECKING:
+    from hunkwise.sources.git.blobs import Blobs
+
 
 def resolve_evidence(document: Document, path: Path | None, context: CheckContext) -> Evidence:
     """Gather a document's evidence. `path` is absolute, or None for one that is not a file."""
@@ -45,16 +49,20 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
         else _without_names(document, context)
         for upgrade in dict.fromkeys(document.upgrades)
     }
-    return Evidence(tree, wheels, git=_git_evidence(document, path, context))
-
-
-def _git_evidence(
-    document: Document, path: Path | None, context: CheckContext
-) -> GitEvidence | None:
-    """Take the stated repository, or in an editor the one around the document or the workspace."""
     location = context.repo_option
     if not location and context.guess_tree:
         location = trees.repository_around(path and path.parent, context.workspace)
+    blobs = _blobs_in(location, document, path, context)
+    git = GitEvidence(blobs, bool(context.repo_option)) if blobs else None
+    if tree and not blobs:
+        blobs = _blobs_in(trees.repository_around(tree.files.location), document, path, context)
+    return Evidence(tree, wheels, git=git, merge_bases=blobs)
+
+
+def _blobs_in(
+    location: Path | None, document: Document, path: Path | None, context: CheckContext
+) -> Blobs | None:
+    """Give a repository's blobs, with those that the document and its series can make."""
     is_of_git = any(section.dialect is Dialect.GIT for section in document.sections) or any(
         isinstance(changeset.heading, Commit) for changeset in document.changesets
     )
@@ -70,7 +78,7 @@ def _git_evidence(
         others = context.share(
             (repository, found[0]), lambda: Blobs.of_series(repository, found[0])
         )
-    return GitEvidence(Blobs(repository, lambda: [document], others), bool(context.repo_option))
+    return Blobs(repository, lambda: [document], others)
 
 
 def _without_names(document: Document, context: CheckContext) -> Unavailable:

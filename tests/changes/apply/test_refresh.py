@@ -111,6 +111,42 @@ def test_a_refresh_is_the_merge_or_is_declined(tmp_path, seed):
         assert result == expected
 
 
+def with_base(folder):
+    git(folder, "init", "-q")
+    git(folder, "hash-object", "-w", "a/f")
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_with_its_old_blob_a_refresh_is_the_merge_or_is_declined(tmp_path, seed):
+    random = Random(seed)
+    for _ in range(40):
+        base = code(random)
+        versions = base, *(edited(random, base, random.randint(1, most)) for most in (3, 5))
+        patch = prepare(tmp_path, *("\n".join(version) + "\n" for version in versions))
+        with_base(tmp_path)
+        refreshed = fixed(patch, unsafe=True, root=tmp_path) if patch else patch
+        if problems(patch, root=tmp_path) and not problems(refreshed, root=tmp_path):
+            break
+    else:
+        pytest.fail("nothing was ever refreshed")
+    expected, result = merged(tmp_path), applied(tmp_path, refreshed)
+    assert result == expected if expected else neighbours(patch) <= neighbours(refreshed)
+
+
+def test_the_old_blob_tells_twins_apart(tmp_path):
+    def twin(name, first="open()"):
+        head = "".join(f"    {name}_{number}()\n" for number in range(4))
+        return f"{head}    {first}\n    a()\n    b()\n    send(1)\n    c()\n    d()\n    e()\n"
+
+    old = twin("x") + twin("y")
+    other = twin("x", "begin()") + twin("y", "start()")
+    patch = prepare(tmp_path, old, twin("x") + twin("y").replace("(1)", "(2)"), other)
+    assert "two places in the file are alike" in problems(patch, root=tmp_path)[0].message
+    with_base(tmp_path)
+    expected = merged(tmp_path)
+    assert applied(tmp_path, fixed(patch, unsafe=True, root=tmp_path)) == expected
+
+
 def neighbours(patch):
     """The pairs of adjacent lines in hunks, of which one at least is added or removed."""
     lines = [line for line in patch.split("\n")[4:] if not line.startswith("\\")]

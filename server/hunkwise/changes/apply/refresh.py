@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from hunkwise.changes.apply.base_merge import BaseMerger
 from hunkwise.changes.apply.merge import Change, Declined, Merger, Piece, Reason
 from hunkwise.changes.apply.placement import File, Outcome, Placement
 from hunkwise.syntax import headers
@@ -28,9 +29,16 @@ class Refresh:
     """What becomes of each hunk of a section. All must be sound and unified."""
 
     def __init__(
-        self, text: Text, section: Section, file: File, placements: Mapping[int, Placement]
+        self,
+        text: Text,
+        section: Section,
+        file: File,
+        placements: Mapping[int, Placement],
+        base: list[str] | None,
     ) -> None:
+        """`base` is the file that the section was made from, where that is known."""
         self._text, self._file, self._merger = text, file, Merger(file.lines)
+        self._merge = (BaseMerger(base, self._merger) if base else self._merger).merge
         self._placements = placements
         self.merged: dict[Hunk, list[Change]] = {}
         self.declined: dict[Hunk, Declined] = {}
@@ -57,7 +65,7 @@ class Refresh:
         piece = Piece.of(lines, hunk.first(Side.OLD), name)
         if not piece.changes:
             return True
-        found = self._merger.merge(piece)
+        found = self._merge(piece)
         is_certain = True
         if placement.outcome is Outcome.APPLIES:
             exact = [change.at(placement.start + change.start) for change in piece.changes]

@@ -14,6 +14,7 @@ from hunkwise.changes.verify.header import false_headings
 from hunkwise.changes.verify.model import Basis, Verification
 from hunkwise.lazy import lazy, regex
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.folder import Folder
 from hunkwise.sources.git.blobs import Blobs
 from hunkwise.sources.git.repository import Blob, CommitObject
 from hunkwise.syntax.binary_patch import DamagedData
@@ -46,6 +47,10 @@ class GitAccount:
     def no_commit(self) -> str:
         """Why the commit that the heading names could not be used; empty if it names none."""
         return self._commit if isinstance(self._commit, str) else ""
+
+    @property
+    def work_tree(self) -> Folder | None:
+        return self._blobs.work_tree
 
     @lazy
     def left_out(self) -> list[FileChange]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hunkwise.ide.source_position import source_position as find_source
-from hunkwise.lsp.code_actions import unsaved_texts
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.features import to_location
 
@@ -12,7 +11,8 @@ async def source_position(call: Call) -> dict[str, object] | None:
     session, snapshot, at = call.session, call.snapshot, call.position
     if not session.workspace.trusted or session.views.get(snapshot.source.uri):
         return None
-    unsaved = unsaved_texts(session)
-    found = await session.run(lambda: find_source(snapshot.analysis, at, unsaved), slow=True)
+    found = await session.run(
+        lambda: find_source(snapshot.analysis, at, session.unsaved), slow=True
+    )
     location = found and to_location(session, snapshot, found)
     return {"uri": location.uri, "position": location.range.start} if location else None

@@ -51,7 +51,7 @@ def changed_files(call: Call) -> dict[str, object]:
 async def side_by_side(call: Call) -> dict[str, object]:
     def work() -> dict[str, object]:
         _, change, changes = call.entry(call.snapshot.context.review)
-        found = sides(call.snapshot.analysis, changes, change)
+        found = sides(call.snapshot.analysis, changes, change, call.session.unsaved)
         if not found:
             raise SourceError(
                 f"The diff does not show {change.path}; download the wheels to read it"

@@ -1,0 +1,38 @@
+"""The lines of Markdown that several hovers share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hunkwise.changes.model import Verdict
+from hunkwise.syntax.model import Section
+from hunkwise.wording import count, markdown, signed
+
+_MARKS = {Verdict.VERIFIED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNCHECKED: "○"}
+
+
+def size_text(size: int | None) -> str:
+    return "not stated" if size is None else count(size, "byte")
+
+
+def sizes_line(old: int | None, new: int | None) -> str:
+    if old is None or new is None:
+        return f"Size: {size_text(old)} → {size_text(new)}"
+    return (
+        f"Size: {old:,} → {count(new, 'byte')} ({signed(new - old) if new != old else 'no change'})"
+    )
+
+
+def verdict_line(subject: str, verdict: Verdict, against: str) -> str:
+    joint = {Verdict.VERIFIED: " against", Verdict.CONTRADICTED: " by", Verdict.UNCHECKED: ":"}
+    return f"{_MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
+
+
+def line_counts(section: Section) -> str:
+    if not section.hunks:
+        return "Binary file" if section.binary else "No lines change"
+    return f"+{section.added:,} −{section.removed:,} lines in {count(len(section.hunks), 'hunk')}"
+
+
+def listed(facts: Iterable[str]) -> str:
+    return "\n".join(f"- {fact}" for fact in facts)

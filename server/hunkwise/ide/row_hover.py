@@ -1,0 +1,90 @@
+"""What a hover says of a row, in a RECORD or in a diff of one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
+from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.syntax.model import Status
+from hunkwise.syntax.record import Field, Row
+from hunkwise.wording import code
+
+
+def record_row(analysis: Analysis, row: Row) -> Iterator[str]:
+    if not row.readable:
+        return
+    yield code(row.path)
+    yield listed([f"Size: {size_text(row.size)}", *_hashes("Hash", row)])
+    distribution = analysis.distribution_account
+    checks = list(distribution.of_row(row).checks) if distribution else []
+    yield row_verdicts(
+        checks,
+        "the row states no hash"
+        if distribution
+        else "there is no .dist-info folder around this file",
+    )
+
+
+def changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
+    change, section = changes.change_for(pair), changes.section_for(pair)
+    yield f"{code(pair.path)} — {_status_of_row(pair, change)}"
+    old, new = pair.old, pair.new
+    if old and new and pair.changed:
+        facts = [
+            sizes_line(old.size, new.size),
+            *_hashes("Old hash", old),
+            *_hashes("New hash", new),
+        ]
+    else:
+        row = new or old
+        facts = [f"Size: {size_text(row.size)}", *_hashes("Hash", row)] if row else []
+    if section:
+        facts.append(f"Shown in this diff at line {section.start + 1:,}: {line_counts(section)}")
+    elif pair.changed or change:
+        way = "; go to definition to read its diff" if changes.wheels else ""
+        facts.append(f"**Not shown** in this diff{way}")
+    yield listed(facts)
+    lacking = "the wheels are not available" + (
+        ", and the diff holds too little of it" if section else ""
+    )
+    yield row_verdicts(
+        changes.row_checks.checks_for(pair), "the row states no hash" if changes.wheels else lacking
+    )
+
+
+def _status_of_row(pair: RowPair, change: FileChange | None) -> str:
+    if change and change.status in (Status.RENAMED, Status.COPIED):
+        verb = "moved" if change.status is Status.RENAMED else "copied"
+        if pair.new:
+            return f"**{verb}** from {code(change.old_path or '')}"
+        return f"**{verb}** to {code(change.path or '')}"
+    if pair.old and pair.new:
+        return "**modified**" if pair.changed else "**unchanged**"
+    return "**added**" if pair.new else "**removed**"
+
+
+def _hashes(label: str, row: Row) -> Iterator[str]:
+    if row.hash:
+        yield f"{label}: {code(str(row.hash))}  \n  in hex: {code(row.hash.digest.hex())}"
+    else:
+        yield f"{label}: {'malformed' if row.hash_text else 'none'}"
+
+
+def row_verdicts(checks: list[FieldCheck], otherwise: str) -> str:
+    """A line for each outcome, and always one about the hash, which alone proves content."""
+    outcomes: dict[tuple[Verdict, str], list[str]] = {}
+    for check in checks:
+        name = "file" if check.field is Field.PATH else check.field.name.lower()
+        outcomes.setdefault((check.verdict, check.against), []).append(name)
+    lines = [
+        verdict_line(" and ".join(dict.fromkeys(names)).capitalize(), verdict, against)
+        for (verdict, against), names in outcomes.items()
+    ]
+    if all(check.field is Field.SIZE for check in checks):
+        lines.append(
+            verdict_line("Hash" if checks else "Hash and size", Verdict.UNCHECKED, otherwise)
+        )
+    return "  \n".join(lines)
