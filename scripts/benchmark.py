@@ -7,6 +7,7 @@ by name.
 import compileall
 import os
 import shlex
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -141,6 +142,18 @@ def wheels() -> Iterator[Row]:
     yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
 
 
+def commits() -> Iterator[Row]:
+    for name, repository in (("Hunkwise", inputs.ROOT), ("Django's files", inputs.history(500))):
+        log = ("git", "-C", str(repository), "log", "-p", "--no-merges", "-500")
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "log.diff")
+            path.write_bytes(subprocess.check_output(log))
+            count = path.read_bytes().count(b"\ncommit ") + 1
+            ours, git = costs((HUNKWISE, "check", path, "--repo", repository), log)
+        work = f"`check --repo`, {count} commits of {name}"
+        yield _ratio(work, ours.seconds, "`git log -p`", git.seconds, 3)
+
+
 def line_diff() -> Iterator[Row]:
     pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
@@ -221,13 +234,16 @@ def _beside(work: str, counts: dict[str, list[int]]) -> Row:
     return Row(work, ours, "; ".join(f"{tool}: {cell}" for tool, cell in cells.items()), "")
 
 
+GROUPS = (large, editing, starting, wheels, commits, line_diff, scaling, applying, refreshes)
+
+
 def main(names: list[str]) -> None:
     # As an installer does, and an editable install does not.
     compileall.compile_dir(inputs.ROOT / "server", quiet=1)
     print("| Work | Hunkwise | Peer | Result | Target | Met |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"XDG_CACHE_HOME": folder, "XDG_STATE_HOME": folder}
-        for group in (large, editing, starting, wheels, line_diff, scaling, applying, refreshes):
+        for group in GROUPS:
             for *cells, met in group() if not names or group.__name__ in names else ():
                 verdict = "" if met is None else "yes" if met else "**no**"
                 print("|", " | ".join(map(str, [*cells, verdict])), "|", flush=True)

@@ -72,6 +72,30 @@ def _git_diff_of(name: str, old: str, new: str) -> bytes:
         return git("diff-tree", "-p", "-M", "-l0", *trees)
 
 
+def history(commits: int) -> Path:
+    """A repository whose commits each bring two files of Django up to its next release."""
+    folder = STORE / f"history-{commits}"
+    if folder.exists():
+        return folder
+    steps, have = [], dict[str, bytes]()
+    for version in ("3.2", "4.1", "4.2", "5.1"):
+        with zipfile.ZipFile(wheel("django", version)) as archive:
+            files = {name: archive.read(name) for name in archive.namelist() if name[-3:] == ".py"}
+        changed = [(name, data) for name, data in files.items() if have.get(name) != data]
+        size = 2 if have else len(changed)
+        steps += [changed[at : at + size] for at in range(0, len(changed), size)]
+        have = files
+    stream = b"".join(
+        b"commit refs/heads/main\ncommitter Test <test@example.invalid> 0 +0000\ndata 4\nStep\n"
+        + b"".join(b"M 644 inline %b\ndata %d\n%b\n" % (n.encode(), len(d), d) for n, d in step)
+        for step in steps[: commits + 1]
+    )
+    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", folder], check=True)
+    subprocess.run(["git", "-C", folder, "fast-import", "--quiet"], input=stream, check=True)
+    subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)
+    return folder
+
+
 def _file(number: int, hunks: int, counts: str = "-{0},3 +{0},3") -> str:
     body = "".join(f"@@ {counts.format(9 * at + 1)} @@\n a\n-b\n+c\n d\n" for at in range(hunks))
     return f"diff --git a/f{number} b/f{number}\n--- a/f{number}\n+++ b/f{number}\n{body}"

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from operator import itemgetter
+
 from hunkwise.syntax import binary_patch
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.text import BLANK, Text, from_bytes, to_bytes
+
+_UNMARKED = itemgetter(slice(1, None))
+_KEPT = {other: bytes(chr(mark) not in (other, "\\") for mark in range(256)) for other in "+-"}
+"""For `bytes.translate`: 1 for the marks of one side's lines."""
 
 
 def rebuild(text: Text, section: Section, data: bytes, source: Side, most: int) -> bytes | None:
@@ -37,11 +44,9 @@ def _side(text: Text, hunk: Hunk, side: Side) -> list[str]:
     """Give one side as `split` would. At the file's end, a last newline leaves an empty string."""
     other = "+" if side is Side.OLD else "-"
     marks, body = text.marks[hunk.body : hunk.end], text.lines[hunk.body : hunk.end]
-    lines = [
-        line[1:] if mark != BLANK else line
-        for mark, line in zip(marks, body, strict=True)
-        if mark != other and mark != "\\"
-    ]
+    if BLANK in marks:  # Lines of context that have lost their space.
+        body = [" " * (mark == BLANK) + line for mark, line in zip(marks, body, strict=True)]
+    lines = list(map(_UNMARKED, compress(body, marks.encode().translate(_KEPT[other]))))
     if text.line_end(hunk.line) == "\r\n":
         lines = [line.removesuffix("\r") for line in lines]
     if "\\" in marks and "\\" not in marks.replace(f"{other}\\", ""):
