@@ -73,7 +73,7 @@ def _commit_line(call: Call, changes: Changes) -> int | None:
 async def side_by_side(call: Call) -> dict[str, object]:
     def work() -> dict[str, object]:
         _, change, changes = call.entry(call.snapshot.context.review)
-        found = sides(call.snapshot.analysis, changes, change)
+        found = sides(call.snapshot.analysis, changes, change, call.session.unsaved)
         if not found:
             raise SourceError(
                 f"The diff does not show {change.path}; download the wheels to read it"
