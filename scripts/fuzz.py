@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["hunkwise"]):
         selection_ranges,
         semantic_tokens,
     )
-    from hunkwise.ide.review import Review
+    from hunkwise.ide.review.review import Review
     from hunkwise.rules.engine import find_all
     from hunkwise.rules.fixing import fix_all
     from hunkwise.settings import Settings
@@ -48,7 +48,7 @@ def exercise(data: bytes) -> None:
     document_symbols.outline(analysis)
     hover.hover(analysis, Position(line, 0))
     selection_ranges.selections(document, Span.at(line).start)
-    inlay_hints.hints(review, 0, line)
+    inlay_hints.hints(review.analysis, review.notes, 0, line)
     list(code_lens.lenses(review))
     list(semantic_tokens.tokens(analysis, line, line + 5))
     for action in code_actions.rewrites(document, line):

@@ -8,7 +8,7 @@ from hunkwise.ide.code_lens import lenses
 from hunkwise.ide.document_symbols import outline
 from hunkwise.ide.hover import hover
 from hunkwise.ide.inlay_hints import hints
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Review
 from hunkwise.sources.review_store import State
 from hunkwise.text import Position
 from support.checks import analyse
@@ -52,7 +52,9 @@ def test_hover(analysis, start, snapshot, tmp_path):
 @each_example
 def test_lenses_and_hints(analysis, snapshot):
     review, lines = Review(analysis, State()), analysis.text.lines
-    labels = [(lens.line, lens.title) for lens in lenses(review)] + hints(review, 0, len(lines))
+    labels = [(lens.line, lens.title) for lens in lenses(review)] + hints(
+        analysis, [], 0, len(lines)
+    )
     assert "\n".join(f"{lines[line][:32]:32} | {label}" for line, label in labels) == snapshot
 
 

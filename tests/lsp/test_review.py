@@ -11,6 +11,7 @@ from support.builders import numbered, wheels, write
 from support.checks import cli
 from support.client import Refused, between, position
 from support.needs import EXAMPLES
+from support.reviews import notes, viewed
 
 UPGRADE = (EXAMPLES / "upgrade.diff").read_text("utf-8")
 TIMEOUT_LINE = UPGRADE.split("\n").index("+TIMEOUT = 30")
@@ -19,16 +20,6 @@ TIMEOUT_LINE = UPGRADE.split("\n").index("+TIMEOUT = 30")
 @pytest.fixture
 def path(tmp_path):
     return write(tmp_path, {"upgrade.diff": UPGRADE}) / "upgrade.diff"
-
-
-def viewed(server, uri):
-    return [
-        file["path"] for file in server.command("changedFiles", uri=uri)["files"] if file["viewed"]
-    ]
-
-
-def notes(server, uri):
-    return [(note["text"], note["line"]) for note in server.command("notes", uri=uri)]
 
 
 def test_a_review_outlives_the_server_and_is_exported(server, launch, path):

@@ -40,7 +40,7 @@ class Analysis:
         self.parsed = document
         self.text = document.text
         self.evidence = evidence or Evidence()
-        self._memo = memo or Memo()
+        self.memo = memo or Memo()
         self._lock = threading.Lock()
         self._changesets: list[Changes] | None = None
 
@@ -87,10 +87,10 @@ class Analysis:
         ):
             wheels = self.evidence.wheels_for(upgrade)
             if isinstance(wheels, FilePair) and wheels not in accounts:
-                accounts[wheels] = WheelAccount(self.text, wheels, self._memo)
+                accounts[wheels] = WheelAccount(self.text, wheels, self.memo)
             evidence = wheels if isinstance(wheels, Unavailable) else accounts[wheels]
             blobs = self.evidence.git.blobs if self.evidence.git else None
-            yield Changes(self.text, changeset, self._memo, upgrade, evidence, blobs)
+            yield Changes(self.text, changeset, self.memo, upgrade, evidence, blobs)
 
     @lazy
     def account(self) -> Account:
@@ -144,7 +144,7 @@ class Analysis:
     @lazy
     def signals(self) -> list[Signal]:
         of_releases = (signal for changes in self.changesets for signal in signals_of(changes))
-        return [*of_releases, *invisible_characters(self.document, self._memo)]
+        return [*of_releases, *invisible_characters(self.document, self.memo)]
 
     @lazy
     def applications(self) -> dict[int, Application]:

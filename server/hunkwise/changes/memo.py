@@ -15,6 +15,7 @@ class Topic(Enum):
     VERIFIED_CONTENT = auto()
     VERIFIED_BLOBS = auto()
     WHOLE_FILE_IDS = auto()
+    LINE_SAMPLES = auto()
 
 
 class Memo:

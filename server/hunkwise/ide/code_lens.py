@@ -12,7 +12,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.headlines import headlines
 from hunkwise.ide.overview import commit_state, measure
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
 from hunkwise.wording import count
@@ -52,7 +52,7 @@ def lenses(review: Review) -> Iterator[Lens]:
             yield Lens(section.start, " · ".join(filter(None, facts)))
             if section.hunks:
                 yield Lens(section.start, "Side by side", "sideBySide")
-            viewed = review.is_viewed(change)
+            viewed = review.is_viewed(changes, change)
             yield Lens(section.start, "✓ Viewed" if viewed else "Mark viewed", "markViewed")
 
 

@@ -16,16 +16,21 @@ from hunkwise.ide.locations import (
     Unsaved,
     View,
     current_text,
-    file_diff,
     file_in,
     text_of,
+    what_is_needed,
 )
+from hunkwise.ide.review.flow import one_file_diff
 from hunkwise.sources.evidence import Distribution, FilePair
 from hunkwise.sources.files import Files, SourceError, has_file
 from hunkwise.syntax.lines import HunkLine, line_at, side_lines
 from hunkwise.syntax.model import Hunk, Section, Side
 from hunkwise.syntax.record import Row
 from hunkwise.text import Position, Span, Text, split_lines
+
+
+class NotShown(Exception):
+    """There is a place to go to, and the user can do something to get there."""
 
 
 def definition(analysis: Analysis, at: Position, unsaved: Unsaved) -> Location | None:
@@ -60,11 +65,16 @@ def _location_of_pair(analysis: Analysis, changes: Changes, pair: RowPair) -> Lo
     if section := changes.section_for(pair):
         return Location(None, analysis.text.line_span(section.start))
     files: Files | None = analysis.evidence.tree and analysis.evidence.tree.files
+    change = changes.change_for(pair)
     if changes.wheels:
-        if changes.real_changes is not None and (change := changes.change_for(pair)):
-            return Location(file_diff(changes.wheels, change))
+        if changes.real_changes is not None and change:
+            return one_file_diff(changes, change)
         files = changes.wheels.new
-    return Location(file_in(files, pair.path)) if files and has_file(files, pair.path) else None
+    if files and has_file(files, pair.path):
+        return Location(file_in(files, pair.path))
+    if change and not changes.wheels:
+        raise NotShown(what_is_needed(change))
+    return None
 
 
 def _line_near(text: Text, hunk: Hunk | None, line: int) -> HunkLine | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FileChange, RowPair
 from hunkwise.ide import series
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Placed
 from hunkwise.syntax.model import Status
 from hunkwise.wording import clip, escape_unprintable, short_size, size_change
 
@@ -22,16 +22,13 @@ class Hint(NamedTuple):
     label: str
 
 
-def hints(review: Review, first: int, last: int) -> list[Hint]:
-    found = list(_row_hints(review.analysis, first, last))
-    found += map(Hint._make, series.labels(review.analysis, first, last))
-    for note, line in review.notes:
-        lost = (
-            "" if line is not None else f" ({review.absence_of(note)}: {clip(note.line_text, 40)})"
-        )
-        at = review.home_of(note) if line is None else line
-        if first <= at <= last:
-            found.append(Hint(at, escape_unprintable(f"✎ {clip(note.text, 120)}{lost}")))
+def hints(analysis: Analysis, notes: Sequence[Placed], first: int, last: int) -> list[Hint]:
+    found = list(_row_hints(analysis, first, last))
+    found += map(Hint._make, series.labels(analysis, first, last))
+    for note, _, home, _, _, absence in notes:
+        lost = f" ({absence}: {clip(note.line_text, 40)})" if absence else ""
+        if first <= home <= last:
+            found.append(Hint(home, escape_unprintable(f"✎ {clip(note.text, 120)}{lost}")))
     return found
 
 

@@ -8,15 +8,27 @@ from typing import NamedTuple
 
 from hunkwise.changes.diff import writer
 from hunkwise.changes.model import FileChange
-from hunkwise.sources.evidence import Evidence, FilePair
+from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Files, Progress, no_progress
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.model import Side
 from hunkwise.syntax.paths import quote
 from hunkwise.text import Span, Text, decode, from_bytes, is_binary
 from hunkwise.wording import count
 
 Unsaved = Callable[[Path], str | None]
 """Asks the editor for a file's text. None unless that differs from what is on disk."""
+
+
+class Pane(NamedTuple):
+    """What a view is in a review: the diff of one changed file, or one side of it."""
+
+    diff: str
+    """The URI of the whole diff. The protocol's layer fills it in."""
+    path: str
+    line: int
+    """Where that diff spoke of the file, which tells one commit's from another's."""
+    side: Side | None = None
 
 
 class View(NamedTuple):
@@ -27,13 +39,15 @@ class View(NamedTuple):
     origin: str
     """With the name, tells one view from another."""
     content: Callable[[], str]
-    evidence: Evidence = Evidence()
-    review: str = ""
-    """For a diff made from another's wheels, the review that its marks and notes belong to."""
+    wheels: tuple[Path, ...] = ()
+    """The two that a diff was made from, or the one whose RECORD this is."""
+    folder: Path | None = None
+    """The repository that a diff was made from."""
+    pane: Pane | None = None
     document: Document | None = None
     """For decoded mail, its exact text, which an editor may be unable to hold."""
     stands_for: Path | None = None
-    """The file whose settings and tree `document` is checked with."""
+    """The file whose settings and tree decoded mail is checked with."""
 
 
 class Location(NamedTuple):
@@ -44,17 +58,14 @@ class Location(NamedTuple):
     """The target's text, where the span's columns depend on it."""
 
 
-def file_in(files: Files, path: str, evidence: Evidence | None = None) -> Path | View:
+def file_in(files: Files, path: str) -> Path | View:
     ref = files.ref(path)
-    if ref.member is None:
-        return ref.path
+    return ref.path if ref.member is None else member_view(files, path)
 
-    return View(
-        f"{ref.path.name}/{path}",
-        f"{ref.path}{' checked' if evidence else ''}",
-        lambda: shown_text(path, files.read(path)),
-        evidence or Evidence(),
-    )
+
+def member_view(files: Files, path: str) -> View:
+    archive = files.location
+    return View(f"{archive.name}/{path}", str(archive), lambda: shown_text(path, files.read(path)))
 
 
 def shown_text(path: str, data: bytes) -> str:
@@ -77,14 +88,22 @@ def file_diff(wheels: FilePair, change: FileChange) -> View:
     def content() -> str:
         return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, change)}"
 
-    return View(f"{change.path}.diff", _origin(wheels), content, Evidence(made_from=wheels))
+    return View(f"{change.path}.diff", _origin(wheels), content, _locations(wheels))
 
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:
     text = "".join(writer.package_diff(wheels, progress))
     name = f"{wheels.new.location.stem}.diff"
-    return View(name, _origin(wheels), lambda: text, Evidence(made_from=wheels))
+    return View(name, _origin(wheels), lambda: text, _locations(wheels))
 
 
 def _origin(wheels: FilePair) -> str:
     return f"{wheels.old.location} {wheels.new.location}"
+
+
+def _locations(wheels: FilePair) -> tuple[Path, ...]:
+    return wheels.old.location.absolute(), wheels.new.location.absolute()
+
+
+def what_is_needed(change: FileChange) -> str:
+    return f"The diff does not show {change.path}; download the wheels to read it"

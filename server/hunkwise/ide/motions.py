@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from itertools import chain
 
 from hunkwise.syntax.document import Document
 
 
-def step(document: Document, line: int, steps: int, *, by_hunk: bool) -> int | None:
-    """The line of the hunk or file so many away, or of the last one on the way there."""
+def stops(document: Document, *, by_hunk: bool) -> list[int]:
     if by_hunk:
-        hunks = chain.from_iterable(section.hunks for section in document.sections)
-        stops = [hunk.line for hunk in hunks]
-    else:
-        stops = [section.start for section in document.sections]
-    if steps > 0:
-        ahead = stops[bisect_right(stops, line) :]
-    else:
-        ahead = stops[: bisect_left(stops, line)][::-1]
+        return [hunk.line for section in document.sections for hunk in section.hunks]
+    return [section.start for section in document.sections]
+
+
+def step(lines: list[int], line: int, steps: int) -> int | None:
+    """Find the stop so many away, or the last one on the way there."""
+    ahead = (
+        lines[bisect_right(lines, line) :] if steps > 0 else lines[: bisect_left(lines, line)][::-1]
+    )
     return ahead[min(max(1, abs(steps)), len(ahead)) - 1] if ahead else None

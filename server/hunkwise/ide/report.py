@@ -7,7 +7,7 @@ from itertools import chain
 
 from hunkwise.changes.model import Verdict
 from hunkwise.ide.overview import Listing, name_of, origins_in_markdown, overview, sentence
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.lines import line_at
 from hunkwise.wording import code, count, markdown
@@ -17,7 +17,7 @@ def report(review: Review, name: str, findings: list[Finding]) -> str:
     analysis = review.analysis
     glance = overview(analysis, brief=False)
     problems = [f for f in findings if f.severity in (Severity.ERROR, Severity.WARNING)]
-    viewed = sum(review.is_viewed(entry.change) for entry in review.entries)
+    viewed = sum(map(review.has_viewed, review.entries))
     sections = {
         "Signals": [f"- {markdown(line)}" for line in glance.headlines],
         "Problems": [
@@ -40,13 +40,13 @@ def report(review: Review, name: str, findings: list[Finding]) -> str:
 
 def _notes(review: Review) -> Iterator[str]:
     document = review.analysis.document
-    for note, line in review.notes:
-        place = review.absence_of(note) if line is None else f"line {line + 1} of the diff"
+    for note, path, home, line, _, absence in review.notes:
+        place = absence or f"line {home + 1} of the diff"
         hunk = None if line is None else document.locate(line).hunk
         if line is not None and hunk and (found := line_at(document.text, hunk, line)):
             index = found.old if found.new is None else found.new
             place = f"{'old' if found.new is None else 'new'} line {(index or 0) + 1}"
-        where = f"{code(note.path)}, {place}" if note.path else place.capitalize()
+        where = f"{code(path)}, {place}" if path else place.capitalize()
         yield f"- {where}: {markdown(' '.join(note.text.split()))}  \n  {code(note.line_text)}"
 
 
@@ -68,4 +68,5 @@ def _files(review: Review, listing: Listing) -> Iterator[str]:
             )
         lines = change.section and count(change.section.added + change.section.removed, "line")
         facts = ", ".join(filter(None, [group.lower(), lines, state]))
-        yield f"- [{'x' if review.is_viewed(change) else ' '}] {code(name_of(change))}: {facts}"
+        box = "x" if review.is_viewed(changes, change) else " "
+        yield f"- [{box}] {code(name_of(change))}: {facts}"

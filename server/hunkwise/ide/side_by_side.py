@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
-from hunkwise.ide.blob_files import blob_file
-from hunkwise.ide.locations import Unsaved, View, file_in
+from hunkwise.ide.blob_files import blob_view
+from hunkwise.ide.locations import View, member_view, what_is_needed
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax.lines import hunk_lines, side_lines
 from hunkwise.syntax.model import Section, Side, Status
@@ -19,51 +20,63 @@ from hunkwise.wording import count
 
 
 class Sides(NamedTuple):
-    old: Path | View
-    new: Path | View
+    old: View
+    new: View
     whole: bool
     """False when they were rebuilt from the hunks, with the lines between left out."""
+    starts: dict[Side, list[int]]
+    """For each hunk, the line at which it starts on each side."""
+
+    def side(self, side: Side) -> View:
+        return self.old if side is Side.OLD else self.new
 
 
-def sides(
-    analysis: Analysis, changes: Changes, change: FileChange, unsaved: Unsaved
-) -> Sides | None:
-    """None for a file of which only RECORD tells."""
-    name = change.path or "unnamed"
-    if changes.wheels:
-        old, new = (
-            file_in(files, path) if path and has_file(files, path) else _view(side, name, "")
-            for side in Side
-            for files, path in [(changes.wheels.side(side), change.side_path(side))]
-        )
-        return Sides(old, new, True)
-    if found := _from_blobs(changes, change, unsaved):
-        return found
-    if not change.section:
-        return None
-    whole = _from_tree(analysis, change.section)
-    texts = whole or {side: _from_hunks(analysis.text, change.section, side) for side in Side}
+def sides(analysis: Analysis, changes: Changes, change: FileChange) -> Sides:
+    """Raises `SourceError` for a file of which only RECORD tells."""
+    name, section = change.path or "unnamed", change.section
+    if views := _from_evidence(changes, change):
+        old, new = (views[side] or _view(side, name, "") for side in Side)
+        firsts = [hunk.first(Side.OLD) for hunk in section.hunks] if section else []
+        return Sides(old, new, True, _starts(section, Side.OLD, firsts))
+    if not section:
+        raise SourceError(what_is_needed(change))
+    whole = _from_tree(analysis, section)
+    texts, starts = whole or _from_hunks(analysis.text, section)
     old, new = (_view(side, name, texts[side]) for side in Side)
-    return Sides(old, new, bool(whole) or change.status in (Status.ADDED, Status.REMOVED))
+    return Sides(old, new, bool(whole) or change.status in (Status.ADDED, Status.REMOVED), starts)
 
 
 def _view(side: Side, name: str, content: str) -> View:
     return View(f"{side}/{name}", content, lambda: content)
 
 
-def _from_blobs(changes: Changes, change: FileChange, unsaved: Unsaved) -> Sides | None:
+def _from_evidence(changes: Changes, change: FileChange) -> dict[Side, View | None] | None:
+    paths = {side: change.side_path(side) for side in Side}
+    if wheels := changes.wheels:
+        return {
+            side: member_view(files, path) if path and has_file(files, path) else None
+            for (side, path), files in zip(paths.items(), wheels, strict=True)
+        }
     blobs = changes.git.sides(change) if changes.git else None
     if not blobs or not all(blobs):
         return None
-    old, new = (
-        blob_file(changes, path, blob, unsaved).target if path and blob else None
-        for path, blob in zip(map(change.side_path, Side), blobs, strict=True)
-    )
-    name = change.path or "unnamed"
-    return Sides(old or _view(Side.OLD, name, ""), new or _view(Side.NEW, name, ""), True)
+    return {
+        side: blob_view(path, blob) if path and blob else None
+        for (side, path), blob in zip(paths.items(), blobs, strict=True)
+    }
 
 
-def _from_tree(analysis: Analysis, section: Section) -> dict[Side, str] | None:
+def _starts(section: Section | None, side: Side, known: list[int]) -> dict[Side, list[int]]:
+    """Work out where the hunks start on the other side."""
+    sign = 1 if side is Side.OLD else -1
+    growths = (sign * (hunk.added - hunk.removed) for hunk in (section.hunks if section else ()))
+    return {side: known, side.other: list(map(add, known, accumulate(growths, initial=0)))}
+
+
+_Texts = tuple[dict[Side, str], dict[Side, list[int]]]
+
+
+def _from_tree(analysis: Analysis, section: Section) -> _Texts | None:
     """Whichever side the tree has, the hunks give the other."""
     tree, path = analysis.evidence.tree, analysis.path_in_tree(section)
     if not tree or not path or not section.sound or not section.regular:
@@ -76,15 +89,20 @@ def _from_tree(analysis: Analysis, section: Section) -> dict[Side, str] | None:
         file = File(path, split_lines(content))
         placements = [file.place(analysis.text, section, hunk, side) for hunk in section.hunks]
         if all(placement.outcome is Outcome.APPLIES for placement in placements):
-            return {side: content, side.other: "".join(file.patched())}
+            starts = _starts(section, side, [placement.start for placement in placements])
+            return {side: content, side.other: "".join(file.patched())}, starts
     return None
 
 
-def _from_hunks(text: Text, section: Section, side: Side) -> str:
-    pieces, end = [], 0
+def _from_hunks(text: Text, section: Section) -> _Texts:
+    pieces: dict[Side, list[str]] = {side: [] for side in Side}
+    starts: dict[Side, list[int]] = {side: [] for side in Side}
+    end = 0
     for hunk in section.hunks:
-        if (gap := hunk.first(Side.OLD) - end) > 0:
-            pieces.append(f"⋯ {count(gap, 'line')} not in the diff\n")
-        pieces += [line.text for line in side_lines(hunk_lines(text, hunk), side)]
+        gap, lines = hunk.first(Side.OLD) - end, hunk_lines(text, hunk)
+        for side in Side:
+            pieces[side] += [f"⋯ {count(gap, 'line')} not in the diff\n"] * (gap > 0)
+            starts[side].append(len(pieces[side]))
+            pieces[side] += [line.text for line in side_lines(lines, side)]
         end = hunk.first(Side.OLD) + hunk.old_length
-    return "".join(pieces)
+    return {side: "".join(pieces[side]) for side in Side}, starts

@@ -26,7 +26,6 @@ from hunkwise.ide.references import references as find_references
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.session import Session
-from hunkwise.text import Text
 
 _MOST_LINKS = 2000
 _MOST_FOUND_FILES = 500
@@ -56,19 +55,24 @@ def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> ty
 def to_location(session: Session, snapshot: Snapshot, location: Location) -> types.Location:
     if location.target is None:
         return types.Location(snapshot.source.uri, snapshot.mapper.range(location.span))
-    mapper = Mapper(location.text or Text.of(""), session.client.units)
     target = location.target
-    if isinstance(target, View) and target.evidence.made_from:
-        target = target._replace(review=snapshot.context.store.document)
-    return types.Location(session.views.uri(target), mapper.range(location.span))
+    if isinstance(target, View) and target.pane:
+        target = target._replace(pane=target.pane._replace(diff=snapshot.source.uri))
+    lines = types.Range(*(types.Position(*at) for at in (location.span.start, location.span.end)))
+    if location.text:
+        lines = Mapper(location.text, session.client.units).range(location.span)
+    return types.Location(session.views.uri(target), lines)
 
 
 def definition(
     session: Session, snapshot: Snapshot, params: types.DefinitionParams
 ) -> list[types.Location] | None:
-    found = goto_definition.definition(
-        snapshot.analysis, snapshot.mapper.from_client(params.position), session.unsaved
-    )
+    at = snapshot.mapper.from_client(params.position)
+    try:
+        found = goto_definition.definition(snapshot.analysis, at, session.unsaved)
+    except goto_definition.NotShown as why:
+        session.tell(str(why))
+        return None
     return [to_location(session, snapshot, found)] if found else None
 
 
@@ -160,7 +164,9 @@ def hints(_: Session, snapshot: Snapshot, params: types.InlayHintParams) -> list
         types.InlayHint(
             snapshot.mapper.position(*text.line_span(line).end), label, padding_left=True
         )
-        for line, label in inlay_hints.hints(snapshot.context.review, span.line, span.end_line)
+        for line, label in inlay_hints.hints(
+            snapshot.analysis, snapshot.context.visible_notes, span.line, span.end_line
+        )
     ]
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +22,7 @@ from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.views import Views
 from hunkwise.lsp.workspace import DocumentOrigin, Source, Workspace
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.review_store import reviews_folder
 
 T = TypeVar("T")
 
@@ -40,6 +43,8 @@ class Session:
         self.offered_steps: dict[tuple[str, str], Step] = {}
         self.originals: dict[str, dict[Path, Original]] = {}
         """For each patch, the files that it was applied to with conflict markers."""
+        self.sent_to_top: set[str] = set()
+        """The documents in which the last step to an unviewed file led to the first line."""
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._pushed: set[str] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -51,8 +56,9 @@ class Session:
     def open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         language = str(getattr(item.language_id, "value", item.language_id))
-        source = Source(item.uri, language, self.workspace)
+        source = Source(item.uri, language, self.workspace, os.urandom(6).hex())
         self._replace(Snapshot.opened(source, item.version, item.text, self.client.units))
+        self.spawn(self._remember_review(item.uri))
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if snapshot := self.documents.get(params.text_document.uri):
@@ -65,6 +71,7 @@ class Session:
         if snapshot := self.documents.get(params.text_document.uri):
             self._replace(snapshot.saved())
             self.renew([snapshot])
+            self.spawn(self._remember_review(snapshot.source.uri))
 
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if snapshot := self.documents.pop(params.text_document.uri, None):
@@ -119,6 +126,11 @@ class Session:
         text = asyncio.run_coroutine_threadsafe(question, self._loop).result()
         return text if isinstance(text, str) else None
 
+    def tell(self, message: str) -> None:
+        """Show a message from a worker."""
+        if self._loop:
+            self._loop.call_soon_threadsafe(self.client.tell, message)
+
     def report_problems(self, snapshot: Snapshot) -> None:
         for problem in snapshot.loaded.problems if snapshot.loaded else ():
             self.client.warn_once(problem)
@@ -148,6 +160,12 @@ class Session:
             lambda: [s for s, context in loaded if context.watch.has_changed()]
         )
         self.renew(snapshot for snapshot in changed if not snapshot.stale)
+
+    async def _remember_review(self, uri: str) -> None:
+        """A store that cannot be read or written is reported where the review is asked for."""
+        if (snapshot := self.documents.get(uri)) and reviews_folder().exists():
+            with suppress(Refusal):
+                await self.run(lambda: snapshot.context.storage().remember(), slow=True)
 
     def _replace(self, snapshot: Snapshot, delay: float = 0) -> None:
         if previous := self.documents.get(snapshot.source.uri):

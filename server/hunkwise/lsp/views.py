@@ -5,20 +5,20 @@ from __future__ import annotations
 import hashlib
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from hunkwise.ide.locations import View
+from hunkwise.lsp import view_cache
 from hunkwise.lsp.positions import Units
-from hunkwise.sources import dirs, disk
+from hunkwise.sources.files import SourceError
 from hunkwise.text import to_bytes
 
 SCHEME = "hunkwise"
 
 _TOKEN = re.compile(r"(?:^hunkwise://|/views/)([0-9a-f]{12})/")
-_UNSAFE_IN_NAME = re.compile(r"[^\w.+@=,\[\]() -]|^\.+$")
 _MOST_VIEWS = 4000
-_READ_ONLY = 0o444
 
 
 class Views:
@@ -32,31 +32,26 @@ class Views:
     def uri(self, target: Path | View) -> str:
         if isinstance(target, Path):
             return target.absolute().as_uri()
-        token = hashlib.sha256(
-            to_bytes(f"{target.origin}\0{target.name}\0{target.review}")
-        ).hexdigest()[:12]
+        key = f"{target.origin}\0{target.name}\0{target.pane and tuple(target.pane)}"
+        token = hashlib.sha256(to_bytes(key)).hexdigest()[:12]
         with self._lock:
             self._views.pop(token, None)
             self._views[token] = target
             if len(self._views) > _MOST_VIEWS:
                 del self._views[next(iter(self._views))]
-        parts = [
-            _UNSAFE_IN_NAME.sub("_", part)[-120:] or "_" for part in target.name.split("/")[-12:]
-        ]
         if self.by_scheme:
-            return f"{SCHEME}://{token}/{quote('/'.join(parts))}"
-        path = dirs.cache_folder().joinpath("views", token, *parts)
-        disk.replace_file(path, to_bytes(target.content()), _READ_ONLY)
-        return path.absolute().as_uri()
+            return f"{SCHEME}://{token}/{quote('/'.join(view_cache.safe_parts(target.name)))}"
+        return view_cache.keep(token, target, target.content()).absolute().as_uri()
 
     def get(self, uri: str) -> View | None:
         match = _TOKEN.search(uri)
-        return self._views.get(match[1]) if match else None
+        return match and (self._views.get(match[1]) or view_cache.restore(match[1]))
 
     def content(self, uri: str) -> str:
-        view = self.get(uri)
-        if not view:
-            return (
-                "This view is gone, since the server has restarted. Open it again from its diff.\n"
-            )
-        return Units().shown(view.content())
+        match, view = _TOKEN.search(uri), self.get(uri)
+        if not match or not view:
+            return "This view is gone from the cache. Open it again from its diff.\n"
+        content = view.content()
+        with suppress(SourceError):  # It then lasts only as long as the server.
+            view_cache.keep(match[1], view, content)
+        return Units().shown(content)

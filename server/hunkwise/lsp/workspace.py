@@ -11,16 +11,19 @@ from pygls import uris
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.memo import Memo
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Placed, Review
+from hunkwise.ide.review.storage import Home, Storage
+from hunkwise.lazy import lazy
 from hunkwise.lsp.views import Views
 from hunkwise.rules.engine import check_names
 from hunkwise.settings import Settings, SettingsError
 from hunkwise.sources import config
 from hunkwise.sources.check_context import CheckContext
+from hunkwise.sources.evidence import Evidence, FilePair
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.git.worktrees import working_tree_of
 from hunkwise.sources.resolve import resolve_evidence
-from hunkwise.sources.review_store import ReviewStore, State
+from hunkwise.sources.review_store import ReviewStore, State, StoredReviews, reviews_folder
 from hunkwise.sources.watch import Shared, Watch
 from hunkwise.syntax import series
 from hunkwise.syntax.document import Document
@@ -52,6 +55,7 @@ class Workspace:
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
         self.shared = Shared()
+        self.reviews = StoredReviews()
         self.origins: dict[str, DocumentOrigin] = {}
         """By URI. They outlast a close, which is also how an editor reloads a document."""
 
@@ -92,33 +96,52 @@ class Context:
         self.problems: list[str] = []
         self.watch = Watch()
         view = source.workspace.views.get(source.uri)
-        path = view.stands_for if view and view.document else source.path
-        folder = source.home(self.watch)
+        path = (view and view.stands_for) or source.path
+        folder = (view and view.folder) or source.home(self.watch)
         path = None if folder else path
         self.check_context = source.workspace.check_context(path, self.problems, self.watch, folder)
         self.settings = self.check_context.settings
-        if view and not view.document:
-            evidence = view.evidence
+        if view and not (view.document or view.stands_for or view.folder):
+            evidence = self._from_wheels(view.wheels)
         else:
             evidence = resolve_evidence(document, path, self.check_context)
         self.analysis = Analysis(document, evidence, memo)
-        untitled = source.uri.startswith("untitled:") and document.title
-        name = document.text.content(untitled.start) if untitled else source.identity
-        self.store = ReviewStore(name)
-        self.watch.add(self.store.path)
-        self._review: Review | None = None
+        self._source, self._pane = source, view and view.pane
 
-    @property
+    def _from_wheels(self, wheels: tuple[Path, ...]) -> Evidence:
+        finder = self.check_context.finder()
+        try:
+            if len(wheels) == 1:
+                return Evidence(distribution=finder.distribution(wheels[0]))
+            return Evidence(made_from=FilePair(*map(finder.open, wheels)) if wheels else None)
+        except SourceError as error:
+            self.problems.append(f"A view is not checked against its wheels: {error}")
+            return Evidence()
+
+    def storage(self) -> Storage:
+        """Read the review's stores afresh. Raises `SourceError`."""
+        home = self._source.review_home(self.analysis.document)
+        self.watch.add(reviews_folder())
+        self.watch.add(ReviewStore.named(home.name).path)
+        storage = Storage(self.analysis, home, self._source.workspace.reviews)
+        for path in storage.paths:
+            self.watch.add(path)
+        return storage
+
+    @lazy
     def review(self) -> Review:
         """Empty, and with a problem to report, if the store cannot be read."""
-        if not self._review:
-            try:
-                state = self.store.load()
-            except SourceError as error:
-                self.problems.append(str(error))
-                state = State()
-            self._review = Review(self.analysis, state)
-        return self._review
+        try:
+            return self.storage().review()
+        except SourceError as error:
+            self.problems.append(str(error))
+            return Review(self.analysis, State())
+
+    @property
+    def visible_notes(self) -> list[Placed]:
+        """All of them, except that a one-file diff shows only that file's."""
+        pane = self._pane
+        return [placed for placed in self.review.notes if not pane or placed.path == pane.path]
 
 
 class Source(NamedTuple):
@@ -127,6 +150,8 @@ class Source(NamedTuple):
     uri: str
     language: str
     workspace: Workspace
+    buffer: str
+    """Differs each time that a document is opened."""
 
     @property
     def path(self) -> Path | None:
@@ -170,9 +195,13 @@ class Source(NamedTuple):
         is_draft = self.name == "COMMIT_EDITMSG" or self.language in ("gitcommit", "git-commit")
         return Message() if is_draft else None
 
-    @property
-    def identity(self) -> str:
-        """The same in every editor."""
-        if view := self.workspace.views.get(self.uri):
-            return view.review or f"{view.origin} {view.name}"
-        return str(self.path.resolve()) if self.path else self.uri
+    def review_home(self, document: Document) -> Home:
+        """Name the document as every editor and every release does."""
+        view = self.workspace.views.get(self.uri)
+        if path := (view.stands_for if view else self.path):
+            return Home(str(path.resolve()))
+        if view:
+            return Home(f"{view.origin} {view.name}")
+        if self.uri.startswith("untitled:") and document.title:
+            return Home(document.text.content(document.title.start))
+        return Home(self.uri, is_shared=True, buffer=self.buffer)

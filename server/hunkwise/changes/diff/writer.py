@@ -19,7 +19,7 @@ from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.unified import write_range
 from hunkwise.syntax.upgrades import Form, Upgrade
-from hunkwise.text import from_bytes, split_lines
+from hunkwise.text import from_bytes, is_binary, split_lines
 
 _PLAIN_PATH = regex(r"[\w.](?:(?!→|->)[^\x00-\x1f\x7f{}\"\\])*(?<![ .:!?])")
 _HEADING = regex(r"[A-Za-z_$].{0,79}")
@@ -99,32 +99,47 @@ def git_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str
 
 
 def _git_section(wheels: FilePair, change: FileChange) -> Iterator[str]:
+    yield from git_header(change)
+    if change.old_hash != change.new_hash:
+        content = content_of(wheels, change)
+        yield f"index {blob_id(content.old)}..{blob_id(content.new)}\n"
+        old, new = (data or b"" for data in content)
+        if content.is_binary:
+            yield f"{binary_patch.OPENER}\n"
+            yield from (*binary_patch.write_literal(new), *binary_patch.write_literal(old))
+        else:
+            yield from git_hunks(change, old, new)
+
+
+def git_header(change: FileChange) -> Iterator[str]:
+    """Write the lines that come before `index`."""
     old_mode, new_mode = change.old_mode, change.new_mode
     old_path, new_path = change.old_path or change.path or "", change.path or ""
-    old_name, new_name = paths.quote(f"a/{old_path}"), paths.quote(f"b/{new_path}")
-    yield f"diff --git {old_name} {new_name}\n"
+    yield f"diff --git {' '.join(_git_names(change))}\n"
     if not old_mode or not new_mode:
         yield f"new file mode {new_mode}\n" if new_mode else f"deleted file mode {old_mode}\n"
     elif old_mode != new_mode:
         yield f"old mode {old_mode}\nnew mode {new_mode}\n"
     if old_path != new_path:
         yield f"rename from {paths.quote(old_path)}\nrename to {paths.quote(new_path)}\n"
-    if change.old_hash == change.new_hash:
-        return
-    content = content_of(wheels, change)
-    old, new = (data or b"" for data in content)
-    yield f"index {blob_id(content.old)}..{blob_id(content.new)}\n"
-    if content.is_binary:
-        yield from (
-            f"{binary_patch.OPENER}\n",
-            *binary_patch.write_literal(new),
-            *binary_patch.write_literal(old),
-        )
+
+
+def git_hunks(change: FileChange, old: bytes, new: bytes) -> Iterator[str]:
+    """Write the lines that come after `index`, with no content if it is binary."""
+    modes = change.old_mode, change.new_mode
+    names = [
+        n if mode else paths.NO_FILE for n, mode in zip(_git_names(change), modes, strict=True)
+    ]
+    if is_binary(old) or is_binary(new):
+        yield f"Binary files {' and '.join(names)} differ\n"
     elif old or new:
-        for prefix, name, exists in (("---", old_name, old_mode), ("+++", new_name, new_mode)):
-            tab = "\t" if " " in name else ""
-            yield f"{prefix} {name}{tab}\n" if exists else f"{prefix} {paths.NO_FILE}\n"
+        for prefix, name in zip(("---", "+++"), names, strict=True):
+            yield f"{prefix} {name}" + "\t" * (" " in name) + "\n"
         yield from hunks(old, new)
+
+
+def _git_names(change: FileChange) -> tuple[str, str]:
+    return paths.quote(f"a/{change.old_path or change.path}"), paths.quote(f"b/{change.path}")
 
 
 def hunks(old_data: bytes, new_data: bytes) -> Iterator[str]:

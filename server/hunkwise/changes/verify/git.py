@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from pathlib import Path
 from typing import cast
 
 from hunkwise.changes.difference import Difference
@@ -47,6 +48,10 @@ class GitAccount:
     def no_commit(self) -> str:
         """Why the commit that the heading names could not be used; empty if it names none."""
         return self._commit if isinstance(self._commit, str) else ""
+
+    @property
+    def location(self) -> Path:
+        return self._repository.location
 
     @property
     def work_tree(self) -> Folder | None:

@@ -8,7 +8,18 @@ from typing import Any
 
 from lsprotocol import types
 
-from hunkwise.lsp.commands import forwarding, mail, motions, origin, resolving, review, wheels
+from hunkwise.lsp.commands import (
+    export,
+    forwarding,
+    mail,
+    motions,
+    notes,
+    origin,
+    resolving,
+    review,
+    side_by_side,
+    wheels,
+)
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
@@ -25,11 +36,12 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.previousFile": partial(motions.step, direction=-1, by_hunk=False),
     "hunkwise.nextUnviewed": motions.next_unviewed,
     "hunkwise.changedFiles": _in_worker(review.changed_files),
-    "hunkwise.sideBySide": review.side_by_side,
+    "hunkwise.sideBySide": side_by_side.side_by_side,
+    "hunkwise.openFile": motions.open_file,
     "hunkwise.markViewed": review.mark_viewed,
-    "hunkwise.setNote": review.set_note,
-    "hunkwise.notes": _in_worker(review.notes),
-    "hunkwise.exportReview": review.export_review,
+    "hunkwise.setNote": notes.set_note,
+    "hunkwise.notes": _in_worker(notes.notes),
+    "hunkwise.exportReview": export.export_review,
     "hunkwise.fetchWheels": wheels.fetch_wheels,
     "hunkwise.completeDiff": wheels.complete_diff,
     "hunkwise.compareWheels": wheels.compare_wheels,

@@ -10,16 +10,19 @@ from lsprotocol import types
 
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.locations import View
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Review, Update
+from hunkwise.ide.review.side_notes import SideReview
+from hunkwise.ide.side_by_side import sides
 from hunkwise.lsp.documents import Snapshot
+from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
 from hunkwise.lsp.workspace import path_of
-from hunkwise.sources.files import Progress
+from hunkwise.sources.files import Progress, SourceError
 from hunkwise.sources.finder import Finder, pinned
-from hunkwise.sources.review_store import State
 from hunkwise.sources.watch import Watch
-from hunkwise.text import Position
+from hunkwise.syntax.model import Side
+from hunkwise.text import Position, Text
 
 T = TypeVar("T")
 
@@ -33,7 +36,12 @@ class Call:
     def __init__(self, session: Session, arguments: object) -> None:
         self.session = session
         self._arguments = arguments if isinstance(arguments, dict) else {}
-        self._snapshot = session.documents.get(self.get("uri", str, ""))
+        self.uri = self.get("uri", str, "")
+        view = session.views.get(self.uri)
+        self.pane = view.pane if view else None
+        self.side = self.pane.side if self.pane else None
+        self._snapshot = session.documents.get(self.uri)
+        self._diff = session.documents.get(self.pane.diff) if self.pane else None
 
     def get(self, name: str, kind: type[T], default: T | None = None) -> T:
         value = self._arguments.get(name)
@@ -56,38 +64,53 @@ class Call:
         return self._snapshot
 
     @property
+    def diff(self) -> Snapshot:
+        """The diff under review, also where the command is given in a view of one of its files."""
+        if self.side and not self._diff:
+            raise Refusal("This file's diff is closed; open it to go on with the review")
+        return self._diff or self.snapshot
+
+    @property
+    def review(self) -> Review:
+        return self.diff.context.review
+
+    def side_review(self, review: Review | None = None) -> SideReview:
+        review = review or self.review
+        entry = self.entry(review)
+        found = sides(review.analysis, entry.changes, entry.change)
+        return SideReview(review, entry, found, self.side or Side.NEW)
+
+    def mapper_of(self, text: Text) -> Mapper:
+        return Mapper(text, self.session.client.units)
+
+    @property
     def line(self) -> int:
-        return self.snapshot.mapper.from_client(types.Position(self._coordinate("line"), 0)).line
+        return self.line_in(self.snapshot.mapper)
+
+    def line_in(self, mapper: Mapper, field: str = "position") -> int:
+        return mapper.from_client(types.Position(self._coordinate(field, "line"), 0)).line
 
     @property
     def position(self) -> Position:
-        at = types.Position(self._coordinate("line"), self._coordinate("character"))
+        at = types.Position(*(self._coordinate("position", name) for name in ("line", "character")))
         return self.snapshot.mapper.from_client(at)
 
-    def _coordinate(self, name: str) -> int:
-        value = self.get("position", dict, {name: 0}).get(name)
+    def _coordinate(self, field: str, name: str) -> int:
+        value = self.get(field, dict, {name: 0}).get(name)
         if type(value) is not int or not 0 <= value < 2**31:
-            raise Refusal(f"The position needs a {name}", types.ErrorCodes.InvalidParams)
+            raise Refusal(f"The {field} needs a {name}", types.ErrorCodes.InvalidParams)
         return value
 
-    def entry(self, review: Review) -> Entry:
-        """The changed file at the position; with `path`, the one of that name nearest to it."""
-        line = self.line
-        if self.has("path"):
-            named = [
-                entry for entry in review.entries if entry.change.path == self.get("path", str)
-            ]
-            found = min(
-                named,
-                key=lambda e: abs(e.line - line),
-                default=None,
-            )
+    def entry(self, review: Review | None = None) -> Entry:
+        """Find the changed file at the position; with `path`, the nearest one of that name."""
+        review, pane = review or self.review, self.pane
+        line = pane.line if pane else self.line
+        if pane or self.has("path"):
+            found = review.entry_named(self.get("path", str, pane.path if pane else None), line)
+        elif unchanged := review.unchanged_file_at(line):
+            raise SourceError(f"{unchanged} is unchanged, so it is no part of the review")
         else:
-            change = review.change_at(line)
-            key = change and (change.path, change.section)
-            found = next(
-                (e for e in review.entries if (e.change.path, e.change.section) == key), None
-            )
+            found = review.entry_at(line)
         if not found:
             raise Refusal("There is no changed file here")
         return found
@@ -101,13 +124,13 @@ class Call:
         uri = await self.session.run(lambda: self.session.views.uri(view()), slow=True)
         return await self.go(types.Location(uri, START))
 
-    async def save(self, change: Callable[[Review], State]) -> None:
+    async def save(self, snapshot: Snapshot, update: Callable[[Review], Update]) -> None:
         def work() -> None:
-            context = self.snapshot.context
-            context.store.update(lambda state: change(Review(context.analysis, state)))
+            storage = snapshot.context.storage()
+            storage.save(update(storage.review()))
 
         await self.session.run(work)
-        self.session.renew([self.snapshot])
+        self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.
 
     def finder(self, progress: Progress) -> Finder:

@@ -20,7 +20,6 @@ async def decoded_mail(call: Call) -> types.Location | None:
             f"{source.name or 'mail'}.decoded.diff",
             f"{source.uri} {content}",
             lambda: content,
-            review=source.identity,
             document=document.decoded,
             stands_for=source.path,
         )

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from lsprotocol import types
 
 from hunkwise.ide import locations
 from hunkwise.ide.locations import View
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
-from hunkwise.sources.evidence import Evidence, FilePair, Unavailable
+from hunkwise.sources.evidence import FilePair, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_wheels
 from hunkwise.syntax.upgrades import Upgrade
@@ -47,13 +45,10 @@ async def complete_diff(call: Call) -> types.Location | None:
         return own or next(iter(analysis.file_pairs), None)
 
     wheels = await call.session.run(at_position)
-    review = call.snapshot.context.store.document
     if not wheels:
         raise Refusal("The wheels are not available; download them first")
     async with call.session.client.progress("Hunkwise") as progress:
-        return await call.open(
-            lambda: locations.complete_diff(wheels, progress)._replace(review=review)
-        )
+        return await call.open(lambda: locations.complete_diff(wheels, progress))
 
 
 async def compare_wheels(call: Call) -> types.Location | None:
@@ -70,16 +65,13 @@ async def compare_wheels(call: Call) -> types.Location | None:
 async def open_record(call: Call) -> types.Location | None:
     async with call.session.client.progress("Hunkwise") as progress:
 
-        def view() -> View | Path:
+        def view() -> View:
             finder = call.finder(progress)
             distribution = finder.distribution(call.wheel("wheel", finder))
-            distribution.files.read(
-                f"{distribution.dist_info}/RECORD"
-            )  # Fails now, and not in an empty tab.
-            return locations.file_in(
-                distribution.files,
-                f"{distribution.dist_info}/RECORD",
-                Evidence(distribution=distribution),
-            )
+            files, record = distribution.files, f"{distribution.dist_info}/RECORD"
+            files.read(record)  # Fails now, and not in an empty tab.
+            found = locations.member_view(files, record)
+            wheel = files.location.absolute()
+            return found._replace(origin=f"{found.origin} checked", wheels=(wheel,))
 
         return await call.open(view)

@@ -1,0 +1,166 @@
+"""Tells whether a change in a document is one that was reviewed before, perhaps since edited."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from typing import NamedTuple
+from zlib import crc32
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.memo import Topic
+from hunkwise.lazy import lazy, regex
+from hunkwise.sources.review_store import Fingerprint
+from hunkwise.syntax.document import Document
+from hunkwise.syntax.layout import normal_name
+from hunkwise.syntax.model import Section
+from hunkwise.text import to_bytes
+
+BY_NAME = 3
+"""The strength of a match by release or commit. Equal lines give 2 or more, and a subject 1."""
+
+_SAMPLE = 16
+_MOST_FILES = 300
+_MOST_LINES = 2000
+_ENOUGH_LINES = 6
+"""Fewer shared lines than this may be shared by chance."""
+_TAGS = regex(r"(?:\s*\[[^]]*\])*\s*")
+_WORD = regex(r"\w")
+
+
+class Match(NamedTuple):
+    strength: float
+    paths: frozenset[str] | None = None
+    """The files that are alike, where the two only overlap. None where they are one change."""
+
+
+class Candidate:
+    """One changeset of a document, or the whole of a document that has none."""
+
+    def __init__(self, analysis: Analysis, index: int, lines: range, place: str) -> None:
+        self.index, self.lines, self._analysis, self._place = index, lines, analysis, place
+        changes = analysis.changesets[index] if analysis.changesets else None
+        self.sections = changes.changeset.sections if changes else ()
+        upgrade = changes.upgrade if changes and changes.is_upgrade else None
+        commit = changes.commit if changes else None
+        self.release = (
+            " ".join([normal_name(upgrade.project), *upgrade.versions]) if upgrade else ""
+        )
+        is_id = commit and re.fullmatch("0*[1-9a-f][0-9a-f]{6,}", commit.identifier)
+        self.commit = commit.identifier if commit and is_id else ""
+        self._subject = commit.subject if commit else ""
+
+    @lazy
+    def files(self) -> dict[str, Section | None]:
+        """A sample of its files, which another version of it would share."""
+        named = {section.path or "": section for section in self.sections}
+        sample = nsmallest(_MOST_FILES, named, key=_hash) if len(named) > _MOST_FILES else named
+        return {path: named[path] for path in sample} or {"": None}
+
+    def fingerprint(self, identifier: str, places: Sequence[str] = ()) -> Fingerprint:
+        known = list(places) if self._place in places else [*places[-7:], self._place]
+        files = {path: self._sample(path) for path in self.files}
+        names = self.release, self.commit, self._subject, self._repository
+        return Fingerprint(identifier, *names, known, files)
+
+    def match(self, stored: Fingerprint) -> Match | None:
+        if self.release and stored.release:
+            return Match(BY_NAME) if self.release == stored.release else None
+        if self.commit and stored.commit and all(map(str.__eq__, self.commit, stored.commit)):
+            return Match(BY_NAME)
+        samples = {
+            path: list(
+                map(_Overlap.of, stored.files[path].split(";"), self._sample(path).split(";"))
+            )
+            for path in self.files.keys() & stored.files.keys()
+        }
+        return self._by_lines(stored, samples) if samples else None
+
+    def _by_lines(self, stored: Fingerprint, samples: dict[str, list[_Overlap]]) -> Match | None:
+        changed = [overlaps[0] for overlaps in samples.values()]
+        less, more = sorted(
+            (
+                sum(overlap.of_stored for overlap in changed) / len(stored.files),
+                sum(overlap.of_current for overlap in changed) / len(self.files),
+            )
+        )
+        is_same_spot = any(overlaps[-1].is_most for overlaps in samples.values())
+        is_enough = sum(overlap.shared for overlap in changed) >= _ENOUGH_LINES
+        if less >= 0.9 and (is_enough or is_same_spot or self._is_twin(stored)):
+            return Match(2 + less)
+        subjects = [_TAGS.sub("", s, count=1) for s in (self._subject, stored.subject)]
+        if subjects[0] and subjects[0] == subjects[1]:
+            is_next_version = self._subject != stored.subject and is_same_spot
+            return Match(1 + less) if more >= 0.25 or is_next_version else None
+        if self._repository and stored.repository and self._repository != stored.repository:
+            return None
+        if self._place in stored.places and not all(subjects) and (more >= 0.25 or is_same_spot):
+            return Match(less)
+        if more > 0.5 and (is_enough or (is_same_spot and (less > 0.5 or self._repository))):
+            alike = frozenset(path for path, overlaps in samples.items() if overlaps[0].is_most)
+            return Match(less, None if less > 0.5 and self._repository else alike)
+        return None
+
+    def _is_twin(self, stored: Fingerprint) -> bool:
+        return all(self._sample(path) == stored.files.get(path) for path in self.files)
+
+    @property
+    def _repository(self) -> str:
+        git, tree = self._analysis.evidence.git, self._analysis.evidence.tree
+        if git:
+            return str(git.blobs.repository.location)
+        return str(tree.files.location) if tree and (tree.files.location / ".git").exists() else ""
+
+    def _sample(self, path: str) -> str:
+        lines = self._analysis.text.lines
+        if not (section := self.files[path]):
+            return _sampled(lines[self.lines.start : self.lines.stop][:_MOST_LINES]) + ";"
+        known = self._analysis.memo[Topic.LINE_SAMPLES]
+        if (sample := known.get(section.revision)) is None:
+            start = section.header_end
+            body = lines[start : min(section.end, start + _MOST_LINES)]
+            changed = _sampled(line for line in body if line.startswith(("+", "-", "!", "<", ">")))
+            changed = changed or _sampled(lines[section.start : start][:_MOST_LINES])
+            context = _sampled(line for line in body if line.startswith(" "))
+            sample = known[section.revision] = f"{changed};{context}"
+        return sample
+
+
+def candidates(analysis: Analysis, place: str) -> list[Candidate]:
+    ranges = enumerate(line_ranges(analysis.document))
+    return [Candidate(analysis, index, lines, place) for index, lines in ranges]
+
+
+def line_ranges(document: Document) -> list[range]:
+    """Divide all of a document's lines among its changesets."""
+    starts = [0, *(changeset.start for changeset in document.changesets[1:])]
+    return list(map(range, starts, [*starts[1:], len(document.text)]))
+
+
+class _Overlap(NamedTuple):
+    shared: int
+    of_stored: float
+    of_current: float
+
+    @classmethod
+    def of(cls, stored: str, current: str) -> _Overlap:
+        """Compare two samples of the smallest hashes, as far as both of them reach."""
+        samples = stored.split(), current.split()
+        reach = min((sample[-1] for sample in samples if len(sample) >= _SAMPLE), default="g")
+        old, new = ({each for each in sample if each <= reach} for sample in samples)
+        shared = len(old & new)
+        return cls(shared, shared / (len(old) or 1), shared / (len(new) or 1))
+
+    @property
+    def is_most(self) -> bool:
+        return max(self.of_stored, self.of_current) > 0.5
+
+
+def _sampled(lines: Iterable[str]) -> str:
+    hashes = {_hash(line.rstrip()) for line in lines if _WORD.search(line)}
+    return " ".join(f"{value:08x}" for value in nsmallest(_SAMPLE, hashes))
+
+
+def _hash(text: str) -> int:
+    return crc32(to_bytes(text))

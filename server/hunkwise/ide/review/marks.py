@@ -1,0 +1,47 @@
+"""The digests by which a viewed file is known again."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.verify.model import Basis
+from hunkwise.sources.review_store import Mark
+from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.model import Section
+from hunkwise.text import Text, to_bytes
+
+
+def marks_for(changes: Changes, change: FileChange) -> Iterator[Mark]:
+    """Any one of these makes a file viewed. The cheapest comes first."""
+    for content in _contents(changes, change):
+        yield Mark(change.path or "", hashlib.sha256(to_bytes(content)).hexdigest())
+
+
+def _contents(changes: Changes, change: FileChange) -> Iterator[str]:
+    """A file is known by its text in the diff, and by its evidence unless that is in doubt."""
+    text, section, git = changes.text, change.section, changes.git
+    if section:
+        yield "\n".join(line.removesuffix("\r") for line in text.lines[section.start : section.end])
+        if section.hunks and section.sound and not any(hunk.strays for hunk in section.hunks):
+            yield "".join(_what_changes(text, section))
+    if git and git.commit:
+        if not section or git.verification(section)[:2] == (Verdict.VERIFIED, Basis.COMMIT):
+            yield f"commit {git.commit.commit.id}"
+    elif not section or (
+        changes.account and changes.account.verification(section).verdict is Verdict.VERIFIED
+    ):
+        yield f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"
+
+
+def _what_changes(text: Text, section: Section) -> Iterator[str]:
+    """Give what a clean rebase keeps: the changed lines, and the line on each side of them."""
+    modes = section.old_mode, section.new_mode
+    yield f"{section.status} {section.old_path} {modes if modes[0] != modes[1] else ''}\n"
+    for hunk in section.hunks:
+        lines = hunk_lines(text, hunk)
+        for at, line in enumerate(lines):
+            if not all(each.is_context for each in lines[max(0, at - 1) : at + 2]):
+                yield f"{text.mark(line.line) if not line.is_context else ' '}{line.text}"

@@ -1,0 +1,159 @@
+"""Viewed marks and notes, laid over the document as it is now. The diff itself is never changed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.review_order import Entry
+from hunkwise.ide.review.fingerprints import line_ranges
+from hunkwise.ide.review.marks import marks_for
+from hunkwise.ide.review.notes import Anchors
+from hunkwise.lazy import lazy
+from hunkwise.sources.review_store import Mark, Note, State
+from hunkwise.syntax import layout
+from hunkwise.syntax.model import Side
+
+
+class Update(NamedTuple):
+    """A change to a review, for its stores to take. Lines say which changesets it is about."""
+
+    lines: Sequence[int] = ()
+    marked: Sequence[Mark] = ()
+    unmarked: Collection[Mark] = ()
+    noted: Sequence[tuple[int, Note]] = ()
+    dropped: Collection[str] = ()
+
+
+class Placed(NamedTuple):
+    """A note, and where it is in this document."""
+
+    note: Note
+    path: str
+    """The file that it is about. For a row of RECORD, that is the row's."""
+    home: int
+    """The line to show it on: its first, or else its file's or its changeset's."""
+    first: int | None
+    last: int | None
+    absence: str | None
+    """Why it has no line here."""
+
+
+class Review:
+    """`scopes` has, by a note's id, the changesets that it is of. Without one it may be of any."""
+
+    def __init__(
+        self, analysis: Analysis, state: State, scopes: Mapping[str, Sequence[range]] | None = None
+    ) -> None:
+        self.analysis = analysis
+        self._state = state
+        self._scopes = scopes or {}
+        self._marks = set(state.viewed)
+        self._marked_paths = {mark.path for mark in state.viewed}
+        self._anchors = Anchors(analysis.document)
+
+    @lazy
+    def entries(self) -> list[Entry]:
+        """Every changed file, in reading order."""
+        return [entry for part in self.analysis.parts for entry in part.entries]
+
+    def entry_at(self, line: int) -> Entry | None:
+        """Find the file that a header, a hunk or a changed row is about."""
+        changeset, section, _, _ = self.analysis.document.locate(line)
+        if not changeset or not section:
+            return None
+        changes = self.analysis.changes_in(changeset)
+        pair = changes.pair_at(section, line)
+        change = (pair and changes.change_for(pair)) or changes.change_of(section)
+        key = change.path, change.section
+        return next((e for e in self.entries if (e.change.path, e.change.section) == key), None)
+
+    def entry_named(self, path: str, near: int) -> Entry | None:
+        """Find a file by name: in the changeset at a line, or else in the nearest that has it."""
+        own = self.scope_at(near)
+        named = (entry for entry in self.entries if (entry.change.path or "") == path)
+        return min(named, key=lambda e: (e.line not in own, abs(e.line - near)), default=None)
+
+    def unchanged_file_at(self, line: int) -> str | None:
+        """Name the file of a row that is in the diff only as context."""
+        changeset, section, _, _ = self.analysis.document.locate(line)
+        if not changeset or not section:
+            return None
+        changes = self.analysis.changes_in(changeset)
+        pair = changes.pair_at(section, line)
+        if not pair or changes.change_for(pair) or layout.is_own_file(pair.path, "RECORD"):
+            return None
+        return pair.path
+
+    def scope_at(self, line: int) -> range:
+        """Give the lines of the changeset around a line."""
+        ranges = line_ranges(self.analysis.document)
+        return next((lines for lines in ranges if line in lines), ranges[-1])
+
+    def is_viewed(self, changes: Changes, change: FileChange) -> bool:
+        is_marked = (change.path or "") in self._marked_paths
+        return is_marked and any(mark in self._marks for mark in marks_for(changes, change))
+
+    def has_viewed(self, entry: Entry) -> bool:
+        return self.is_viewed(entry.changes, entry.change)
+
+    def marking(self, entries: Sequence[Entry], viewed: bool) -> Update:
+        marks = {mark for entry in entries for mark in marks_for(entry.changes, entry.change)}
+        if viewed:
+            return Update([entry.line for entry in entries], marked=sorted(marks))
+        # Another view of the same wheels may have marked the file by its own text.
+        paths = {mark.path for mark in marks} if self.analysis.file_pairs else ()
+        return Update(unmarked=marks | {mark for mark in self._marks if mark.path in paths})
+
+    @lazy
+    def notes(self) -> list[Placed]:
+        """In the order of the document."""
+        return sorted(map(self._place, self._state.notes), key=lambda placed: placed.home)
+
+    def note_on(self, first: int, last: int, text: str, side: Side = Side.NEW) -> Note:
+        return self._anchors.note(first, last, text, self.scope_at(first), side)
+
+    def noting(self, first: int, last: int, text: str) -> Update:
+        """Put a note on some lines, in place of any that starts there. An empty text removes."""
+        there = [placed.note for placed in self.notes if placed.first == first]
+        return replacing(there, first, self.note_on(first, last, text))
+
+    def rewording(self, identifier: str, text: str) -> Update:
+        """Change a note's text, and leave it where it is. An empty text removes it."""
+        for placed in self.notes:
+            if placed.note.id == identifier:
+                return replacing([placed.note], placed.home, placed.note._replace(text=text))
+        return Update()
+
+    def _place(self, note: Note) -> Placed:
+        scope = self._scopes.get(note.id, [range(len(self.analysis.text))])
+        if lines := self._anchors.find(note, scope):
+            return Placed(note, self._row_path(lines[0]) or note.path, lines[0], *lines, None)
+        entry = next(
+            (
+                entry
+                for lines in scope
+                for entry in self.entries
+                if entry.change.path == note.path and entry.line in lines
+            ),
+            None,
+        )
+        if not scope:
+            return Placed(note, note.path, 0, None, None, "its patch is gone")
+        is_left_out = entry and (note.extent.outside or not entry.change.shown)
+        absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
+        return Placed(note, note.path, entry.line if entry else scope[0].start, None, None, absence)
+
+    def _row_path(self, line: int) -> str | None:
+        changeset, section, _, _ = self.analysis.document.locate(line)
+        pair = changeset and section and self.analysis.changes_in(changeset).pair_at(section, line)
+        return pair.path if pair else None
+
+
+def replacing(notes: Sequence[Note], line: int, fresh: Note) -> Update:
+    """Put a note in the place of others. It keeps the id of the first, for a client's thread."""
+    fresh = fresh._replace(id=notes[0].id if notes else fresh.id, text=fresh.text.strip())
+    return Update(noted=[(line, fresh)] if fresh.text else [], dropped={n.id for n in notes})
