@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from hunkwise.changes.content import Versions, read_versions
+from hunkwise.changes.diff import comparison
 from hunkwise.changes.diff.moves import with_moves
 from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import FileChange, RowPair
@@ -20,7 +21,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Changeset, Dialect, Section, Status
+from hunkwise.syntax.model import Changeset, Dialect, Section, Side, Status
 from hunkwise.syntax.record import Field
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import Span, Text
@@ -171,8 +172,12 @@ class Changes(Pairing):
         assert self.account and shown.section
         section, old_wheel = self.account.in_wheels(shown.section), self.account.pair.old
         change = real.get(section.path)
+        if not change and not section.old_path:
+            change = self._only_renamed.get(section.path)
         if not change or (not section.new_path and change.new_size):
-            return shown
+            return shown._replace(
+                path=section.path, old_path=self._member(shown.old_path, Side.OLD)
+            )
         source = section.old_path
         is_fresh = section.new_path and change.status is not Status.MODIFIED
         if source and is_fresh and source != change.old_path and has_file(old_wheel, source):
@@ -185,6 +190,19 @@ class Changes(Pairing):
                     old_hash=old_wheel.hash(source),
                 )
         return change._replace(section=shown.section, rows=shown.rows)
+
+    def _member(self, path: str | None, side: Side) -> str | None:
+        return self.upgrade.member(path, side) if self.upgrade else path
+
+    @lazy
+    def _only_renamed(self) -> dict[str | None, FileChange]:
+        """The unchanged files in `.dist-info` and `.data`, which some diffs show as new."""
+        files = comparison.all_files(self.wheels) if self.wheels else ()
+        return {
+            file.path: file._replace(status=Status.RENAMED)
+            for file in files
+            if file.same_bytes and file.path != file.old_path
+        }
 
     @lazy
     def _left_out(self) -> list[FileChange]:

@@ -81,7 +81,11 @@ def _index(
         return _place(working, hunk, lines, line)
     for version in [old] if old == working else [new, old]:
         index = _place(version, hunk, lines, line) if version else None
-        if version and index is not None and (found := _follow(index, version, working)) is not None:
+        if (
+            version
+            and index is not None
+            and (found := _follow(index, version, working)) is not None
+        ):
             return found
     return None
 

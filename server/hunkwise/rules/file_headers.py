@@ -48,8 +48,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         if changes.account:  # The wheels report all of this as false.
             continue
         for section in changes.changeset.sections:
-            if faults := _faults(text, section):
-                line, message, refuser = max(faults, key=attrgetter("refuser"))
+            faults = _faults(text, section)
+            if faults and (is_applied or not all(fault.of_two_folders for fault in faults)):
+                line, message, refuser, _ = max(faults, key=attrgetter("refuser"))
                 at_most = Severity.WARNING if refuser > tolerated else Severity.INFO
                 at_most = Severity.ERROR if refuser is Refuser.GIT_AND_PATCH else at_most
                 yield MALFORMED_FILE_HEADER.at(text.line_span(line), message, at_most=at_most)

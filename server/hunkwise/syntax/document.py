@@ -13,7 +13,7 @@ from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, commits, detect, mail, scanner
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
-from hunkwise.syntax.upgrades import Upgrade, upgrades_in
+from hunkwise.syntax.upgrades import Upgrade, split_by_upgrade, upgrades_in
 from hunkwise.text import Edit, Encoding, Text, decode
 
 _START = attrgetter("start")
@@ -173,6 +173,8 @@ class Document:
                 groups[-1][1].append(item)
             else:
                 groups.append((None, [item]))
+        if groups and not groups[0][0]:
+            groups[:1] = [(None, part) for part in split_by_upgrade(self.text, groups[0][1])]
         return tuple(self._changeset(heading, sections) for heading, sections in groups)
 
     def _changeset(self, heading: Commit | Title | None, sections: list[Section]) -> Changeset:

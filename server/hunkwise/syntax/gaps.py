@@ -33,7 +33,7 @@ def gaps_in(
     """
     changeset = changesets[index]
     end = changesets[index + 1].start if index + 1 < len(changesets) else len(text)
-    start = changeset.heading.end if changeset.heading else 0
+    start = changeset.heading.end if changeset.heading else changeset.start if index else 0
     is_commit = isinstance(changeset.heading, Commit)
     if not index and changeset.heading:
         yield from _gap(text, range(changeset.start), strict, inside=False)
@@ -45,7 +45,8 @@ def gaps_in(
         for lines in _within(text, section) if strict else ():
             yield from _gap(text, lines, strict, inside=True)
     if start < end and (strict or not is_commit):
-        yield from _gap(text, range(start, end), strict, inside=False)
+        runs_on = index + 1 < len(changesets) and not changesets[index + 1].heading
+        yield from _gap(text, range(start, end), strict, inside=runs_on)
 
 
 def _within(text: Text, section: Section) -> Iterator[range]:

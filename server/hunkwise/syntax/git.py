@@ -48,6 +48,8 @@ def read_section(text: Text, start: int) -> Section | None:
         prefixed = names.lstrip('"').startswith("a/") and not old_path.startswith("a/")
         if not named:
             old_name, new_name = "a/" * prefixed + old_path, "b/" * prefixed + new_path
+        # `--no-index` keeps the slash of an absolute path on these two lines alone.
+        old_path, new_path = old_path.removeprefix("/"), new_path.removeprefix("/")
     else:
         old, new = paths.without_prefixes(old_name, new_name)
         old_path, new_path = old or "", new or ""
@@ -96,7 +98,9 @@ def _split_names(names: str) -> tuple[str, str]:
     for old, new in splits:
         if old == new or old.partition("/")[2] == new.partition("/")[2] != "":
             return old, new
-    return next((split for split in splits if split[1].startswith("b/")), splits[0])
+    prefixed = (split for split in splits if split[1].startswith("b/"))
+    alike = ((old, new) for old, new in splits if old.split("/")[-1] == new.split("/")[-1])
+    return next(prefixed, None) or next(alike, splits[0])
 
 
 def _read_binary(text: Text, line: int) -> tuple[int, list[int | None]]:

@@ -41,6 +41,8 @@ class HeaderFault(NamedTuple):
     line: int
     message: str
     refuser: Refuser = Refuser.GIT_AND_MAYBE_PATCH
+    of_two_folders: bool = False
+    """Whether `git diff --no-index` writes it so. It is then a fault only for applying."""
 
 
 class HeaderLine(NamedTuple):
@@ -166,7 +168,15 @@ class GitHeader:
         is_one_file = is_sole_name or section.status in (Status.ADDED, Status.REMOVED)
         if not splits or (is_one_file and not _name_one_file(splits)):
             message = "This line does not name the same files as the rest of its header"
-            yield HeaderFault(opener.line, message, self._refuser_of_names())
+            is_alike = is_sole_name and any(
+                old.rpartition("/")[2] == new.rpartition("/")[2] for old, new in splits
+            )
+            yield HeaderFault(opener.line, message, self._refuser_of_names(), is_alike)
+            return
+        for key in (*_PAIRS[0], *_PAIRS[1]):
+            if key in self.fields and self.fields[key].value.startswith(("/", '"/')):
+                message = "git does not apply a move or a copy with an absolute path"
+                yield HeaderFault(self.fields[key].line, message, of_two_folders=True)
 
     def _refuser_of_names(self) -> Refuser:
         """git reads the first line's names only where no other line gives them."""

@@ -11,7 +11,7 @@ from hunkwise.syntax import layout
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Status, Title
 from hunkwise.text import Text
 
-_DIST_INFO = regex(r"((?:[^/]+/){0,8}?)([^/]+\.dist-info)/[^/]")
+_DIST_INFO = regex(r"((?:[^/]*/){0,64}?)([^/]+\.dist-info)/[^/]")
 
 
 class Form(Enum):
@@ -36,7 +36,11 @@ class Upgrade(NamedTuple):
 
     def member(self, path: str | None, side: Side) -> str | None:
         """Turn a path in the diff into a path in the wheel."""
-        return path and path.removeprefix(self.roots[side is Side.NEW])
+        root = self.roots[side is Side.NEW]
+        if not path or not root:
+            return path
+        # Without prefixes, only the paths of a move keep their `./`.
+        return path.removeprefix("./").removeprefix(root.removeprefix("./"))
 
     def in_wheels(self, section: Section) -> Section:
         """Give a section the paths that the wheels use."""
@@ -48,6 +52,32 @@ class Upgrade(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.project} {self.versions[0]} → {self.versions[1]}"
+
+
+def split_by_upgrade(text: Text, sections: list[Section]) -> list[list[Section]]:
+    """Take joined outputs of `hunkwise diff --style git` apart. Each ends in its `.dist-info`."""
+    if ".dist-info/" not in (sections[-1].path or ""):
+        return [sections]
+    parts: list[list[Section]] = [[]]
+    current: layout.NamedRelease | None = None
+    """Whose `.dist-info` folder the part has reached."""
+    for section in sections:
+        path = section.path or ""
+        release = layout.release_of(path) if ".d" in path else None
+        is_same = release == current or (
+            release and current and not section.new_path and release.name == current.name
+        )
+        if current and not is_same:
+            parts.append([])
+            current = None
+        if section.new_path and path.partition("/")[0].endswith(".dist-info"):
+            current = release
+        parts[-1].append(section)
+    if len(parts) == 1 or any(section.dialect is not Dialect.GIT for section in sections):
+        return [sections]
+    named = [_by_paths(text, Changeset(None, tuple(part))) for part in parts]
+    is_clear = all(upgrade and upgrade.form is Form.WHEELS for upgrade in named)
+    return parts if is_clear and len(set(named)) == len(named) else [sections]
 
 
 def upgrades_in(text: Text, changesets: Sequence[Changeset]) -> list[Upgrade | None]:

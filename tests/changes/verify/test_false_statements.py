@@ -192,3 +192,17 @@ def test_a_wheel_with_two_members_of_one_name_verifies_nothing(upgrade):
     assert "duplicate-path" in upgrade.check(text).codes
     for result in (upgrade.summary(text), summary(*upgrade.pair)):
         assert (result["verdict"], result["errors"]) == ("not checked", {"duplicate-path": 1})
+
+
+@both_styles
+@pytest.mark.parametrize("mode", ["100700", "104755", "100777"])
+def test_a_mode_that_is_only_like_the_real_one(upgrade, style, mode):
+    with_modes(upgrade.pair[1], ["demo/same.py"])
+    text = upgrade.diff(style).replace("100755", mode)
+    assert f"mode {mode}, but in the new wheel it has 100755" in upgrade.refuses(text)
+
+
+def test_a_deleted_file_is_not_called_new(tmp_path):
+    upgrade = Upgrade(tmp_path, {"f": "a\n"}, {})
+    text = re.sub(r"index .*\n--- a/f\n.*\n.*\n-a\n", "", upgrade.diff("git"))
+    assert "the deleted file has lines that are not shown" in upgrade.refuses(text)

@@ -131,9 +131,10 @@ def record_diffs(text: Text, sections: tuple[Section, ...], memo: Memo) -> Itera
     deleted = {_identity(section): section for section in records if not section.new_path}
     for section in records:
         if section.new_path:
-            before = (
-                deleted.pop(_identity(section), None) if section.status is Status.ADDED else None
-            )
+            key = _identity(section)
+            if len(records) == 2:  # Each side may lie in the folder that its wheel was unpacked to.
+                key = next((other for other in deleted if other[1] == key[1]), key)
+            before = deleted.pop(key, None) if section.status is Status.ADDED else None
             yield _record_diff(text, section, before, memo)
     yield from (_record_diff(text, section, None, memo) for section in deleted.values())
 
@@ -166,7 +167,9 @@ def _path(root: str, row: Row | None) -> str | None:
     if not row:
         return None
     path = root + row.path.replace("\\", "/")
-    return posixpath.normpath(path) if root and "./" in path else path
+    if not root or "./" not in path:
+        return path
+    return "./" * root.startswith("./") + posixpath.normpath(path)
 
 
 def _by_key(rows: list[Row]) -> dict[str, Row]:

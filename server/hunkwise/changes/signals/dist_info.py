@@ -76,13 +76,16 @@ def _role(path: str | None) -> str | None:
 def _versions(changes: Changes, name: str, gap: str) -> tuple[list[_Version], list[_Version]]:
     """Collect a file's old and new texts. A diff may show it as deleted and added."""
     sections = (s for s in changes.changeset.sections if name in map(_role, (s.old_path, s.path)))
-    sides: dict[Side, list[_Version]] = {side: [] for side in Side}
+    sides: dict[Side, dict[str | int | None, _Version]] = {side: {} for side in Side}
     for change in changes.files if changes.wheels else map(changes.shown_by, sections):
         wanted = [side for side in Side if _role(change.side_path(side)) == name]
         if wanted and (versions := _read(changes, change)):
             for side in wanted:
-                sides[side].append(_one_side(change, versions, side, gap))
-    return sides[Side.OLD], sides[Side.NEW]
+                # The wheels give the old text for both of those sections. One of them shows it.
+                key = change.side_path(side) if changes.wheels else len(sides[side])
+                if key not in sides[side] or (change.section and change.section.side_path(side)):
+                    sides[side][key] = _one_side(change, versions, side, gap)
+    return list(sides[Side.OLD].values()), list(sides[Side.NEW].values())
 
 
 def _read(changes: Changes, change: FileChange) -> Versions | None:

@@ -12,6 +12,7 @@ from hunkwise.changes.verify.blobs import BlobCheck, Sides, false_starts
 from hunkwise.changes.verify.commit import CommitClaims
 from hunkwise.changes.verify.header import false_headings
 from hunkwise.changes.verify.model import Basis, Verification
+from hunkwise.changes.verify.whole_files import LINES_NOT_SHOWN, hides_deleted_lines
 from hunkwise.lazy import lazy, regex
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.git.blobs import Blobs
@@ -131,7 +132,12 @@ class GitAccount:
         if any(h.fault or h.strays or any(stray_markers(text, h)) for h in section.hunks):
             return _DAMAGED
         ids = self._ids(section)
-        result = self._by_ids(section, ids) if ids else Verification(reason="it has no blob ids")
+        if hides_deleted_lines(text, section):
+            result = Verification(reason=LINES_NOT_SHOWN, omits=True)
+        elif ids:
+            result = self._by_ids(section, ids)
+        else:
+            result = Verification(reason="it has no blob ids")
         if not commit or result.blob_mismatch:
             return result
         if fault := commit.fault(section, index_line(text, section)):

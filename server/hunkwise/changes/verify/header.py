@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import stat
 from collections.abc import Iterator
 
 from hunkwise.changes.content import Content
@@ -47,8 +46,9 @@ class HeaderCheck:
     def differences(self) -> Iterator[Difference]:
         """Find the statements that would give another result than the new wheel."""
         section, start = self._section, self._text.line_span(self._section.start)
-        for line, message, _ in self._git.faults() if self._git else ():
-            yield Difference(self._text.line_span(line), message)
+        for fault in self._git.faults() if self._git else ():
+            if not (fault.of_two_folders and self._is_of_two_folders()):
+                yield Difference(self._text.line_span(fault.line), fault.message)
         if section.dialect is Dialect.CLASSIC and not self._names_one_file():
             yield Difference(start, f"This header names another file beside {self._name}")
         for side, size in zip(Side, (section.old_size, section.new_size), strict=True):
@@ -93,6 +93,14 @@ class HeaderCheck:
         if ids.mode and self._modes:
             yield from self._false_mode(next(iter(self._modes)), ids.line, ids.mode)
 
+    def _is_of_two_folders(self) -> bool:
+        """Tell whether the folders that the wheels were unpacked into explain the two names."""
+        section, written = self._section, self._written
+        is_rooted = all(section.side_path(side) != written.side_path(side) for side in Side)
+        return is_rooted and (
+            written.status is not Status.MODIFIED or section.old_path == section.new_path
+        )
+
     def _stated_modes(self) -> dict[Side, git_header.HeaderLine]:
         if self._git:
             fields = self._git.fields
@@ -101,15 +109,11 @@ class HeaderCheck:
         return {s: git_header.HeaderLine(self._section.start, mode) for s, mode in modes if mode}
 
     def _false_mode(self, side: Side, line: int, stated: str) -> Iterator[Difference]:
-        if side not in self._modes or stated.strip("01234567 "):
-            return
-        bits = int(stated.strip() or "0", 8)
-        is_file = bits <= 0o177777 and stat.S_ISREG(bits)
-        if not is_file or bool(bits & stat.S_IXUSR) != (self._modes[side] == "100755"):
+        if side in self._modes and stated.strip() != self._modes[side]:
             yield Difference(
                 self._text.line_span(line),
-                f"The diff gives {self._name} mode {stated.strip()}, but in the {side} wheel it "
-                f"has {self._modes[side]}",
+                f"The diff gives {self._name} mode {escape_unprintable(stated.strip())}, but in "
+                f"the {side} wheel it has {self._modes[side]}",
             )
 
     def _names_one_file(self) -> bool:

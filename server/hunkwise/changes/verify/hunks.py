@@ -148,10 +148,15 @@ class HunkCheck:
             at for at, lines in enumerate(zip(old, new, strict=False)) if len(set(lines)) > 1
         )
         line = min(new_at + next(unequal, min(len(old), len(new))) + 1, len(self._files[Side.NEW]))
+        what = (
+            f"the wheels also differ at line {max(line, 1):,} of the new file"
+            if self._section.new_path
+            else "the deleted file has lines that are not shown"
+        )
         yield Difference(
             self._text.line_span(self._section.start),
-            f"The diff leaves out a change to {escape_unprintable(self._section.path or '')}: the "
-            f"wheels also differ at line {max(line, 1):,} of the new file. Read the complete diff",
+            f"The diff leaves out a change to {escape_unprintable(self._section.path or '')}: "
+            f"{what}. Read the complete diff",
         )
 
     def _name(self, side: Side) -> str:

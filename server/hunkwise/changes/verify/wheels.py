@@ -12,10 +12,11 @@ from hunkwise.changes.verify.header import HeaderCheck
 from hunkwise.changes.verify.hunks import Hidden, HunkCheck
 from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
 from hunkwise.changes.verify.paths import PathClaims
+from hunkwise.changes.verify.whole_files import LINES_NOT_SHOWN, hides_deleted_lines
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Cause, FilePair, Unavailable
-from hunkwise.sources.files import ArchiveFault, Progress, SourceError, no_progress
-from hunkwise.syntax.model import Changeset, Section, Side
+from hunkwise.sources.files import ArchiveFault, Progress, SourceError, has_file, no_progress
+from hunkwise.syntax.model import Changeset, Dialect, Section, Side, Status
 from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Text
 
@@ -75,10 +76,22 @@ class WheelAccount:
     @lazy
     def _sections(self) -> dict[int, Section]:
         return {
-            section.start: upgrade.in_wheels(section) if upgrade else section
+            section.start: self._with_real_sides(upgrade.in_wheels(section) if upgrade else section)
             for changeset, upgrade in self.changesets
             for section in changeset.sections
         }
+
+    def _with_real_sides(self, section: Section) -> Section:
+        """Drop a side that `diff -N` names though it is absent, as it does for a binary file."""
+        path = section.old_path
+        if not (section.binary and section.dialect is Dialect.CLASSIC and path == section.new_path):
+            return section
+        in_old, in_new = (bool(path and has_file(wheel, path)) for wheel in self.pair)
+        if in_old == in_new:
+            return section
+        if in_new:
+            return section._replace(old_path=None, status=Status.ADDED)
+        return section._replace(new_path=None, status=Status.REMOVED)
 
     @lazy
     def _claims(self) -> PathClaims:
@@ -96,6 +109,9 @@ class WheelAccount:
         header = HeaderCheck(self._text, written, section, self.pair, content)
         if differences := list(header.differences()):
             return Verification.contradicted(*differences)
+        if content.old and hides_deleted_lines(self._text, section):
+            result = Verification.unchecked(LINES_NOT_SHOWN, omits=True)
+            return result._replace(false_labels=tuple(header.false_labels()))
         hunks = None if section.binary else HunkCheck(self._text, section, content, self._shows)
         result = hunks.verify() if hunks else verify_binary(self._text, section, content)
         if result.verdict is Verdict.CONTRADICTED:

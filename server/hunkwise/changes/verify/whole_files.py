@@ -10,7 +10,16 @@ from hunkwise.syntax.rebuild import rebuild
 from hunkwise.text import Text
 from hunkwise.wording import escape_unprintable
 
+LINES_NOT_SHOWN = "the deleted file's lines are not shown; make the diff without -D"
 _LARGEST_BINARY = 64 << 20
+
+
+def hides_deleted_lines(text: Text, section: Section) -> bool:
+    """Tell whether a section deletes a file with content and shows none, as `git diff -D` does."""
+    if section.new_path or section.hunks or section.binary:
+        return False
+    ids = index_line(text, section)
+    return bool(ids and not has_id(b"", ids.old))
 
 
 def whole_file_mismatch(text: Text, section: Section) -> BlobMismatch | None:
