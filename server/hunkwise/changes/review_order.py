@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.version_lines import is_version_bump
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
 from hunkwise.text import split_lines
@@ -81,13 +82,16 @@ def _is_version_only(changes: Changes, change: FileChange) -> bool:
         return True
     if not upgrade or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
         return False
-    versions = changes.versions(change)
+    path, section = change.path or "", change.section
+    keeps_name = layout.without_version(change.old_path or path) == layout.without_version(path)
+    changes_mode = change.changes_mode or (section and section.old_mode != section.new_mode)
+    versions = changes.versions(change) if keeps_name and not changes_mode else None
     if not versions:
         return False
     # An old version number may rightly stay in other lines, such as a changelog's.
     old, new = split_lines(versions.old), split_lines(versions.new)
     return len(old) == len(new) and all(
-        before == after or before.replace(*upgrade.versions) == after
+        before == after or is_version_bump(upgrade, path, before, after)
         for before, after in zip(old, new, strict=True)
     )
 
