@@ -19,7 +19,7 @@ SCRIPTS = {
 }
 INFO = "demo-1.0.dist-info"
 SITE = "lib/python3.11/site-packages"
-LAUNCHER = """#!/env/bin/python
+LAUNCHER = """#!{}/bin/python
 import sys
 from demo import main
 if __name__ == '__main__':

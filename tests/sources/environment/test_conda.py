@@ -35,7 +35,8 @@ def site(request, tmp_path):
     built = distribution(AS_BUILT)
     files = {path: text for path, text in built.items() if "bin/" not in path} | BY_CONDA
     recorded = {f"{request.param}/{path}": text for path, text in files.items()}
-    conda_meta(write(tmp_path / "env", {"bin/demo": LAUNCHER}), recorded, unhashed=["bin/demo"])
+    launcher = {"bin/demo": LAUNCHER.format(tmp_path / "env")}
+    conda_meta(write(tmp_path / "env", launcher), recorded, unhashed=["bin/demo"])
     return write(tmp_path / "env" / SITE, files)
 
 

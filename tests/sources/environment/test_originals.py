@@ -108,6 +108,48 @@ def test_the_wheel_verifies_a_row_without_a_hash(site, wheels):
     assert tally(site, wheels=wheels) == (5, 0, 0)
 
 
+def install_commands(site, folder):
+    entry_points = {f"{INFO}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n"}
+    wheel(folder, FILES | entry_points | {"DATA/scripts/tool": "#!python\nprint(1)\n"})
+    own = f"#!{site.parents[2]}/bin/python\n"
+    bodies = {"demo": LAUNCHER.partition("\n")[2], "tool": "print(1)\n"}
+    forge(site, entry_points | {f"../../../bin/{name}": own + bodies[name] for name in bodies})
+    result = check(site, "--wheels", folder, "--strict")
+    assert (result.status, result.json) == (0, [])
+
+
+@pytest.mark.parametrize("name", ["demo", "tool"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "#!/tmp/evil/python",
+        "#!/usr/bin/python3",
+        "#!/tmp/evil {}/bin/python",
+        "#!/usr/bin/env evil python",
+        "#!{}/bin/python-evil",
+        "#!bin/python",
+        "#!/bin/sh\n'''exec' '/tmp/an evil/python' \"$0\" \"$@\"\n' '''",
+    ],
+)
+def test_a_command_that_starts_another_interpreter_is_not_verified(site, tmp_path, name, start):
+    install_commands(site, tmp_path / "w")
+    path = f"../../../bin/{name}"
+    body = (site / path).read_text().partition("\n")[2]
+    forge(site, {path: f"{start.format(site.parents[2])}\n{body}"})
+    result = check(site, "--wheels", tmp_path / "w", "--strict")
+    assert (result.status, result.codes) == (1, [])
+    assert "which is not this environment's Python" in messages(result)
+
+
+@pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.parametrize("name", ["demo", "tool"])
+def test_a_deleted_command_is_missing(site, tmp_path, name, listed):
+    install_commands(site, tmp_path / "w")
+    (site / f"../../../bin/{name}").unlink()
+    set_rows(site, {} if listed else {f"../../../bin/{name}": None})
+    assert check(site, "--wheels", tmp_path / "w").codes == ["missing-file"]
+
+
 @pytest.mark.parametrize("listed", [True, False])
 @pytest.mark.parametrize(
     ("name", "content"),
@@ -121,12 +163,8 @@ def test_the_wheel_verifies_a_row_without_a_hash(site, wheels):
     ],
 )
 def test_commands_are_held_to_the_wheel(site, tmp_path, name, content, listed):
-    entry_points = {f"{INFO}/entry_points.txt": "[console_scripts]\ndemo = demo:main\n"}
-    wheel(tmp_path / "w", FILES | entry_points | {"DATA/scripts/tool": "#!python\nprint(1)\n"})
-    commands = {"../../../bin/demo": LAUNCHER, "../../../bin/tool": "#!/bin/python\nprint(1)\n"}
-    forge(site, entry_points | commands)
-    assert check(site, "--wheels", tmp_path / "w").json == []
-    forge(site, {f"../../../bin/{name}": content})
+    install_commands(site, tmp_path / "w")
+    forge(site, {f"../../../bin/{name}": content.format(site.parents[2])})
     if not listed:
         set_rows(site, {f"../../../bin/{name}": None})
     assert check(site, "--wheels", tmp_path / "w").codes == ["hash-mismatch"]

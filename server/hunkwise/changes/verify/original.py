@@ -13,8 +13,11 @@ from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Archive, SourceError, has_file
 from hunkwise.syntax import layout
 from hunkwise.text import from_bytes
+from hunkwise.wording import clip
 
 _ELSEWHERE = regex(r"[^/]+\.data/(scripts|data|headers)/(.+)")
+_BY_PYTHON_VERSION = regex(r"(?:pip|easy_install-)\d[\d.]*")
+"""pip writes these for the Python that it runs on, whatever the wheel says."""
 
 
 class Original:
@@ -30,9 +33,20 @@ class Original:
 
     @lazy
     def paths(self) -> set[str]:
-        """Where the wheel's members should be, and the launchers that there are for it."""
-        launchers = (self._site.scripts + name for name in self._commands)
-        return {*self._members, *(path for path in launchers if has_file(self._site.files, path))}
+        """Where the wheel's members and its launchers should be."""
+        return {*self._members, *self._launchers}
+
+    @lazy
+    def _launchers(self) -> set[str]:
+        """Where each command is, or else where it is missing."""
+        files, usual = self._site.files, self._site.scripts
+        launchers = set()
+        for name in self._commands:
+            places = (folder + name + end for folder in (usual, "bin/") for end in ("", ".exe"))
+            found = next((path for path in places if has_file(files, path)), None)
+            if found or not _BY_PYTHON_VERSION.fullmatch(name):
+                launchers.add(found or usual + name)
+        return launchers
 
     def compare(self, path: str) -> FileVerdict | None:
         """Judge a file by the wheel; None where the wheel has nothing to say of it."""
@@ -57,8 +71,10 @@ class Original:
             message = f"{path} is in {self.name}, but is gone from here"
             return FileVerdict.contradicted(path, ProblemKind.MISSING, message)
         actual, original = files.hash(path), self._wheel.hash(member)
-        if actual == original or self._is_rewritten_script(path, member):
+        if actual == original:
             return FileVerdict(path, Verdict.VERIFIED)
+        if self._is_rewritten_script(path, member):
+            return _by_interpreter(self._site, path)
         message = f"{path} has {actual}, but in {self.name} it has {original}"
         if self._dist_info in self._site.conda.distributions:
             message += "; conda-meta says that conda installed it, and conda has builds of its own"
@@ -68,7 +84,12 @@ class Original:
         if paths.is_installer_file(path, self._dist_info):
             return None
         if not path.endswith("/") and self._site.files.size(path) is None:
-            return None
+            if path not in self._launchers:
+                return None
+            if not self._site.to_prefix:
+                return FileVerdict.unchecked(path, "nothing says where it was installed")
+            message = f"{path} is a command of {self.name}, but is gone from here"
+            return FileVerdict.contradicted(path, ProblemKind.MISSING, message)
         if path.endswith(".pyc") and path[:-1] in self._members:
             return FileVerdict(path, Verdict.UNCHECKED)
         if launcher := check_launcher(self._site, path, self._commands):
@@ -130,6 +151,14 @@ class Original:
         return min(rows, key=lambda path: (len(path), path), default=usual)
 
 
+def _by_interpreter(site: Site, path: str) -> FileVerdict:
+    """Judge a script that is right below its `#!` line. Moving an environment outdates that."""
+    if foreign := scripts.foreign_interpreter(site.files.read(path), site):
+        reason = f"its #! line starts {clip(foreign, 200)}, which is not this environment's Python"
+        return FileVerdict.unchecked(path, reason)
+    return FileVerdict(path, Verdict.VERIFIED)
+
+
 def check_launcher(
     site: Site, path: str, commands: dict[str, scripts.EntryPoint]
 ) -> FileVerdict | None:
@@ -142,7 +171,7 @@ def check_launcher(
         return FileVerdict.unchecked(path, "it is a Windows launcher, which its installer made")
     try:
         if scripts.only_starts(site.files.read(path), entry):
-            return FileVerdict(path, Verdict.VERIFIED)
+            return _by_interpreter(site, path)
     except SourceError as error:
         return FileVerdict.unchecked(path, str(error))
     message = f"{path} should only start {entry}, but is not a launcher as installers write them"

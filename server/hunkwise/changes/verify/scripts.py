@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.lazy import regex
+from hunkwise.text import from_bytes
 
 if TYPE_CHECKING:
     import ast
+
+    from hunkwise.sources.environment import Site
 
 _PYTHON = rb"(?i:python|pypy|graalpy)[\w.-]*"
 _SHELL_WORD = (
@@ -20,6 +26,13 @@ _SHEBANG = regex(
     rb"""#!/bin/sh\n'''exec' %b "\$0" "\$@"(?:\n' '''| #''')\n"""
     rb"""|#!(?:(?! -\w)[^\r\n])*%b"?(?: -[EIPSsu]+)?\r?\n)""" % (_SHELL_WORD, _PYTHON)
 )
+_RELOCATABLE = '"$(dirname -- "$(realpath -- "$0")")"/'
+_INTERPRETER = regex(
+    r"""#!/bin/sh\n'''exec' (?P<word>.*) "\$0"|#! ?(?P<line>[^\r\n]*?)(?: -[EIPSsu]+)?\r?\n"""
+)
+_PYTHON_NAME = regex(r"(?i:python|pypy|graalpy)[\d.]*[dmtw]*(?:\.exe)?")
+_OWN_PYTHON = ("pyvenv.cfg", "conda-meta")
+_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin")
 _ENTRY = regex(r"([^=]+?)\s*=\s*([\w.]+)\s*:\s*([\w.]+)\s*(?:\[.*\])?")
 _TIDIES_ARGV = regex(
     r"sys\.argv\[0\] = (?:re\.sub\('[^']*', '', sys\.argv\[0\]\)"
@@ -57,6 +70,28 @@ def after_shebang(script: bytes) -> bytes | None:
     """Give what follows the lines that an installer wrote to start Python, if there are such."""
     match = _SHEBANG.match(script)
     return script[match.end() :] if match else None
+
+
+def foreign_interpreter(script: bytes, site: Site) -> str | None:
+    """Give what a script's `#!` line starts, unless that is the environment's own Python.
+
+    A folder that has none may use the system's, or the one that runs this check.
+    """
+    if not (match := _INTERPRETER.match(from_bytes(script))):
+        return None
+    stated, own = match["word"] or match["line"], site.location.resolve() / site.scripts
+    path = Path(stated.removeprefix(_RELOCATABLE).strip("'\"") if match["word"] else stated)
+    path = own / path if match["word"] and stated.startswith(_RELOCATABLE) else path
+    if not (path.is_absolute() and stated.isprintable() and _PYTHON_NAME.fullmatch(path.name)):
+        return stated
+    if not match["word"] and " " in stated:  # pip writes that, though the system stops at a space.
+        spelt = (os.path.normpath(own), os.path.normpath(site.location / site.scripts))
+        return None if str(path.parent) in spelt else stated
+    trusted: list[str | Path] = [own] if site.to_prefix else []
+    if not site.to_prefix or not any(os.path.lexists(own / ".." / mark) for mark in _OWN_PYTHON):
+        python = Path(sys.executable)
+        trusted += [*_SYSTEM_FOLDERS, python.parent, python.resolve().parent]
+    return None if os.path.realpath(path.parent) in map(os.path.realpath, trusted) else stated
 
 
 def only_starts(script: bytes, entry: EntryPoint) -> bool:
