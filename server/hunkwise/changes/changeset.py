@@ -172,12 +172,13 @@ class Changes(Pairing):
         assert self.account and shown.section
         section, old_wheel = self.account.in_wheels(shown.section), self.account.pair.old
         change = real.get(section.path)
-        if not change and not section.old_path:
-            change = self._only_renamed.get(section.path)
+        if not change and not section.old_path and (kept := self._only_renamed.get(section.path)):
+            with suppress(SourceError):
+                same = old_wheel.hash(kept.old_path or "")
+                change = kept._replace(status=Status.RENAMED, old_hash=same, new_hash=same)
         if not change or (not section.new_path and change.new_size):
-            return shown._replace(
-                path=section.path, old_path=self._member(shown.old_path, Side.OLD)
-            )
+            old_path = self.upgrade and self.upgrade.member(shown.old_path, Side.OLD)
+            return shown._replace(path=section.path, old_path=old_path or shown.old_path)
         source = section.old_path
         is_fresh = section.new_path and change.status is not Status.MODIFIED
         if source and is_fresh and source != change.old_path and has_file(old_wheel, source):
@@ -191,18 +192,11 @@ class Changes(Pairing):
                 )
         return change._replace(section=shown.section, rows=shown.rows)
 
-    def _member(self, path: str | None, side: Side) -> str | None:
-        return self.upgrade.member(path, side) if self.upgrade else path
-
     @lazy
     def _only_renamed(self) -> dict[str | None, FileChange]:
         """The unchanged files in `.dist-info` and `.data`, which some diffs show as new."""
         files = comparison.all_files(self.wheels) if self.wheels else ()
-        return {
-            file.path: file._replace(status=Status.RENAMED)
-            for file in files
-            if file.same_bytes and file.path != file.old_path
-        }
+        return {file.path: file for file in files if file.same_bytes and file.path != file.old_path}
 
     @lazy
     def _left_out(self) -> list[FileChange]:

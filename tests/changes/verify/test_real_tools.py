@@ -39,7 +39,8 @@ def diff_by(tool, folder, names=FOLDERS[0], old=OLD, new=NEW):
         wheel(folder / "wheels", old, metadata=METADATA),
         wheel(folder / "wheels", new, "1.1", metadata=METADATA + "Requires-Dist: six\n"),
     )
-    with_modes(pair[1], executable)
+    for path, marked in zip(pair, ([], executable), strict=True):
+        with_modes(path, marked)
     names = [name.format(folder) for name in names]
     for path, name in zip(pair, names, strict=True):
         zipfile.ZipFile(path).extractall(folder / name)
