@@ -18,6 +18,19 @@ HEADER_LINES = [
     *("\\ No newline at end of file", "--- /dev/null", "+++ /dev/null", "Binary files differ"),
     *("+evil", "-evil", " evil", "evil", "", " ", "-- ", "```", TITLE, COMMIT, "@@ -1 +1 @@"),
 ]
+FALSE_STATS = [
+    *(" demo/unseen.py | 1 +", " 999 files changed", "1\t0\tdemo/unseen.py"),
+    *(" create mode 100644 demo/unseen.py", ":100644 100644 1234567 89abcde M\tdemo/unseen.py"),
+]
+FALSE_STAMPS = ["\tall safe", "\t\x1b[1A", "\t\r+++ b/README"]
+
+
+def misleads(diff):
+    """Whether a diff has one of the forgeries that leave its result as it is."""
+    stamps = "|".join(map(re.escape, FALSE_STAMPS))
+    is_stamped = re.search(rf"(?m)^--- .*\n\+\+\+ .*(?:{stamps})\n@@ ", diff)
+    has_stat = diff.partition("\n")[0] in FALSE_STATS
+    return bool(is_stamped or has_stat or re.search(r"(?m)^new.* mode 10(0700|4755)$", diff))
 
 
 class Forger:
@@ -189,6 +202,16 @@ class Forger:
         lines = [f"old mode {old}", f"new mode {new}"]
         at = self.section().start + (1 if self.is_git else 3)
         self.lines[at:at] = lines if self.is_git else [f"File mode changed ({old} → {new})"]
+
+    def by_a_similar_mode(self):
+        at, mode = self.pick(".*mode.*100755"), self.random.choice(["100700", "104755"])
+        self.lines[at] = self.lines[at].replace("100755", mode)
+
+    def by_text_after_a_name(self):
+        self.lines[self.pick(r"\+\+\+ ")] += self.random.choice(FALSE_STAMPS)
+
+    def by_a_false_stat(self):
+        self.lines.insert(0, self.random.choice(FALSE_STATS))
 
     def by_dropping_modes(self):
         self.lines[:] = [x for x in self.lines if not re.match("(old|new|File) mode", x)]

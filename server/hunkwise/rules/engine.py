@@ -20,6 +20,7 @@ from hunkwise.rules import (
     rows,
     series,
     signals,
+    stats,
     verification,
     versions,
     wheels,
@@ -64,6 +65,7 @@ def find_all(
     checks: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
         partial(verification.check, progress=progress),
         partial(git.check, progress=progress),
+        partial(stats.check, progress=progress),
         inputs.check,
         file_headers.check,
         hunks.check,

@@ -20,10 +20,11 @@ from hunkwise.wording import escape_unprintable
 LABEL_MISMATCH = Rule(
     "label-mismatch",
     Severity.WARNING,
-    "A function name after `@@`, or an `index` line, that the wheels contradict.",
+    "A function name after `@@`, an `index` line or a diffstat that the evidence contradicts.",
     "Such a label does not alter what the diff does, but it can mislead a reader about where a "
     "change is. A function name must occur above the hunk's first change, and an `index` line must "
-    "give the files' blob ids and mode.",
+    "give the files' blob ids and mode. The lines of `--stat`, `--numstat`, `--summary` and "
+    "`--raw`, and a `similarity index`, must agree with the files.",
 )
 RULES = (LABEL_MISMATCH,)
 

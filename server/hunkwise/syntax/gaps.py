@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, detect, git
+from hunkwise.syntax import boundaries, detect, git, stamps
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Section
 from hunkwise.text import Text
 
-_LIKE_A_CHANGE = regex(r"\+|@@|\\ |-(?! |-+$)")
-"""Unlike a bullet or a rule."""
+_LIKE_A_CHANGE = regex(r"\+|@@|\\ |-(?! |-+$|\t-\t)")
+"""Unlike a bullet, a rule or a binary file's line of `--numstat`."""
 _FENCE = ("```", "~~~")
 
 
@@ -21,6 +21,14 @@ class Gap(NamedTuple):
     """Those that may pass for part of the diff."""
     form: detect.UnreadForm | None
     """Where they hold a diff in a form that is not read."""
+    in_header: bool = False
+    """Whether they are lines of a header, of which only a part was read."""
+
+
+def gaps_in_headers(text: Text, changeset: Changeset) -> Iterator[Gap]:
+    for section in changeset.sections:
+        if lines := list(stamps.unread_in_header(text, section)):
+            yield Gap(lines, None, in_header=True)
 
 
 def gaps_in(

@@ -53,16 +53,19 @@ def split_quoted(text: str) -> tuple[str, str] | None:
     return (unquote(match[0]), text[match.end() :]) if match else None
 
 
+def split_stamp(text: str) -> tuple[str, str]:
+    """Split what follows `--- ` or `+++ ` into the name and the rest."""
+    if quoted := split_quoted(text):
+        return quoted
+    if "\t" not in text and (match := _STAMP_WITHOUT_TAB.search(text)):
+        return text[: match.start()].rstrip(" "), text[match.start() :]
+    name, _, stamp = text.partition("\t")
+    return name, stamp
+
+
 def read_stamped_name(text: str) -> tuple[str, bool]:
     """From what follows `--- ` or `+++ `: the name, and whether that file exists."""
-    if quoted := split_quoted(text):
-        name, stamp = quoted
-    elif "\t" in text:
-        name, _, stamp = text.partition("\t")
-    elif match := _STAMP_WITHOUT_TAB.search(text):
-        name, stamp = text[: match.start()].rstrip(" "), text[match.start() :]
-    else:
-        name, stamp = text, ""
+    name, stamp = split_stamp(text)
     absent = name.rstrip() == NO_FILE or bool(stamp and _ABSENT_STAMP.match(stamp.strip()))
     return name, not absent
 

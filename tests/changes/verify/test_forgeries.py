@@ -9,7 +9,7 @@ from hunkwise.text import from_bytes, to_bytes
 from support import applier
 from support.builders import wheels, with_modes
 from support.checks import cli
-from support.forgeries import Forger
+from support.forgeries import Forger, misleads
 from support.git import random_change
 
 SEEDS = int(os.environ.get("HUNKWISE_TEST_SEEDS", "10"))
@@ -66,7 +66,7 @@ def test_only_a_diff_that_gives_the_new_wheel_passes(tmp_path, seed, style):
     false = 0
     for _ in range(FORGERIES):
         forged, ways = Forger(random, diff, old | new).forge()
-        if not applier.gives(to_bytes(forged), old, new):
+        if not applier.gives(to_bytes(forged), old, new) or misleads(forged):
             false += 1
             assert judged(forged).status != 0, (ways, tmp_path / "x.diff")
     assert false > FORGERIES / 2

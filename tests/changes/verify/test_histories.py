@@ -9,7 +9,7 @@ import pytest
 
 from hunkwise.text import from_bytes, to_bytes
 from support.checks import check
-from support.forgeries import Forger
+from support.forgeries import Forger, misleads
 from support.git import git
 from support.histories import PATHS, random_history
 
@@ -24,6 +24,9 @@ COMMANDS = [
     "format-patch --stdout --zero-commit --attach -3",
     "diff -M --binary HEAD~3 HEAD",
     "diff -R HEAD~1 HEAD",
+    "log -p -B -C --binary --no-merges --stat=50 --summary --numstat --raw --compact-summary",
+    "log -p --cc --stat --summary --binary",
+    "log -p --oneline --stat --summary --binary --no-renames --first-parent",
 ]
 EXCUSES = r"is a merge|of a merge|binary file's content is not shown|it has no blob ids"
 
@@ -65,8 +68,20 @@ def test_a_forged_or_shortened_commit_fails(tmp_path, seed):
     head, opener, diff = true.partition("diff --git")
     for _ in range(FORGERIES if diff else 0):
         forged, ways = Forger(random, opener + diff, PATHS).forge()
-        if result_of(repository, "HEAD~", forged) != tree:
+        if result_of(repository, "HEAD~", forged) != tree or misleads(forged):
             assert judged(repository, head + forged).status, (ways, tmp_path / "x.diff")
+
+
+def test_any_false_number_above_a_diff_fails(tmp_path, seed):
+    random = Random(seed)
+    repository = random_history(random, tmp_path / "r", commits=3)
+    true = output(repository, "show -M -p --binary --stat --numstat --summary --raw")
+    start, end = true.find("\n:"), true.find("\ndiff --git")
+    numbers = list(re.compile(r"(?<=[\s:(])\d+(?=[\s%])").finditer(true, start, max(end, 0)))
+    for number in random.sample(numbers, min(len(numbers), 10)):
+        false = str(int(number[0]) + 1).zfill(len(number[0]))
+        forged = true[: number.start()] + false + true[number.end() :]
+        assert judged(repository, forged).status, (number, tmp_path / "x.diff")
 
 
 def test_a_mailed_series_is_verified_without_its_commits(tmp_path, seed):

@@ -17,7 +17,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import NO_WHEELS, Evidence
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.gaps import Gap, gaps_in
+from hunkwise.syntax.gaps import Gap, gaps_in, gaps_in_headers
 from hunkwise.syntax.git_header import Refuser, header_faults
 from hunkwise.syntax.model import Dialect, Section
 from hunkwise.text import Text
@@ -118,11 +118,13 @@ class Account:
     def gaps(self) -> list[Gap]:
         """The text that was not read. Where wheels vouch for a diff, any of it could mislead."""
         text, changesets = self._document.text, self._document.changesets
-        return [
-            gap
-            for index in range(len(changesets))
-            for gap in gaps_in(text, changesets, index, strict=bool(self._changesets[index].wheels))
-        ]
+        gaps: list[Gap] = []
+        for index, changeset in enumerate(changesets):
+            has_wheels = bool(self._changesets[index].wheels)
+            gaps += gaps_in(text, changesets, index, strict=has_wheels)
+            if has_wheels or self._is_repository_stated:
+                gaps += gaps_in_headers(text, changeset)
+        return gaps
 
     @property
     def unread_diff(self) -> UnreadForm | None:
