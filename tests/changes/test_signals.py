@@ -174,13 +174,13 @@ def test_the_reading_order(tmp_path, form):
         "demo/edit.py": "1\n",
         "demo/gone.py": "g\n",
         "demo/m.py": "m\n",
-        "demo/v.py": "v = '1.0'\n",
+        "demo/v.py": "__version__ = '1.0'\n",
     }
     new = {
         "demo/edit.py": "2\n",
         "demo/fresh.py": "f\n",
         "demo/n.py": "m\n",
-        "demo/v.py": "v = '1.1'\n",
+        "demo/v.py": "__version__ = '1.1'\n",
     }
     new |= {"hook.pth": "", "demo/out/_next/app.js": "x"}
     text = cli("summary", *wheels(tmp_path, old, new), "--format", form).out
