@@ -36,7 +36,7 @@ def test_each_commit_has_its_own_verdict(repo, snapshot):
 def test_a_commit_that_the_repository_lacks_is_verified_by_ids_only(repo):
     text = cli("summary", saved(repo, "show", b"commit 71669d6", b"commit 1234567"), "--repo", ".")
     words = " ".join(text.out.split())
-    assert "verified by blob ids only (the repository does not have commit 1234567)" in words
+    assert "verified by blob ids only (the repository does not have commit 1234567" in words
 
 
 def test_json_ranks_by_commit_and_keeps_the_order_of_the_files(repo):

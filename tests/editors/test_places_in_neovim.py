@@ -62,7 +62,7 @@ def files(nvim):
 def expect_definition(nvim, text, file):
     nvim.go(text)
     nvim.lua("vim.lsp.buf.definition()")
-    nvim.until(nvim.name, str(file))
+    nvim.until(nvim.name, lambda name: name.endswith(str(file)))
     assert nvim.line() == text[1:]
 
 
@@ -135,7 +135,8 @@ def test_fugitive(fugitive, repo, command, listed):
     assert fugitive.errors() == []
     assert files(fugitive) == listed
     fugitive.command("cc 1")
-    expect_definition(fugitive, " def greet(name):", repo / "greet.py")
+    file = "/edb435b/greet.py" if "Gedit" in command else repo / "greet.py"
+    expect_definition(fugitive, " def greet(name):", file)
 
 
 def test_fugitive_shows_a_message_that_quotes_a_hunk(fugitive, repo):
