@@ -63,7 +63,7 @@ def test_mail_and_a_title_after_a_blank_line_are_recognised(code):
     expect(code.language).to_have_text("Package Diff")
 
 
-def test_the_commit_message_editor(code):
+def test_the_commit_message_editor(code, repo):
     code.run("Source Control: Focus on Changes View")
     expect(code.row("Staged Changes")).to_be_visible()
     code.run("Git: Commit Staged")
@@ -71,7 +71,8 @@ def test_the_commit_message_editor(code):
     expect(code.lens("verified against blob ids")).to_be_visible()
     code.go_to(1)
     code.paste(QUOTING)
-    code.go_to(QUOTING.count("\n") + 16, len("@@ -1 +1") + 1)
+    lines = (QUOTING + (repo / ".git/COMMIT_EDITMSG").read_text()).splitlines()
+    code.go_to(lines.index("@@ -1 +1 @@") + 1, len("@@ -1 +1") + 1)
     code.type(",4")
     expect(code.errors).to_have_count(1)
     code.press("Backspace")
