@@ -244,6 +244,7 @@ def test_summary_json_lists_sections_and_then_the_rest():
         "rank": 5,
         "group": "Modified",
         "commit": None,
+        "subject": None,
     }
 
 
