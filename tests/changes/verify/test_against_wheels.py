@@ -118,6 +118,7 @@ def test_the_summary_of_two_wheels(tmp_path):
         "rank": 4,
         "group": "Modified",
         "commit": None,
+        "subject": None,
     }
     origins = {path: (file["status"], file["old_path"]) for path, file in by_path.items()}
     assert origins["demo/here.py"] == ("renamed", "demo/moved.py")
