@@ -11,7 +11,6 @@ from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import series, tally
 from hunkwise.ide.overview import unknowns
 from hunkwise.rules.patch_status import PatchStatus
-from hunkwise.syntax.model import Commit
 
 
 def as_json(
@@ -43,7 +42,7 @@ def as_json(
 
 
 def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
-    ordered = (entry for entries in analysis.groups.values() for entry in entries)
+    ordered = (entry for part in analysis.parts for entry in part.entries)
     ranked = {id(entry.change): (rank, entry) for rank, entry in enumerate(ordered, first_rank)}
     files = [change for changes in analysis.changesets for change in changes.files]
     files.sort(key=lambda change: not change.shown)
@@ -53,7 +52,6 @@ def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
     added, removed = line_counts(changes, change) or (None, None)
-    heading = changes.changeset.heading
     return {
         "path": change.path,
         "old_path": change.old_path,
@@ -66,7 +64,8 @@ def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
         "verdict": analysis.account.of_change(changes, change).verdict,
         "rank": rank,
         "group": group,
-        "commit": heading.identifier if isinstance(heading, Commit) else None,
+        "commit": changes.commit and changes.commit.identifier,
+        "subject": changes.commit and changes.commit.subject,
     }
 
 

@@ -11,7 +11,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.headlines import headlines
-from hunkwise.ide.overview import measure
+from hunkwise.ide.overview import commit_state, measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
@@ -35,6 +35,12 @@ def lenses(review: Review) -> Iterator[Lens]:
             yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
     for changes in analysis.changesets:
         yield from _title_lenses(analysis, changes)
+        if (
+            changes.commit
+            and changes.changeset.sections
+            and (state := commit_state(analysis, changes))
+        ):
+            yield Lens(changes.commit.start, f"Diff {state}")
         for section in changes.changeset.sections:
             if not room:
                 left = len(analysis.document.sections) - MOST_LENSES
@@ -70,7 +76,7 @@ def _state(analysis: Analysis, changes: Changes, section: Section) -> str:
     verification = analysis.account.of_section(changes, section)
     if verification.basis is not Basis.TREE and (verification.basis or changes.is_upgrade):
         if verification.verdict is Verdict.VERIFIED:
-            return "verified against " + ("the wheels" if changes.wheels else "RECORD")
+            return f"verified against {'the wheels' if changes.wheels else verification.basis}"
         if verification.size_matches:
             return "size matches, content not checked"
         return verification.verdict

@@ -106,6 +106,13 @@ class Snapshot:
         document = self.source.document(text, encoding)
         return Snapshot(self.source, self.version, document, self.units)
 
+    def reread(self) -> Snapshot:
+        """The same text, read anew because the client has said what it is."""
+        if self.source.message == self.document.message:
+            return self.renewed()
+        document = self.source.document(self.document.text, self.document.encoding)
+        return Snapshot(self.source, self.version, document, self.units)
+
     def renewed(self) -> Snapshot:
         """The same text, to be looked at afresh because settings or files have changed."""
         return Snapshot(

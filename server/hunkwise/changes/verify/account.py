@@ -121,7 +121,9 @@ class Account:
         gaps: list[Gap] = []
         for index, changeset in enumerate(changesets):
             has_wheels = bool(self._changesets[index].wheels)
-            gaps += gaps_in(text, changesets, index, strict=has_wheels)
+            gaps += gaps_in(
+                text, changesets, index, strict=has_wheels, top=self._document.message_end
+            )
             if has_wheels or self._is_repository_stated:
                 gaps += gaps_in_headers(text, changeset)
         return gaps
