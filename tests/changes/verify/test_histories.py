@@ -9,7 +9,7 @@ import pytest
 
 from hunkwise.text import from_bytes, to_bytes
 from support.checks import check
-from support.forgeries import Forger
+from support.forgeries import Forger, misleads
 from support.git import git
 from support.histories import PATHS, random_history
 
@@ -24,8 +24,13 @@ COMMANDS = [
     "format-patch --stdout --zero-commit --attach -3",
     "diff -M --binary HEAD~3 HEAD",
     "diff -R HEAD~1 HEAD",
+    "log -p -C --binary --no-merges --stat=50 --summary --numstat --raw --compact-summary",
+    "log -p --cc --stat --summary --binary",
+    "log -p --oneline --stat --summary --binary --no-renames --first-parent",
 ]
 EXCUSES = r"is a merge|of a merge|binary file's content is not shown|it has no blob ids"
+UNSPLIT = "|in the diff twice"
+"""With both `--oneline` and `--stat`, nothing marks where a commit starts."""
 
 pytestmark = pytest.mark.parametrize("seed", range(SEEDS))
 
@@ -44,7 +49,8 @@ def test_a_real_diff_passes_or_says_why_not(tmp_path, seed):
     repository = random_history(Random(seed), tmp_path / "r", merge=True, options=options)
     for command in filter(lambda command: output(repository, command), COMMANDS):
         result = judged(repository, output(repository, command))
-        assert all(re.search(EXCUSES, item["message"]) for item in result.json), command
+        excuses = EXCUSES + UNSPLIT * ("--oneline --stat" in command)
+        assert all(re.search(excuses, item["message"]) for item in result.json), command
         assert result.status == bool(result.json), (command, result.err)
         assert not result.json or command != COMMANDS[0]
 
@@ -65,8 +71,20 @@ def test_a_forged_or_shortened_commit_fails(tmp_path, seed):
     head, opener, diff = true.partition("diff --git")
     for _ in range(FORGERIES if diff else 0):
         forged, ways = Forger(random, opener + diff, PATHS).forge()
-        if result_of(repository, "HEAD~", forged) != tree:
+        if result_of(repository, "HEAD~", forged) != tree or misleads(forged):
             assert judged(repository, head + forged).status, (ways, tmp_path / "x.diff")
+
+
+def test_any_false_number_above_a_diff_fails(tmp_path, seed):
+    random = Random(seed)
+    repository = random_history(random, tmp_path / "r", commits=3)
+    true = output(repository, "show -M -p --binary --stat --numstat --summary --raw")
+    start, end = true.find("\n:"), true.find("\ndiff --git")
+    numbers = list(re.compile(r"(?<=[\s:(])\d+(?=[\s%])").finditer(true, start, max(end, 0)))
+    for number in random.sample(numbers, min(len(numbers), 10)):
+        false = str(int(number[0]) + 1).zfill(len(number[0]))
+        forged = true[: number.start()] + false + true[number.end() :]
+        assert judged(repository, forged).status, (number, tmp_path / "x.diff")
 
 
 def test_a_mailed_series_is_verified_without_its_commits(tmp_path, seed):
