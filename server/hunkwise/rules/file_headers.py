@@ -126,14 +126,14 @@ def _misread_name(text: Text, section: Section, tool: Tool) -> HeaderFault | Non
     named = [line for line in lines if text.content(line).startswith(("--- ", "+++ "))]
     for line in named or (lines[:1] if section.dialect is Dialect.GIT else ()):
         raw = text.lines[line]
-        name = (
-            paths.read_stamped_name(raw[4:])[0]
-            if named
-            else f"{section.old_name}{section.new_name}"
+        names = (
+            [paths.read_stamped_name(raw[4:])[0]] if named else [section.old_name, section.new_name]
         )
-        if tool is Tool.PATCH and (
-            raw.endswith('" ') or (" " in name and not re.search(r'["\t]', raw))
-        ):
+        unquoted = re.sub(r'"(?:\\.|[^"\\])*"', "", raw)
+        is_cut = "\t" not in raw and any(
+            name and " " in name and name in unquoted for name in names
+        )
+        if tool is Tool.PATCH and (is_cut or raw.endswith('" ')):
             message = "patch ends a name at a space, unless it is quoted or a tab follows it"
             return HeaderFault(line, message)
         if tool.is_git and section.dialect is Dialect.GIT:

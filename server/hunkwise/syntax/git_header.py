@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import binary_patch, git, paths
-from hunkwise.syntax.blob_ids import index_line
+from hunkwise.syntax.blob_ids import has_id, index_line
 from hunkwise.syntax.model import Section, Status
 from hunkwise.text import Text
 from hunkwise.wording import quoted
@@ -112,6 +112,9 @@ class GitHeader:
             yield HeaderFault(
                 section.hunks[0].line, "This hunk has no --- and +++ lines above it", Refuser.GIT
             )
+        is_bare = "+++" in fields and not section.hunks and section.status is Status.ADDED
+        if is_bare and ids and ids.new.strip("0") and not has_id(b"", ids.new):
+            yield HeaderFault(fields["+++"].line, "No hunk follows, but the new file is not empty")
         changes_mode = section.old_mode != section.new_mode
         if not (section.hunks or section.binary or kinds or changes_mode or "old mode" in fields):
             yield HeaderFault(fields[_OPENER].line, "This header is followed by no change")
@@ -162,8 +165,9 @@ class GitHeader:
         for index, key in enumerate(_NAMES):
             if named := self.fields.get(key):
                 name = paths.read_stamped_name(named.value)[0]
+                readings = name, name if named.value.startswith('"') else name.rstrip(" ")
                 if name.rstrip() != paths.NO_FILE:
-                    splits = [names for names in splits if names[index] in (name, name.rstrip(" "))]
+                    splits = [names for names in splits if names[index] in readings]
         is_sole_name = section.status is Status.MODIFIED and "+++" not in self.fields
         is_one_file = is_sole_name or section.status in (Status.ADDED, Status.REMOVED)
         if not splits or (is_one_file and not _name_one_file(splits)):
@@ -190,7 +194,12 @@ class GitHeader:
         readings = names, [name.partition("/")[2] for name in names]
         if (is_move or is_plain) and (not names or list(stated) in readings):
             return Refuser.NOBODY
-        return Refuser.GIT if names and not is_move else Refuser.GIT_AND_MAYBE_PATCH
+        # patch falls back on the first line, unless it cannot split that or has hit on a folder.
+        opener = self.fields[_OPENER].value
+        is_stuck = paths.NO_FILE in names and (
+            opener.count(" ") > 1 or any(f"{name}/" in opener for name in names)
+        )
+        return Refuser.GIT if names and not (is_move or is_stuck) else Refuser.GIT_AND_MAYBE_PATCH
 
 
 def separator_fault(text: Text, line: int) -> HeaderFault:

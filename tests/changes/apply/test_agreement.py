@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from itertools import product
 from random import Random
 
 import pytest
@@ -16,6 +17,14 @@ from support.git import commit, edited, git, patch_accepts, random_change
 
 SEEDS = int(os.environ.get("HUNKWISE_TEST_SEEDS", "12"))
 DAMAGED_COPIES = 10
+RARE_DAMAGE = [
+    (118, "patch"),
+    (282, "patch"),
+    (452, "am"),
+    (453, "patch"),
+    (485, "am"),
+    (486, "am"),
+]
 
 
 def make_history(random, repository, *, binary):
@@ -67,8 +76,9 @@ def objections(tool, tree, patch):
     return said, options or not analysis.document.sections
 
 
-@pytest.mark.parametrize("tool", ["apply", "am", "patch"])
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize(
+    ("seed", "tool"), sorted({*product(range(SEEDS), ["apply", "am", "patch"]), *RARE_DAMAGE})
+)
 def test_our_verdict_is_the_tools(tmp_path, seed, tool):
     random, repository, tree = Random(seed), tmp_path / "repository", tmp_path / "tree"
     repository.mkdir()

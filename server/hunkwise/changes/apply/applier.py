@@ -96,6 +96,8 @@ class Applier:
             return Application(path, {}, conflict=f"{unfit}; resolve them first", has_markers=True)
 
         found, after = self._place(section, path, entry)
+        if new and kind is PathKind.LINK and not after and Outcome.FAILS not in found.outcomes:
+            found = found._replace(objection="A symbolic link needs a target, and this has none")
         if old != new:
             found = found._replace(whole=found.whole or Outcome.APPLIES)
         if moves and new:
