@@ -148,6 +148,12 @@ class Analysis:
     @lazy
     def applications(self) -> dict[int, Application]:
         """By each section's first line. Empty where there is no tree that the patch is for."""
+        tree = self.evidence.tree
+        return self.trial if tree and (not tree.guessed or self._is_right_tree(self.trial)) else {}
+
+    @lazy
+    def trial(self) -> dict[int, Application]:
+        """The applications, even where they suggest that the tree was guessed wrongly."""
         tree, document = self.evidence.tree, self.document
         if not tree or document.kind is Kind.SERIES:
             return {}
@@ -160,8 +166,7 @@ class Analysis:
         sample = existing_sample(document.sections)
         if len(sample) > 8 and not tree.position and not any(map(self.path_in_tree, sample)):
             return {}
-        found = apply_document(document, tree)
-        return found if self._is_right_tree(found) else {}
+        return apply_document(document, tree)
 
     @lazy
     def tool(self) -> Tool:
@@ -170,11 +175,12 @@ class Analysis:
     def path_in_tree(self, section: Section) -> str | None:
         """The section's file in the tree, under its new name or else its old one."""
         tree = self.evidence.tree
-        paths = filter(None, reversed(target_paths(section, self._strip_level)))
+        paths = filter(None, reversed(target_paths(section, self.strip)))
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
 
     @lazy
-    def _strip_level(self) -> int:
+    def strip(self) -> int:
+        """How many leading folders the patch's names lose."""
         tree = self.evidence.tree
         if not tree:
             return 1

@@ -1,4 +1,4 @@
-"""Code actions: fixes, edits to the patch, and applying a hunk to the tree."""
+"""Code actions: fixes, and edits to the patch."""
 
 from __future__ import annotations
 
@@ -7,18 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.apply.placement import File, Outcome
-from hunkwise.ide.locations import text_of
 from hunkwise.rules.fixing import compatible_edits
 from hunkwise.rules.model import Finding
-from hunkwise.sources.files import SourceError
 from hunkwise.syntax import rewriting
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.lines import side_lines
-from hunkwise.syntax.model import Hunk, Section, Side, Status, Style
-from hunkwise.text import Edit, Span, Text, split_lines
-from hunkwise.wording import clip, escape_unprintable
+from hunkwise.syntax.model import Hunk, Section, Status, Style
+from hunkwise.text import Edit, Span, Text
 
 _MOST_FIXES = 50
 _LARGEST_REWRITE = 20_000
@@ -41,9 +35,6 @@ class Action(NamedTuple):
     edits: list[Edit]
     finding: Finding | None = None
     preferred: bool = False
-    file: Path | None = None
-    file_text: Text | None = None
-    """The file that the edits are for, where it is not the document; no text if it is new."""
 
 
 def fixes(findings: list[Finding], span: Span) -> Iterator[Action]:
@@ -104,42 +95,3 @@ def _stays_valid(text: Text, section: Section, edits: list[Edit]) -> bool:
     hunks = tuple(hunk for found in alone.sections for hunk in found.hunks if _is_editable(hunk))
     enough = len(hunks) >= sum(map(_is_editable, section.hunks))
     return bool(edits) and enough and (not hunks or rewriting.is_strictly_valid(alone.text, hunks))
-
-
-def workspace_edits(analysis: Analysis, line: int, unsaved: Unsaved) -> Iterator[Action]:
-    """Apply the hunk at a line to its file, or revert it, whichever the file allows."""
-    _, section, hunk, _ = analysis.document.locate(line)
-    tree = analysis.evidence.tree
-    if not tree or not section or not hunk or hunk.fault or not section.regular:
-        return
-    path = analysis.path_in_tree(section)
-    try:
-        if path:
-            target = tree.files.ref(path).path
-            buffer = unsaved(target)
-            text = text_of(tree.files, path) if buffer is None else Text.of(buffer)
-            yield from _in_file(analysis, section, hunk, path, text, target)
-            return
-        found = None if section.old_path else analysis.applications.get(section.start)
-        if found and found.outcomes == {Outcome.APPLIES}:
-            target = tree.files.ref(found.path).path
-            for action in _in_file(analysis, section, hunk, found.path, Text.of(""), target):
-                yield action._replace(file_text=None)
-    except SourceError:
-        return
-
-
-def _in_file(
-    analysis: Analysis, section: Section, hunk: Hunk, path: str, text: Text, target: Path
-) -> Iterator[Action]:
-    if hunk.style is Style.COMBINED:
-        return
-    file = File(path, split_lines(str(text)), anchored=bool(hunk.context) or not section.old_path)
-    lines = file.as_in_file(analysis.text, section, hunk)
-    for side, verb in ((Side.OLD, "Apply this hunk to"), (Side.NEW, "Revert this hunk in")):
-        if (start := file.find(hunk, lines, side)) is not None:
-            span = text.whole_lines(start, start + len(side_lines(lines, side)))
-            edit = Edit(span, "".join(line.text for line in side_lines(lines, side.other)))
-            title = f"{verb} {escape_unprintable(clip(path))}"
-            yield Action(title, ActionKind.WORKSPACE, [edit], file=target, file_text=text)
-            return

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
+from hunkwise.ide.file_states import FileStates
 from hunkwise.ide.headlines import headlines
 from hunkwise.ide.overview import measure
 from hunkwise.ide.review import Review
@@ -28,8 +28,12 @@ class Lens(NamedTuple):
     """A server command, without `hunkwise.`, to run at this line. Empty for a plain label."""
 
 
-def lenses(review: Review) -> Iterator[Lens]:
+def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
+    """List the lenses. `loss` is what the editor would change by saving the document."""
+    if loss:
+        yield Lens(0, f"⚠ Saving here would change its {loss}")
     analysis, room = review.analysis, MOST_LENSES
+    states = FileStates(analysis)
     if analysis.document.decoded:
         for changeset in analysis.document.changesets[:MOST_LENSES]:
             yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
@@ -42,7 +46,7 @@ def lenses(review: Review) -> Iterator[Lens]:
                 return
             room -= 1
             change = changes.change_of(section)
-            facts = [change.status, measure(change), _state(analysis, changes, section)]
+            facts = [change.status, measure(change), _state(analysis, states, changes, section)]
             yield Lens(section.start, " · ".join(filter(None, facts)))
             if section.hunks:
                 yield Lens(section.start, "Side by side", "sideBySide")
@@ -66,18 +70,13 @@ def _title_lenses(analysis: Analysis, changes: Changes) -> Iterator[Lens]:
         yield Lens(line, "Download the wheels and verify", "fetchWheels")
 
 
-def _state(analysis: Analysis, changes: Changes, section: Section) -> str:
+def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Section) -> str:
     verification = analysis.account.of_section(changes, section)
-    if verification.basis is not Basis.TREE and (verification.basis or changes.is_upgrade):
+    is_of_patch = verification.basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS)
+    if not is_of_patch and (verification.basis or changes.is_upgrade):
         if verification.verdict is Verdict.VERIFIED:
             return "verified against " + ("the wheels" if changes.wheels else "RECORD")
         if verification.size_matches:
             return "size matches, content not checked"
         return verification.verdict
-    application = analysis.applications.get(section.start)
-    outcomes = application.outcomes if application else set()
-    if not outcomes:
-        return ""
-    if outcomes == {Outcome.APPLIES}:
-        return "applies"
-    return "already applied" if outcomes == {Outcome.APPLIED} else "does not apply"
+    return states.of(changes, section)

@@ -13,14 +13,12 @@ from hunkwise.changes.apply.conflicts import first_marker, has_stray_divider, wi
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.diff import writer
 from hunkwise.changes.diff.line_diff import changed_blocks
-from hunkwise.lazy import regex
+from hunkwise.ide.lossless import is_plain
 from hunkwise.sources.evidence import Tree
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.model import Section, Side, Status, Style
 from hunkwise.text import Edit, Text, from_bytes, split_lines, to_bytes
 from hunkwise.wording import clip, escape_unprintable
-
-_ALTERED_BY_EDITORS = regex("[\0\r\ufeff\ufffd\udc80-\udcff]")
 
 
 class Original(NamedTuple):
@@ -125,7 +123,7 @@ class _Resolver:
         if before is not None and has_stray_divider(self._lines, split_lines(before), text):
             return f"first remove the ======= that is left in {name}"
         contents = (self._stored, self._content, before or "", str(text))
-        if any(map(_ALTERED_BY_EDITORS.search, contents)):
+        if not all(map(is_plain, contents)):
             return f"{name} or the patch has CRs, or other bytes that an editor may not keep"
         ends_bare = "\\" in text.marks[self._section.start : self._section.end]
         if ends_bare or any(content[-1:] not in "\n" for content in contents[:3]):

@@ -32,9 +32,10 @@ class Client:
         self._initialize = initialize
         self._told: set[str] = set()
         offered = self.can("general.positionEncodings") or ()
+        self.is_neovim = self.said("clientInfo.name") == "Neovim"
         self.units = Units(
             next((name for name in offered if name in _ENCODINGS), "utf-16"),
-            breaks_at_cr=self.said("clientInfo.name") != "Neovim",
+            breaks_at_cr=not self.is_neovim,
         )
         self.refreshes = bool(self.can("workspace.diagnostics.refreshSupport"))
         # One that cannot be told to pull again would never hear of a change on disk.

@@ -9,21 +9,20 @@ from pathlib import Path
 from lsprotocol import types
 
 from hunkwise.ide import code_actions
-from hunkwise.ide.code_actions import Action, ActionKind
+from hunkwise.ide.applying import Change
+from hunkwise.ide.code_actions import Action, ActionKind, Unsaved
 from hunkwise.ide.code_lens import OPEN_DECODED
-from hunkwise.lsp.commands import resolving
+from hunkwise.lsp.commands import applying, resolving
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
-from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
 from hunkwise.syntax.upgrades import Form
-from hunkwise.text import Text
 
 KINDS = [kind.value for kind in ActionKind]
 
 
-def unsaved_texts(session: Session) -> code_actions.Unsaved:
+def unsaved_texts(session: Session) -> Unsaved:
     """Make the function by which a worker asks the editor for a file's unsaved text."""
     loop = asyncio.get_running_loop()
 
@@ -58,7 +57,7 @@ def _offers(
     session: Session,
     snapshot: Snapshot,
     params: types.CodeActionParams,
-    unsaved: code_actions.Unsaved,
+    unsaved: Unsaved,
 ) -> Iterator[types.CodeAction]:
     only = [str(getattr(kind, "value", kind)) for kind in params.context.only or ()]
 
@@ -74,17 +73,23 @@ def _offers(
             found += code_actions.fix_all(snapshot.findings())
         if wanted(ActionKind.REWRITE):
             found += code_actions.rewrites(snapshot.document, span.line)
-    if wanted(ActionKind.WORKSPACE):
-        found += code_actions.workspace_edits(snapshot.analysis, span.line, unsaved)
+    if loss := snapshot.units.loss:  # Any edit would have the user save.
+        if found and wanted(ActionKind.WORKSPACE):
+            message = f"No fixes or edits here: saving would change this file's {loss}"
+            yield applying.offer(session, snapshot, Change(message, message))
+        found = []
     for action in found:
-        if edit := _edit(session, snapshot, action):
+        if _is_kept(session, snapshot, action):
+            edits = [snapshot.mapper.text_edit(edit) for edit in sorted(action.edits)]
             yield types.CodeAction(
                 title=action.title,
                 kind=action.kind.value,
                 diagnostics=[diagnostic(snapshot, action.finding)] if action.finding else None,
                 is_preferred=action.preferred or None,
-                edit=edit,
+                edit=types.WorkspaceEdit(changes={snapshot.source.uri: edits}),
             )
+    if wanted(ActionKind.WORKSPACE):
+        yield from applying.actions(session, snapshot, span.line, unsaved)
     if wanted(ActionKind.WORKSPACE) and not session.views.get(snapshot.source.uri):
         yield from resolving.actions(session, snapshot, span.line, unsaved)
     for name, command in _commands(snapshot, span.line) if not only else ():
@@ -92,6 +97,13 @@ def _offers(
         yield types.CodeAction(
             name, command=types.Command(title=name, command=command, arguments=arguments)
         )
+
+
+def _is_kept(session: Session, snapshot: Snapshot, action: Action) -> bool:
+    """Tell whether an edit arrives whole. Neovim drops its CRs, unless every line has one."""
+    if not session.client.is_neovim or not any("\r" in edit.replacement for edit in action.edits):
+        return True
+    return all(line.endswith("\r") for line in snapshot.document.text.lines[:-1])
 
 
 def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
@@ -106,21 +118,3 @@ def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
         yield "Open the complete diff", "hunkwise.completeDiff"
     elif changes.upgrade and changes.upgrade.form is Form.WHEELS:
         yield "Download the wheels and verify", "hunkwise.fetchWheels"
-
-
-def _edit(session: Session, snapshot: Snapshot, action: Action) -> types.WorkspaceEdit | None:
-    uri, mapper = snapshot.source.uri, snapshot.mapper
-    if action.file:
-        uri, mapper = (
-            action.file.as_uri(),
-            Mapper(action.file_text or Text.of(""), session.client.units),
-        )
-    edits = [mapper.text_edit(edit) for edit in sorted(action.edits)]
-    if not action.file or action.file_text:
-        return types.WorkspaceEdit(changes={uri: edits})
-    if "create" not in (session.client.can("workspace.workspaceEdit.resourceOperations") or ()):
-        return None
-    document = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=None)
-    return types.WorkspaceEdit(
-        document_changes=[types.CreateFile(uri), types.TextDocumentEdit(document, edits)]
-    )

@@ -11,6 +11,7 @@ from lsprotocol import types
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.memo import Memo
+from hunkwise.ide.lossless import MIXED_LINE_ENDS, NOT_UTF_8, fragile_part
 from hunkwise.lsp.positions import BOM, Mapper, Units, has_lone_cr
 from hunkwise.lsp.workspace import Context, Source
 from hunkwise.rules.engine import configured, find_all
@@ -98,7 +99,10 @@ class Snapshot:
             text, encoding = decode(disk.read_file(self.source.path, Limits()))
         except SourceError:
             return self.renewed()
-        own = self.document.text
+        own, units = self.document.text, self.units
+        if units.loss and not fragile_part(str(text).replace("\ufffd", "")):  # It is lost by now.
+            document = self.source.document(text, encoding)
+            return Snapshot(self.source, self.version, document, units._replace(loss=""))
         if text.lines == own.lines or _lines(str(text)) != _lines(str(own)):
             text = own
         if text is own and encoding == self.document.encoding:
@@ -110,6 +114,19 @@ class Snapshot:
         """The same text, to be looked at afresh because settings or files have changed."""
         return Snapshot(
             self.source, self.version, self.document, self.units, self.mapper.lone_cr, self._memo
+        )
+
+    @property
+    def save_warning(self) -> str | None:
+        """What to tell the user before they edit a patch that the editor has not read exactly."""
+        document, loss = self.document, self.units.loss
+        is_message = document.is_git_buffer and not document.is_hunk_edit
+        if not loss or not document.sections or is_message:
+            return None
+        advice = "reopen it in its own encoding" if loss == NOT_UTF_8 else "use another editor"
+        return (
+            f"{self.source.name} has {loss}, which saving it here would change. "
+            f"It may then no longer apply. To edit it, {advice}."
         )
 
     @property
@@ -173,7 +190,9 @@ def _as_stored(path: Path, content: str, units: Units) -> tuple[str, Units]:
         for reading in (units, units._replace(latin_1=True)):
             shown = reading.shown(stored)
             if shown == content or (units.breaks_at_cr and _lines(shown) == _lines(content)):
-                return stored, reading
+                if not reading.latin_1 and shown != stored:
+                    return stored, reading._replace(loss=NOT_UTF_8)
+                return stored, reading._replace(loss=MIXED_LINE_ENDS * (shown != content))
     return content, units
 
 

@@ -166,7 +166,9 @@ def hints(_: Session, snapshot: Snapshot, params: types.InlayHintParams) -> list
 
 def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLens]:
     found = []
-    for line, title, command in code_lens.lenses(snapshot.context.review):
+    for line, title, command in code_lens.lenses(
+        snapshot.context.review, snapshot.units.loss if snapshot.save_warning else ""
+    ):
         at = snapshot.mapper.position(line, 0)
         arguments = (
             [{"uri": snapshot.source.uri, "position": at, "show": True}] if command else None

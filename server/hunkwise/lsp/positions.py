@@ -26,6 +26,8 @@ class Units(NamedTuple):
     """Whether its text starts with a byte order mark, which ours leaves out."""
     latin_1: bool = False
     """Whether it shows a byte that is not UTF-8 as Latin-1, and not as U+FFFD."""
+    loss: str = ""
+    """What its text lacks of the stored file, and so what saving would change."""
 
     def shown(self, string: str) -> str:
         """A piece of our text as the client has it."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 
+from hunkwise.ide.applying import Change
 from hunkwise.ide.resolving import Original, Step
 from hunkwise.lsp import diagnostics
 from hunkwise.lsp.client import Client, as_notice
@@ -38,6 +39,7 @@ class Session:
         self.workspace = Workspace(self.views)
         self.documents: dict[str, Snapshot] = {}
         self.offered_steps: dict[tuple[str, str], Step] = {}
+        self.offered_changes: dict[str, dict[str, Change]] = {}
         self.originals: dict[str, dict[Path, Original]] = {}
         """For each patch, the files that it was applied to with conflict markers."""
         self._timers: dict[str, asyncio.TimerHandle] = {}
@@ -52,6 +54,8 @@ class Session:
         language = str(getattr(item.language_id, "value", item.language_id))
         source = Source(item.uri, language, self.workspace)
         self._replace(Snapshot.opened(source, item.version, item.text, self.client.units))
+        if warning := self.documents[item.uri].save_warning:
+            self.client.warn_once(warning)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if snapshot := self.documents.get(params.text_document.uri):
@@ -68,6 +72,7 @@ class Session:
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if snapshot := self.documents.pop(params.text_document.uri, None):
             snapshot.stale = True
+            self.offered_changes.pop(snapshot.source.uri, None)
             if not self.client.pulls_diagnostics:
                 self._publish(snapshot, [], None)
             self._withdraw_pushed(snapshot)

@@ -72,6 +72,16 @@ def check_text(text: Text, limits: Limits) -> None:
         raise TooLarge("The longest line's length is", longest, limits.line_length, "line-length")
 
 
+def set_executable(path: Path, executable: bool) -> None:
+    """Let whoever may read a regular file run it, or nobody."""
+    try:
+        if not stat.S_ISREG(mode := path.lstat().st_mode):
+            raise SourceError("it is not a regular file")
+        path.chmod(stat.S_IMODE(mode | (mode & 0o444) >> 2 if executable else mode & ~0o111))
+    except OSError as error:
+        raise SourceError(f"Could not change the mode of {path.name}: {reason(error)}") from error
+
+
 def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
     """Write a whole file or nothing. A symbolic link stays one.
 

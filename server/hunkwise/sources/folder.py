@@ -94,6 +94,10 @@ class Folder:
             self.watch.add(self.location / path)
         return _KINDS.get(stat.S_IFMT(mode), PathKind.OTHER if mode else PathKind.ABSENT)
 
+    def is_executable(self, path: str) -> bool:
+        _, status = self._look(path)
+        return bool(status and status.st_mode & stat.S_IXUSR)
+
     def link_target(self, path: str) -> str:
         try:
             return os.readlink(self._unfollowed(path))  # noqa: PTH115 - pathlib would tidy it.

@@ -8,7 +8,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from hunkwise.lsp.commands import forwarding, mail, motions, resolving, review, wheels
+from hunkwise.lsp.commands import applying, forwarding, mail, motions, resolving, review, wheels
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
@@ -35,6 +35,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.compareWheels": wheels.compare_wheels,
     "hunkwise.openRecord": wheels.open_record,
     "hunkwise.decodedMail": mail.decoded_mail,
+    applying.COMMAND: applying.change_made,
     resolving.COMMAND: resolving.step_taken,
     "hunkwise.sourcePosition": forwarding.source_position,
 }
