@@ -181,6 +181,8 @@ class _Offer:
 
     def _deletion(self, path: str, side: Side) -> Change:
         name, lines = _name(path), self._file(path).lines
+        if self._overlay.entry(path).lines not in ([], lines):
+            return Change.declined(f"{name} has unsaved changes")
         if loss := loss_in_edit("", "".join(lines)):
             return Change.declined(f"{name} has {loss}, so an editor could not bring it back")
         title = f"{self._verbs(side)[0]}: delete {name}"
