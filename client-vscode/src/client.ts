@@ -10,6 +10,7 @@ import {
 } from "vscode-languageclient/node";
 
 import { isServed, SELECTOR } from "./documents";
+import { inOneStep } from "./editor/actions";
 import { definitionsInSource } from "./editor/forwarding";
 import { EXTENSIONS, reviewChanged, showDiff, unsavedText } from "./protocol";
 
@@ -46,6 +47,8 @@ export class Client extends LanguageClient {
           hooks.changed(document.uri.toString());
         },
         executeCommand: (command, args) => hooks.execute(command, args[0]),
+        provideCodeActions: async (document, range, context, token, next) =>
+          (await next(document, range, context, token))?.map(inOneStep),
         // Ours gives way, since VS Code would make the user choose between two.
         provideDefinition: async (document, position, token, next) => {
           const found = await definitionsInSource(this, document, position, token);

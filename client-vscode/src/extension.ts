@@ -2,6 +2,7 @@ import { type ExtensionContext, workspace } from "vscode";
 
 import { registerCommands } from "./commands";
 import { isServed } from "./documents";
+import { registerActions } from "./editor/actions";
 import { decorate } from "./editor/decorations";
 import { detectLanguages } from "./editor/detection";
 import { forwardToSource } from "./editor/forwarding";
@@ -23,6 +24,7 @@ export function activate(context: ExtensionContext): void {
     forwardToSource(server),
     showTree(server, review),
     showProgress(review),
+    registerActions(),
     registerCommands(server, review),
     workspace.onDidOpenTextDocument((document) => isServed(document) && server.client()),
   );

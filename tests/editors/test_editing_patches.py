@@ -79,6 +79,14 @@ def test_in_vscode(installation, root, tmp_path):
             code.run("File: Save All Files")
             until(lambda files=files: sources(root) == files, f"the tree after {verb}")
 
+        for step, name in ((STEPS[0], "fresh.txt"), (STEPS[2], "new.txt")):
+            take(step, "Apply", 1)
+            code.open(name)
+            code.press("Control+z")
+            code.page.screenshot(path=tmp_path / f"undo {name}.png")
+            until(lambda: sources(root) == OLD, f"VS Code's own undo of {name}")
+            code.open("p.patch")
+
         code.go_to(line_of(root, " line 9"), 8)
         code.press("Enter")
         code.type("+typed")

@@ -220,7 +220,7 @@ def test_a_patch_that_saving_would_damage_is_warned_of_and_not_edited(
 
 @pytest.mark.parametrize("client", ["Neovim", "Emacs"])
 def test_an_editor_that_keeps_mixed_line_ends_gets_what_it_can_carry_out(launch, tmp_path, client):
-    patch = "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n-a\r\n+b\r\n c\r\n-d\r\n+e\r\n"
+    patch = "--- a/f\n+++ b/f\n@@ -1,4 +1,4 @@\r\n-a\r\n+b\r\n c\r\n c\r\n-d\r\n+e\r\n"
     path = write(tmp_path, {"p.patch": patch}) / "p.patch"
     server = launch().start(tmp_path, clientInfo={"name": client})
     actions = server.actions(server.open(path), 5)
