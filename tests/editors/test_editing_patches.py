@@ -53,9 +53,10 @@ def test_in_neovim(root, tmp_path):
                 nvim.choose(f"{verb}: {step[way]}")
                 nvim.type("gra")
                 nvim.is_told(said(step[way]))
+            nvim.is_told("undoes it. It is not saved yet.")
             nvim.command("wall")
             assert sources(root) == files
-            print(nvim.sees("in the working tree" if files is NEW else "· applies"), nvim.notices())
+            print(nvim.sees("in the working tree" if files is NEW else "· applies"))
         nvim.go(" line 9")
         nvim.type("A<CR>+typed<Esc>o-too<Esc>")
         assert {"+typed", "-too"} <= set(nvim.lines())
@@ -79,13 +80,13 @@ def test_in_vscode(installation, root, tmp_path):
             code.run("File: Save All Files")
             until(lambda files=files: sources(root) == files, f"the tree after {verb}")
 
-        for step, name in ((STEPS[0], "fresh.txt"), (STEPS[2], "new.txt")):
-            take(step, "Apply", 1)
-            code.open(name)
-            code.press("Control+z")
-            code.page.screenshot(path=tmp_path / f"undo {name}.png")
-            until(lambda: sources(root) == OLD, f"VS Code's own undo of {name}")
-            code.open("p.patch")
+        take(STEPS[0], "Apply", 1)
+        code.open("fresh.txt")
+        code.press("Control+z")  # This takes back only the text.
+        expect(code.line("hello")).to_be_hidden()
+        code.open("p.patch")
+        take(STEPS[0], "Revert", 2)
+        until(lambda: sources(root) == OLD, "the emptied file to go")
 
         code.go_to(line_of(root, " line 9"), 8)
         code.press("Enter")

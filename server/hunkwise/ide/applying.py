@@ -181,7 +181,7 @@ class _Offer:
 
     def _deletion(self, path: str, side: Side) -> Change:
         name, lines = _name(path), self._file(path).lines
-        if self._overlay.entry(path).lines not in ([], lines):
+        if self._overlay.entry(path).lines not in ([], lines, self._patched(None, side.other)):
             return Change.declined(f"{name} has unsaved changes")
         if loss := loss_in_edit("", "".join(lines)):
             return Change.declined(f"{name} has {loss}, so an editor could not bring it back")
@@ -206,14 +206,13 @@ class _Offer:
         if executable is not None:
             done += f", and made it {'executable' if executable else 'not executable'}"
         old, new = (self._place(path) if path else None for path in paths)
-        message = f"{done}.{' Save it to keep that.' if target and before != after else ''}"
         contents = before.removeprefix(BOM), after.removeprefix(BOM)
-        return Change(title, message, old, new, *contents, executable)
+        return Change(title, f"{done}.", old, new, *contents, executable)
 
     def _undoable(self, change: Change, side: Side) -> Change:
         if change.old == change.new:
             return change
-        way_back = f'To undo it, choose "{self._verbs(side.other)[0]}" here.'
+        way_back = f"{self._verbs(side.other)[0]} undoes it."
         return change._replace(message=f"{change.message} {way_back}")
 
     def _verbs(self, side: Side) -> tuple[str, str, str]:

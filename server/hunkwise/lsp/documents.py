@@ -125,8 +125,8 @@ class Snapshot:
             return None
         advice = "reopen it in its own encoding" if loss == NOT_UTF_8 else "use another editor"
         return (
-            f"{self.source.name} has {loss}, which saving it here would change. "
-            f"It may then no longer apply. To edit it, {advice}."
+            f"Saving {self.source.name} here would change its {loss}, and so may break it. "
+            f"To edit it, {advice}."
         )
 
     @property

@@ -17,7 +17,7 @@ from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
 from hunkwise.sources import disk
-from hunkwise.text import Edit, Text, split_lines
+from hunkwise.text import Edit, Text, decode, split_lines
 
 COMMAND = "hunkwise.changeMade"
 
@@ -32,7 +32,7 @@ def actions(
 
 def offer(session: Session, snapshot: Snapshot, change: Change) -> types.CodeAction:
     uri = snapshot.source.uri
-    session.offered_changes.setdefault(uri, {})[change.title] = change._replace(before="", after="")
+    session.offered_changes.setdefault(uri, {})[change.title] = change
     arguments = [{"uri": uri, "title": change.title}]
     return types.CodeAction(
         title=change.title,
@@ -92,13 +92,16 @@ async def change_made(call: Call) -> None:
     if not change:
         raise Refusal("This action is no longer on offer")
 
-    def finish(change: Change) -> None:
+    def finish(change: Change) -> str:
         is_left = change.old and change.old != change.new and change.old.exists()
         if is_left or (change.new and not change.new.exists()):
             raise Refusal(f'The editor did not carry out "{change.title}"')
         if change.new and change.executable is not None:
             disk.set_executable(change.new, change.executable)
+        if not change.new or change.before == change.after:
+            return change.message
+        stored = str(decode(disk.read_file(change.new, call.snapshot.context.settings.limits))[0])
+        return change.message + " It is not saved yet." * (stored != change.after)
 
-    await session.run(lambda: finish(change))
-    session.client.tell(change.message)
+    session.client.tell(await session.run(lambda: finish(change)))
     await session.look_again()
