@@ -73,7 +73,9 @@ def test_your_own_diff_is_in_the_working_tree(root):
     (root / "moved").rename(root / "there")
     git(root, "add", "-A")
     found = states(git(root, "diff", "HEAD").stdout.decode(), root)
-    assert found == ["verified by blob ids only · in the working tree"] * 4 + ["in the working tree"]
+    assert found == ["verified by blob ids only · in the working tree"] * 4 + [
+        "in the working tree"
+    ]
     alone = git(root, "diff", "HEAD", "alike").stdout.decode()
     assert states(alone, root) == found[:1]
     plain = alone[alone.index("--- ") :]
