@@ -8,7 +8,16 @@ from typing import Any
 
 from lsprotocol import types
 
-from hunkwise.lsp.commands import forwarding, mail, motions, origin, resolving, review, wheels
+from hunkwise.lsp.commands import (
+    applying,
+    forwarding,
+    mail,
+    motions,
+    origin,
+    resolving,
+    review,
+    wheels,
+)
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
@@ -36,6 +45,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.openRecord": wheels.open_record,
     "hunkwise.decodedMail": mail.decoded_mail,
     "hunkwise.setOrigin": origin.set_origin,
+    applying.COMMAND: applying.change_made,
     resolving.COMMAND: resolving.step_taken,
     "hunkwise.sourcePosition": forwarding.source_position,
 }
