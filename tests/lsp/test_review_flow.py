@@ -12,6 +12,7 @@ from support.reviews import line_in, note, notes, viewed
 
 UPGRADE = (EXAMPLES / "upgrade.diff").read_text("utf-8")
 CLIENT, STATIONS = "tidewatch/client.py", "tidewatch/stations.py"
+WHEEL_ROW = "+tidewatch-1.5.0.dist-info/WHEEL"
 
 
 @pytest.fixture
@@ -93,14 +94,14 @@ def test_a_range_is_the_same_note_in_the_diff_and_side_by_side(server, uri):
     sides = server.command("sideBySide", uri=uri, path=CLIENT)
     old, new = (server.content(sides[side]) for side in ("old", "new"))
     first, removed = line_in(new, "TIMEOUT"), line_in(old, "TIMEOUT")
-    note(server, sides["new"], first, "Range", last=first + 2)
+    note(server, sides["new"], first, "Range", last=first + 3)
     note(server, sides["old"], removed, "Old")
     added = line_in(UPGRADE, "+TIMEOUT")
-    assert ranges(server, uri) == [(added - 1, added - 1), (added, added + 2)]
-    assert ranges(server, sides["new"]) == [(first, first + 2)]
+    assert ranges(server, uri) == [(added - 1, added - 1), (added, added + 3)]
+    assert ranges(server, sides["new"]) == [(first, first + 3)]
     assert notes(server, sides["old"]) == [("Old", removed)]
     server.edit(uri, (added + 1, 0), (added + 1, 0), "+typed\n")
-    assert ranges(server, uri)[1] == (added, added + 3)
+    assert ranges(server, uri)[1] == (added, added + 4)
 
 
 def test_a_note_on_a_line_that_the_diff_lacks_stays_on_that_side(server, uri):
@@ -153,8 +154,8 @@ def test_hunks_are_stepped_through_side_by_side_and_lead_to_the_next_file(server
 def test_a_row_stands_for_its_file(server, uri):
     note(server, uri, line_in(UPGRADE, f"+{STATIONS}"), "Row")
     assert server.command("notes", uri=uri)[0]["path"] == STATIONS
-    with pytest.raises(Refused, match=r"tidewatch/\S+ is unchanged"):
-        server.command("markViewed", uri=uri, position=position(line_in(UPGRADE, " tidewatch/")))
+    with pytest.raises(Refused, match="WHEEL is unchanged"):
+        server.command("markViewed", uri=uri, position=position(line_in(UPGRADE, WHEEL_ROW)))
 
 
 def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
@@ -177,3 +178,9 @@ def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
         [CLIENT],
         [("After the restart", line_in(UPGRADE, "+TIMEOUT"))],
     )
+
+
+def test_a_note_leads_the_hover_of_its_lines(server, uri):
+    note(server, uri, 12, "Why *30*?\nAsk.", last=13)
+    assert server.hover(uri, 13).startswith("**✎ Your note**: Why \\*30\\*?  \nAsk.\n\n**Added**")
+    assert "✎" not in server.hover(uri, 14)

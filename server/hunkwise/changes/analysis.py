@@ -17,7 +17,7 @@ from hunkwise.changes.apply.tool import Tool, tool_for
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
-from hunkwise.changes.model import Verdict
+from hunkwise.changes.model import RowPair, Verdict
 from hunkwise.changes.review_order import Part, reading_order
 from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
 from hunkwise.changes.verify.account import Account
@@ -29,6 +29,7 @@ from hunkwise.sources.evidence import Evidence, FilePair, Level, Origin, OriginK
 from hunkwise.sources.files import Progress, SourceError, has_file
 from hunkwise.syntax.blob_ids import index_line
 from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.layout import is_own_file
 from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
@@ -126,6 +127,22 @@ class Analysis:
         index = bisect_left(self.document.changesets, changeset.start, key=attrgetter("start"))
         return self.changesets[index]
 
+    def row_pair_at(self, line: int) -> tuple[Changes, RowPair] | None:
+        """Find the rows of the file that a line in a diff of RECORD is about."""
+        changeset, section, _, _ = self.document.locate(line)
+        if not changeset or not section:
+            return None
+        changes = self.changes_in(changeset)
+        return (changes, pair) if (pair := changes.pair_at(section, line)) else None
+
+    def unchanged_file_at(self, line: int) -> str | None:
+        """Name the file of a row whose content stays. RECORD's own row has no hash to tell by."""
+        if not (found := self.row_pair_at(line)):
+            return None
+        changes, pair = found
+        is_changed = pair.changed or changes.change_for(pair) or is_own_file(pair.path, "RECORD")
+        return None if is_changed else pair.path
+
     @lazy
     def file_pairs(self) -> list[FilePair]:
         """The pairs of wheels that the document is checked against, each once."""
@@ -149,6 +166,12 @@ class Analysis:
     @lazy
     def applications(self) -> dict[int, Application]:
         """By each section's first line. Empty where there is no tree that the patch is for."""
+        tree = self.evidence.tree
+        return self.trial if tree and (not tree.guessed or self._is_right_tree(self.trial)) else {}
+
+    @lazy
+    def trial(self) -> dict[int, Application]:
+        """The applications, even where they suggest that the tree was guessed wrongly."""
         tree, document = self.evidence.tree, self.document
         if not tree or document.kind is Kind.SERIES:
             return {}
@@ -161,8 +184,7 @@ class Analysis:
         sample = existing_sample(document.sections)
         if len(sample) > 8 and not tree.position and not any(map(self.path_in_tree, sample)):
             return {}
-        found = apply_document(document, tree)
-        return found if self._is_right_tree(found) else {}
+        return apply_document(document, tree)
 
     @lazy
     def tool(self) -> Tool:
@@ -171,7 +193,7 @@ class Analysis:
     def path_in_tree(self, section: Section) -> str | None:
         """The section's file in the tree, under its new name or else its old one."""
         tree = self.evidence.tree
-        paths = filter(None, reversed(target_paths(section, self._strip_level)))
+        paths = filter(None, reversed(target_paths(section, self.strip)))
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
 
     def old_blob(self, section: Section) -> bytes | None:
@@ -184,7 +206,8 @@ class Analysis:
         return blob.data if blob else None
 
     @lazy
-    def _strip_level(self) -> int:
+    def strip(self) -> int:
+        """How many leading folders the patch's names lose."""
         tree = self.evidence.tree
         if not tree:
             return 1

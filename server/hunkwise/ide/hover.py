@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -16,6 +16,7 @@ from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
 from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
 from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
+from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
 from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.lines import heading, line_at
@@ -31,9 +32,15 @@ class Hover(NamedTuple):
     markdown: str
 
 
-def hover(analysis: Analysis, at: Position) -> Hover | None:
-    blocks = list(filter(None, _blocks(analysis, at.line)))
+def hover(analysis: Analysis, at: Position, notes: Sequence[Placed] = ()) -> Hover | None:
+    own = (placed for placed in notes if placed.home <= at.line <= (placed.last or placed.home))
+    blocks = [*map(_note, own), *filter(None, _blocks(analysis, at.line))]
     return Hover(analysis.text.line_span(at.line), "\n\n".join(blocks)) if blocks else None
+
+
+def _note(placed: Placed) -> str:
+    lost = f" ({placed.absence}: {code(clip(placed.note.line_text))})" if placed.absence else ""
+    return f"**✎ Your note**{lost}: " + "  \n".join(map(markdown, placed.note.text.splitlines()))
 
 
 def _blocks(analysis: Analysis, line: int) -> Iterable[str]:

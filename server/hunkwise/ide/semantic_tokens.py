@@ -16,10 +16,9 @@ from hunkwise.lazy import regex
 from hunkwise.syntax.lines import HunkLine, hunk_lines, side_lines
 from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.syntax.record import Field, Row, parse_row
-from hunkwise.text import Text
 
 TYPES = ("digest", "text", *colouring.TYPES)
-MODIFIERS = ("changed",)
+MODIFIERS = ("changed", "unchanged")
 MOST_LINES = 3000
 """Of one request. A client that asks for a whole document gets its first lines."""
 
@@ -34,7 +33,7 @@ class Token(NamedTuple):
     column: int
     end_column: int
     type: str
-    changed: bool = False
+    modifier: str = ""
 
 
 def tokens(analysis: Analysis, first: int, last: int) -> Iterator[Token]:
@@ -48,7 +47,7 @@ def tokens(analysis: Analysis, first: int, last: int) -> Iterator[Token]:
             break
         for hunk in section.hunks:
             if hunk.line <= last and first < hunk.end:
-                found = _hunk_tokens(document.text, section, _clipped(hunk, first, last))
+                found = _hunk_tokens(analysis, section, _clipped(hunk, first, last))
                 yield from sorted(token for token in found if first <= token.line <= last)
 
 
@@ -61,17 +60,20 @@ def _clipped(hunk: Hunk, first: int, last: int) -> Hunk:
     )
 
 
-def _row_tokens(row: Row) -> Iterator[Token]:
+def _row_tokens(row: Row, modifier: str = "") -> Iterator[Token]:
     if row.readable and row.hash_text:
         span = row.field_span(Field.HASH)
-        yield Token(row.line, span.column, span.end_column, "digest")
+        yield Token(row.line, span.column, span.end_column, "digest", modifier)
 
 
-def _hunk_tokens(text: Text, section: Section, hunk: Hunk) -> Iterator[Token]:
+def _hunk_tokens(analysis: Analysis, section: Section, hunk: Hunk) -> Iterator[Token]:
+    text = analysis.text
     lines = [line for line in hunk_lines(text, hunk) if len(line.text) <= _LONGEST_LINE]
     if is_record_section(text, section):
         for line in lines:
-            yield from _row_tokens(parse_row(line.content, line.line, line.column))
+            row = parse_row(line.content, line.line, line.column)
+            is_unchanged = analysis.unchanged_file_at(line.line)
+            yield from _row_tokens(row, "unchanged" if is_unchanged else "")
         return
     types: dict[int, list[str | None]] = {}
     for side in Side:
@@ -88,7 +90,7 @@ def _hunk_tokens(text: Text, section: Section, hunk: Hunk) -> Iterator[Token]:
         for (kind, is_changed), run in groupby(styles):
             end = column + len(list(run))
             if kind or is_changed:
-                yield Token(line.line, column, end, kind or "text", is_changed)
+                yield Token(line.line, column, end, kind or "text", "changed" if is_changed else "")
             column = end
 
 

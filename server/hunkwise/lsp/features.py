@@ -41,7 +41,11 @@ _KINDS = {
 
 
 def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> types.Hover | None:
-    found = hover_at(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    found = hover_at(
+        snapshot.analysis,
+        snapshot.mapper.from_client(params.position),
+        snapshot.context.visible_notes,
+    )
     if not found:
         return None
     content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
@@ -158,21 +162,25 @@ def selections(_: Session, snapshot: Snapshot, params: types.SelectionRangeParam
     return found
 
 
-def hints(_: Session, snapshot: Snapshot, params: types.InlayHintParams) -> list[types.InlayHint]:
+def hints(
+    session: Session, snapshot: Snapshot, params: types.InlayHintParams
+) -> list[types.InlayHint]:
     span, text = snapshot.mapper.span(params.range), snapshot.document.text
+    shows_notes = session.client.can("experimental.hunkwise.showsNotes")
+    notes = [] if shows_notes else snapshot.context.visible_notes
     return [
         types.InlayHint(
             snapshot.mapper.position(*text.line_span(line).end), label, padding_left=True
         )
-        for line, label in inlay_hints.hints(
-            snapshot.analysis, snapshot.context.visible_notes, span.line, span.end_line
-        )
+        for line, label in inlay_hints.hints(snapshot.analysis, notes, span.line, span.end_line)
     ]
 
 
 def lenses(_: Session, snapshot: Snapshot, _params: object) -> list[types.CodeLens]:
     found = []
-    for line, title, command in code_lens.lenses(snapshot.context.review):
+    for line, title, command in code_lens.lenses(
+        snapshot.context.review, snapshot.units.loss if snapshot.save_warning else ""
+    ):
         at = snapshot.mapper.position(line, 0)
         arguments = (
             [{"uri": snapshot.source.uri, "position": at, "show": True}] if command else None
@@ -209,7 +217,7 @@ def tokens(
                 column,
                 length,
                 semantic_tokens.TYPES.index(token.type),
-                int(token.changed),
+                1 << semantic_tokens.MODIFIERS.index(token.modifier) if token.modifier else 0,
             ]
             previous = start
     return types.SemanticTokens(data)

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 
+from hunkwise.ide.applying import Change
 from hunkwise.ide.resolving import Original, Step
 from hunkwise.lsp import diagnostics
 from hunkwise.lsp.client import Client, as_notice
@@ -41,6 +42,7 @@ class Session:
         self.workspace = Workspace(self.views)
         self.documents: dict[str, Snapshot] = {}
         self.offered_steps: dict[tuple[str, str], Step] = {}
+        self.offered_changes: dict[str, dict[str, Change]] = {}
         self.originals: dict[str, dict[Path, Original]] = {}
         """For each patch, the files that it was applied to with conflict markers."""
         self.sent_to_top: set[str] = set()
@@ -59,6 +61,8 @@ class Session:
         source = Source(item.uri, language, self.workspace, os.urandom(6).hex())
         self._replace(Snapshot.opened(source, item.version, item.text, self.client.units))
         self.spawn(self._remember_review(item.uri))
+        if warning := self.documents[item.uri].save_warning:
+            self.client.warn_once(warning)
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if snapshot := self.documents.get(params.text_document.uri):
@@ -76,6 +80,7 @@ class Session:
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if snapshot := self.documents.pop(params.text_document.uri, None):
             snapshot.stale = True
+            self.offered_changes.pop(snapshot.source.uri, None)
             if not self.client.pulls_diagnostics:
                 self._publish(snapshot, [], None)
             self._withdraw_pushed(snapshot)

@@ -14,7 +14,6 @@ from hunkwise.ide.review.marks import marks_for
 from hunkwise.ide.review.notes import Anchors
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
-from hunkwise.syntax import layout
 from hunkwise.syntax.model import Side
 
 
@@ -77,17 +76,6 @@ class Review:
         named = (entry for entry in self.entries if (entry.change.path or "") == path)
         return min(named, key=lambda e: (e.line not in own, abs(e.line - near)), default=None)
 
-    def unchanged_file_at(self, line: int) -> str | None:
-        """Name the file of a row that is in the diff only as context."""
-        changeset, section, _, _ = self.analysis.document.locate(line)
-        if not changeset or not section:
-            return None
-        changes = self.analysis.changes_in(changeset)
-        pair = changes.pair_at(section, line)
-        if not pair or changes.change_for(pair) or layout.is_own_file(pair.path, "RECORD"):
-            return None
-        return pair.path
-
     def scope_at(self, line: int) -> range:
         """Give the lines of the changeset around a line."""
         ranges = line_ranges(self.analysis.document)
@@ -131,7 +119,8 @@ class Review:
     def _place(self, note: Note) -> Placed:
         scope = self._scopes.get(note.id, [range(len(self.analysis.text))])
         if lines := self._anchors.find(note, scope):
-            return Placed(note, self._row_path(lines[0]) or note.path, lines[0], *lines, None)
+            row = self.analysis.row_pair_at(lines[0])
+            return Placed(note, row[1].path if row else note.path, lines[0], *lines, None)
         entry = next(
             (
                 entry
@@ -146,11 +135,6 @@ class Review:
         is_left_out = entry and (note.extent.outside or not entry.change.shown)
         absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
         return Placed(note, note.path, entry.line if entry else scope[0].start, None, None, absence)
-
-    def _row_path(self, line: int) -> str | None:
-        changeset, section, _, _ = self.analysis.document.locate(line)
-        pair = changeset and section and self.analysis.changes_in(changeset).pair_at(section, line)
-        return pair.path if pair else None
 
 
 def replacing(notes: Sequence[Note], line: int, fresh: Note) -> Update:

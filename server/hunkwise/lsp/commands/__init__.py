@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 from hunkwise.lsp.commands import (
+    applying,
     export,
     forwarding,
     mail,
@@ -48,6 +49,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.openRecord": wheels.open_record,
     "hunkwise.decodedMail": mail.decoded_mail,
     "hunkwise.setOrigin": origin.set_origin,
+    applying.COMMAND: applying.change_made,
     resolving.COMMAND: resolving.step_taken,
     "hunkwise.sourcePosition": forwarding.source_position,
 }

@@ -107,7 +107,7 @@ class Call:
         line = pane.line if pane else self.line
         if pane or self.has("path"):
             found = review.entry_named(self.get("path", str, pane.path if pane else None), line)
-        elif unchanged := review.unchanged_file_at(line):
+        elif unchanged := review.analysis.unchanged_file_at(line):
             raise SourceError(f"{unchanged} is unchanged, so it is no part of the review")
         else:
             found = review.entry_at(line)
