@@ -3,7 +3,7 @@
 import pytest
 
 from hunkwise.ide.code_lens import lenses
-from hunkwise.ide.review import Review
+from hunkwise.ide.review.review import Review
 from hunkwise.sources.review_store import State
 from support.builders import numbered, write
 from support.checks import analyse
