@@ -15,26 +15,35 @@ const MAIL_NAME = /\.(eml|mbox|mbx)$/;
 const PATCH_IN_MAIL = /^(Subject: \[.*PATCH|diff --git )/m;
 /** Outside `patches`, a file named `series` is quilt's only if it lists a patch. */
 const LISTED_PATCH = /^[ \t]*[^\s#]+\.(patch|diff)(\s|$)/m;
-const SEARCHED_LINES = 500;
+/** How git starts a log or a diffstat, also with colours or a graph. Either may have no diff. */
+const GIT_OUTPUT = /^[*| ]*(commit [0-9a-f]{7,}|[0-9a-f]{7,64} |diff --git )|^ \S.* \| +(\d|Bin)/;
+const DIFF_IN_OUTPUT = /^[|/\\ ]*diff --(git|cc) /m;
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[[0-9;]*m/g;
+const SEARCHED_LINES = 2000;
 const LONGEST_LINE = 1000;
+const MOST_BLANK_LINES = 20;
 
 function languageOf(document: TextDocument): string | undefined {
-  const lines = Array.from({ length: Math.min(5, document.lineCount) }, (_, line) =>
+  const length = Math.min(MOST_BLANK_LINES + 5, document.lineCount);
+  const top = Array.from({ length }, (_, line) =>
     document.getText(new Range(line, 0, line, LONGEST_LINE)),
   );
+  const lines = top.slice(top.findIndex((line) => line.trim()));
   if (BARE_TITLE.test(lines.join("\n"))) {
     return "package-diff";
   }
+  const start = () => document.getText(new Range(0, 0, SEARCHED_LINES, 0)).replace(COLOUR, "");
   if (
-    MAIL_NAME.test(document.uri.path) &&
-    PATCH_IN_MAIL.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0)))
+    (MAIL_NAME.test(document.uri.path) && PATCH_IN_MAIL.test(start())) ||
+    (GIT_OUTPUT.test(lines[0]?.replace(COLOUR, "") ?? "") && DIFF_IN_OUTPUT.test(start()))
   ) {
     return "diff";
   }
   if (
     document.uri.path.endsWith("/series") &&
-    LISTED_PATCH.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0))) &&
-    !PATCH_IN_MAIL.test(document.getText(new Range(0, 0, SEARCHED_LINES, 0)))
+    LISTED_PATCH.test(start()) &&
+    !PATCH_IN_MAIL.test(start())
   ) {
     return "quilt-series";
   }

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.version_lines import is_version_bump
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
 from hunkwise.text import split_lines
@@ -48,7 +51,24 @@ class Entry(NamedTuple):
         return section.added + section.removed if section else 0
 
 
-def reading_order(changesets: list[Changes]) -> dict[Group, list[Entry]]:
+class Part(NamedTuple):
+    """The files of one commit, or those that are of none."""
+
+    of_commit: Changes | None
+    groups: dict[Group, list[Entry]]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entries in self.groups.values() for entry in entries]
+
+
+def reading_order(changesets: list[Changes]) -> list[Part]:
+    """The parts that have files, in the document's order."""
+    runs = groupby(changesets, key=lambda changes: changes if changes.commit else None)
+    return [Part(of_commit, groups) for of_commit, run in runs if (groups := _groups(run))]
+
+
+def _groups(changesets: Iterable[Changes]) -> dict[Group, list[Entry]]:
     """The groups that have files, in order, each with its largest change first."""
     groups: dict[Group, list[Entry]] = {group: [] for group in Group}
     for changes in changesets:
@@ -81,13 +101,16 @@ def _is_version_only(changes: Changes, change: FileChange) -> bool:
         return True
     if not upgrade or (change.new_size or 0) > _LARGEST_VERSION_ONLY:
         return False
-    versions = changes.versions(change)
+    path, section = change.path or "", change.section
+    keeps_name = layout.without_version(change.old_path or path) == layout.without_version(path)
+    changes_mode = change.changes_mode or (section and section.old_mode != section.new_mode)
+    versions = changes.versions(change) if keeps_name and not changes_mode else None
     if not versions:
         return False
     # An old version number may rightly stay in other lines, such as a changelog's.
     old, new = split_lines(versions.old), split_lines(versions.new)
     return len(old) == len(new) and all(
-        before == after or before.replace(*upgrade.versions) == after
+        before == after or is_version_bump(upgrade, path, before, after)
         for before, after in zip(old, new, strict=True)
     )
 

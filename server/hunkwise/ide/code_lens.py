@@ -11,7 +11,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.file_states import FileStates
 from hunkwise.ide.headlines import headlines
-from hunkwise.ide.overview import measure
+from hunkwise.ide.overview import commit_state, measure
 from hunkwise.ide.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
@@ -39,6 +39,12 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
             yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
     for changes in analysis.changesets:
         yield from _title_lenses(analysis, changes)
+        if (
+            changes.commit
+            and changes.changeset.sections
+            and (state := commit_state(analysis, changes))
+        ):
+            yield Lens(changes.commit.start, f"Diff {state}")
         for section in changes.changeset.sections:
             if not room:
                 left = len(analysis.document.sections) - MOST_LENSES
@@ -75,7 +81,7 @@ def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Se
     is_of_patch = verification.basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS)
     if not is_of_patch and (verification.basis or changes.is_upgrade):
         if verification.verdict is Verdict.VERIFIED:
-            return "verified against " + ("the wheels" if changes.wheels else "RECORD")
+            return f"verified against {'the wheels' if changes.wheels else verification.basis}"
         if verification.size_matches:
             return "size matches, content not checked"
         return verification.verdict

@@ -18,11 +18,13 @@ from hunkwise.settings import Settings, SettingsError
 from hunkwise.sources import config
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.files import SourceError
+from hunkwise.sources.git.worktrees import working_tree_of
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State
 from hunkwise.sources.watch import Shared, Watch
 from hunkwise.syntax import series
 from hunkwise.syntax.document import Document
+from hunkwise.syntax.message import Message
 from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Encoding, Text
 
@@ -35,6 +37,13 @@ def path_of(uri: str) -> Path | None:
     return Path(path) if path and "\0" not in path and Path(path).is_absolute() else None
 
 
+class DocumentOrigin(NamedTuple):
+    """What a client says of a document that is no file of a project, such as git's output."""
+
+    folder: Path
+    commit: str
+
+
 class Workspace:
     def __init__(self, views: Views) -> None:
         self.views = views
@@ -43,11 +52,15 @@ class Workspace:
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
         self.shared = Shared()
+        self.origins: dict[str, DocumentOrigin] = {}
+        """By URI. They outlast a close, which is also how an editor reloads a document."""
 
-    def check_context(self, path: Path | None, problems: list[str], watch: Watch) -> CheckContext:
+    def check_context(
+        self, path: Path | None, problems: list[str], watch: Watch, folder: Path | None = None
+    ) -> CheckContext:
         """The editor's settings win over the project's. Faulty ones are skipped and reported."""
         inside = [folder for folder in self.folders if not path or path.is_relative_to(folder)]
-        folder = max(inside, key=lambda folder: len(folder.parts), default=None)
+        folder = folder or max(inside, key=lambda folder: len(folder.parts), default=None)
         home = folder or next(iter(self.folders), None)
         own = path.parent if path and not path.parent.name.endswith(".dist-info") else None
         settings = Settings()
@@ -80,7 +93,9 @@ class Context:
         self.watch = Watch()
         view = source.workspace.views.get(source.uri)
         path = view.stands_for if view and view.document else source.path
-        self.check_context = source.workspace.check_context(path, self.problems, self.watch)
+        folder = source.home(self.watch)
+        path = None if folder else path
+        self.check_context = source.workspace.check_context(path, self.problems, self.watch, folder)
         self.settings = self.check_context.settings
         if view and not view.document:
             evidence = view.evidence
@@ -131,8 +146,29 @@ class Source(NamedTuple):
     def document(self, text: Text, encoding: Encoding) -> Document:
         is_series = self.name == series.NAME or self.language.endswith("series")
         return Document(
-            text, named_record=self.named_record, named_series=is_series, encoding=encoding
+            text,
+            named_record=self.named_record,
+            named_series=is_series,
+            encoding=encoding,
+            message=self.message,
         )
+
+    @property
+    def origin(self) -> DocumentOrigin | None:
+        return self.workspace.origins.get(self.uri)
+
+    def home(self, watch: Watch) -> Path | None:
+        """Find the folder that the document is about, where its own place would mislead."""
+        if self.origin:
+            return self.origin.folder
+        return working_tree_of(self.path.parent, watch) if self.path and self.message else None
+
+    @property
+    def message(self) -> Message | None:
+        if self.origin and self.origin.commit:
+            return Message(self.origin.commit)
+        is_draft = self.name == "COMMIT_EDITMSG" or self.language in ("gitcommit", "git-commit")
+        return Message() if is_draft else None
 
     @property
     def identity(self) -> str:
