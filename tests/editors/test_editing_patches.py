@@ -46,7 +46,7 @@ def said(step):
 def test_in_neovim(root, tmp_path):
     nvim = Neovim(tmp_path / "home", root)
     try:
-        print(nvim.open("p.patch").sees("verified by blob ids only · applies"))
+        print(nvim.open("p.patch").sees("verified against blob ids only · applies"))
         for way, verb, files in ((1, "Apply", NEW), (2, "Revert", OLD)):
             for step in STEPS:
                 nvim.go(step[0])
@@ -72,7 +72,7 @@ def test_in_vscode(installation, root, tmp_path):
             code.code_action(f"{verb}: {step[way]}")
             expect(code.notices.filter(has_text=said(step[way])).first).to_be_visible()
 
-        expect(code.lens("verified by blob ids only · applies")).to_have_count(3)
+        expect(code.lens("verified against blob ids only · applies")).to_have_count(3)
         for way, verb, files in ((1, "Apply", NEW), (2, "Revert", OLD)):
             for step in STEPS:
                 take(step, verb, way)

@@ -73,7 +73,7 @@ def test_your_own_diff_is_in_the_working_tree(root):
     (root / "moved").rename(root / "there")
     git(root, "add", "-A")
     found = states(git(root, "diff", "HEAD").stdout.decode(), root)
-    assert found == ["verified by blob ids only · in the working tree"] * 4 + [
+    assert found == ["verified against blob ids only · in the working tree"] * 4 + [
         "in the working tree"
     ]
     alone = git(root, "diff", "HEAD", "alike").stdout.decode()
@@ -90,7 +90,7 @@ def test_a_git_diff_has_its_verdict_and_level(root):
     )
     assert states(shown, root) == ["verified against the commit"]
     assert states(shown.replace("src/f", "g"), root) == ["contradicted by the commit"]
-    assert states(mail, root) == ["verified by blob ids only · already applied"]
+    assert states(mail, root) == ["verified against blob ids only · already applied"]
     git(root, "checkout", "-q", "HEAD~")
-    assert states(mail, root) == ["verified by blob ids only · applies"]
+    assert states(mail, root) == ["verified against blob ids only · applies"]
     assert states(mail.replace("+five", "+5"), root) == ["does not match its blob ids · applies"]

@@ -31,7 +31,9 @@ class FileStates:
             why = by_git.reason if by_git else self._why_untried(section)
             return in_tree or f"not checked: {_brief(escape_unprintable(why))}"
         if by_git.verdict is Verdict.VERIFIED:
-            level = "against the commit" if by_git.basis is Basis.COMMIT else "by blob ids only"
+            level = (
+                "against the commit" if by_git.basis is Basis.COMMIT else "against blob ids only"
+            )
             verdict = f"verified {level}"
         elif by_git.basis is Basis.COMMIT:
             verdict = "contradicted by the commit"
