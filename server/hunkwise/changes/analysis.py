@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import threading
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from functools import partial
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
@@ -19,7 +20,7 @@ from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import RowPair, Verdict
 from hunkwise.changes.review_order import Part, reading_order
-from hunkwise.changes.signals.release import Signal, invisible_characters, signals_of
+from hunkwise.changes.signals.release import Signal, invisible_characters, package_of, signals_of
 from hunkwise.changes.verify.account import Account
 from hunkwise.changes.verify.distribution import DistributionAccount
 from hunkwise.changes.verify.model import Basis, Tally
@@ -33,6 +34,9 @@ from hunkwise.syntax.layout import is_own_file
 from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
+if TYPE_CHECKING:
+    from hunkwise.changes.signals.behaviour import Behaviour
+
 
 class Analysis:
     def __init__(
@@ -42,6 +46,7 @@ class Analysis:
         self.text = document.text
         self.evidence = evidence or Evidence()
         self.memo = memo or Memo()
+        self._behaviours: dict[Changes, Behaviour] = {}
         self._lock = threading.Lock()
         self._changesets: list[Changes] | None = None
 
@@ -156,12 +161,37 @@ class Analysis:
 
     @lazy
     def parts(self) -> list[Part]:
-        return reading_order(self.changesets)
+        return reading_order(self.changesets, self.signals_in)
+
+    def signals_in(self, changesets: Iterable[Changes], *, of_code: bool = True) -> list[Signal]:
+        """Gather some changesets' signals, the urgent first. `of_code` ones take reading Python."""
+        found = []
+        for changes in changesets:
+            package = package_of(changes.upgrade)
+            if of_code:
+                found += [s._replace(package=package) for s in self.behaviour(changes).signals]
+            found += self._plain_by_changeset.get(changes, ())
+        return sorted(found, key=attrgetter("urgency"))
+
+    @property
+    def signals(self) -> list[Signal]:
+        return self.signals_in(self.changesets)
+
+    def behaviour(self, changes: Changes) -> Behaviour:
+        """Read a changeset's Python. Raises `StillReading` where patience is limited."""
+        from hunkwise.changes.signals.behaviour import Behaviour
+
+        if changes not in self._behaviours:
+            self._behaviours[changes] = Behaviour(changes, self.memo)
+        return self._behaviours[changes]
 
     @lazy
-    def signals(self) -> list[Signal]:
-        of_releases = (signal for changes in self.changesets for signal in signals_of(changes))
-        return [*of_releases, *invisible_characters(self.document, self.memo)]
+    def _plain_by_changeset(self) -> dict[Changes, list[Signal]]:
+        found = {changes: list(signals_of(changes)) for changes in self.changesets}
+        starts = [changes.changeset.start for changes in self.changesets]
+        for signal in invisible_characters(self.document, self.memo):
+            found[self.changesets[bisect_right(starts, signal.span.line) - 1]].append(signal)
+        return found
 
     @lazy
     def applications(self) -> dict[int, Application]:

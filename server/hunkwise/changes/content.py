@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.model import FileChange
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import SourceError, read_if_present
+from hunkwise.sources.files import Archive, SourceError, read_if_present
 from hunkwise.syntax.lines import HunkLine, section_lines, side_lines
 from hunkwise.syntax.model import Side, Status
 from hunkwise.text import Text, from_bytes, is_binary
+
+_COUNTED: WeakKeyDictionary[Archive, dict[object, tuple[int, int] | None]] = WeakKeyDictionary()
+"""By both hashes, for as long as the new wheel is open, since each edit asks again."""
 
 
 class Content(NamedTuple):
@@ -69,3 +74,15 @@ def read_head(pair: FilePair | None, change: FileChange) -> bytes:
         return pair.side(side).head(change.path or "") if pair else b""
     except SourceError:
         return b""
+
+
+def line_counts(pair: FilePair | None, change: FileChange) -> tuple[int, int] | None:
+    """Count the lines added and removed, from the hunks or else from the wheels."""
+    if change.shown or not pair:
+        return change.line_counts
+    known, key = _COUNTED.setdefault(pair.new, {}), (change.old_hash, change.new_hash)
+    if key not in known:
+        versions = read_versions(Text.of(""), pair, change)
+        is_text = versions and "\0" not in versions.old and "\0" not in versions.new
+        known[key] = count_changed_lines(*versions[:2]) if versions and is_text else None
+    return known[key]

@@ -16,6 +16,8 @@ class Topic(Enum):
     VERIFIED_BLOBS = auto()
     WHOLE_FILE_IDS = auto()
     LINE_SAMPLES = auto()
+    BLOB_IDS = auto()
+    PYTHON_IN_HUNKS = auto()
 
 
 class Memo:

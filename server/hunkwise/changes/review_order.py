@@ -1,24 +1,29 @@
-"""The order in which to read a change: new code, modified code, removals, then what can wait."""
+"""The order in which to read a change: files with signals, the rest by size, then what can wait."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.diff.line_diff import count_changed_lines
+from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.signals.model import Signal
 from hunkwise.changes.version_lines import is_version_bump
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
 from hunkwise.text import split_lines
 
 _LARGEST_VERSION_ONLY = 1 << 20
+_BYTES_IN_A_LINE = 40
+"""For a file whose lines cannot be counted."""
 
 
 class Group(StrEnum):
+    FIRST = "Read first"
+    """Only a heading. A file under it has one of the next three as its group."""
     NEW = "New"
     MODIFIED = "Modified"
     REMOVED = "Removed"
@@ -30,7 +35,7 @@ class Group(StrEnum):
 
     @property
     def collapsed(self) -> bool:
-        return self not in (Group.NEW, Group.MODIFIED, Group.REMOVED)
+        return self not in (Group.FIRST, Group.NEW, Group.MODIFIED, Group.REMOVED)
 
 
 class Entry(NamedTuple):
@@ -43,12 +48,11 @@ class Entry(NamedTuple):
         return self.changes.span_of(self.change).line
 
     @property
-    def weight(self) -> int:
-        """Bytes gained or lost where sizes are known, else changed lines."""
-        section, growth = self.change.section, self.change.growth
-        if growth is not None:
-            return abs(growth)
-        return section.added + section.removed if section else 0
+    def weight(self) -> float:
+        """The changed lines, or a guess from the change in size."""
+        changes, change = self.changes, self.change
+        counts = change.line_counts if self.group.collapsed else line_counts(changes.wheels, change)
+        return sum(counts) if counts else abs(change.growth or 0) / _BYTES_IN_A_LINE
 
 
 class Part(NamedTuple):
@@ -56,42 +60,72 @@ class Part(NamedTuple):
 
     of_commit: Changes | None
     groups: dict[Group, list[Entry]]
+    """By heading."""
+    entries: list[Entry]
+    """In reading order, in which new, modified and removed files mix."""
 
-    @property
-    def entries(self) -> list[Entry]:
-        return [entry for entries in self.groups.values() for entry in entries]
+
+Signals = Callable[[list[Changes]], list[Signal]]
 
 
-def reading_order(changesets: list[Changes]) -> list[Part]:
+def reading_order(changesets: list[Changes], signals: Signals) -> list[Part]:
     """The parts that have files, in the document's order."""
     runs = groupby(changesets, key=lambda changes: changes if changes.commit else None)
-    return [Part(of_commit, groups) for of_commit, run in runs if (groups := _groups(run))]
+    parts = (_part(of_commit, run, signals) for of_commit, run in runs)
+    return [part for part in parts if part.entries]
 
 
-def _groups(changesets: Iterable[Changes]) -> dict[Group, list[Entry]]:
-    """The groups that have files, in order, each with its largest change first."""
-    groups: dict[Group, list[Entry]] = {group: [] for group in Group}
+def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Signals) -> Part:
+    ranked: list[tuple[int, float, Group, Entry]] = []
+    tiers = {group: 4 + at if group.collapsed else 3 for at, group in enumerate(Group)}
     for changes in changesets:
+        urgencies = {signal.path: signal.urgency for signal in reversed(signals([changes]))}
+        old_scripts = _old_script_names(changes)
         for change in changes.files:
-            group = _group(changes, change)
-            groups[group].append(Entry(group, change, changes))
-    return {
-        group: sorted(entries, key=lambda entry: -entry.weight)
-        for group, entries in groups.items()
-        if entries
+            urgency = urgencies.get(change.path or "")
+            group = _collapsed(changes, change, old_scripts) if urgency is None else None
+            entry = Entry(group or _plain_group(change), change, changes)
+            if urgency is None:
+                ranked.append((tiers[entry.group], -entry.weight, entry.group, entry))
+            else:
+                ranked.append((urgency, -entry.weight, Group.FIRST, entry))
+    ranked.sort(key=lambda item: item[:2])
+    groups = {
+        group: [entry for *_, heading, entry in ranked if heading is group] for group in Group
     }
+    headed = {group: entries for group, entries in groups.items() if entries}
+    return Part(of_commit, headed, [item[-1] for item in ranked])
 
 
-def _group(changes: Changes, change: FileChange) -> Group:
-    if layout.is_generated(change.path or ""):
-        return Group.GENERATED
+def _plain_group(change: FileChange) -> Group:
+    if change.status is Status.REMOVED:
+        return Group.REMOVED
+    return Group.NEW if change.status is Status.ADDED or change.same_content else Group.MODIFIED
+
+
+def _collapsed(changes: Changes, change: FileChange, old_scripts: set[str]) -> Group | None:
+    path, old_path = change.path or "", change.old_path or ""
+    if layout.is_generated(path):
+        name = layout.script_name(path)
+        is_fresh = name is not None and name not in old_scripts
+        return None if is_fresh and change.status is not Status.REMOVED else Group.GENERATED
     if change.same_bytes and change.changes_mode:
         return Group.MODE
     if change.same_content:
+        if layout.is_importable(path) and not layout.is_importable(old_path):
+            return None
         return Group.MOVED if change.status is Status.RENAMED else Group.COPIED
-    if change.status in (Status.ADDED, Status.REMOVED):
-        return Group.NEW if change.status is Status.ADDED else Group.REMOVED
-    return Group.VERSION if _is_version_only(changes, change) else Group.MODIFIED
+    is_edited = change.status not in (Status.ADDED, Status.REMOVED)
+    return Group.VERSION if is_edited and _is_version_only(changes, change) else None
+
+
+def _old_script_names(changes: Changes) -> set[str]:
+    """Name the scripts that were there before, of which a bundler's next build has new copies."""
+    if not any(layout.is_generated(change.path or "") for change in changes.files):
+        return set()
+    paths = [*(changes.wheels.old.paths() if changes.wheels else ())]
+    paths += filter(None, (change.old_path for change in changes.files))
+    return {name for name in map(layout.script_name, paths) if name is not None}
 
 
 def _is_version_only(changes: Changes, change: FileChange) -> bool:
@@ -113,13 +147,3 @@ def _is_version_only(changes: Changes, change: FileChange) -> bool:
         before == after or is_version_bump(upgrade, path, before, after)
         for before, after in zip(old, new, strict=True)
     )
-
-
-def line_counts(changes: Changes, change: FileChange) -> tuple[int, int] | None:
-    """Lines added and removed, from the hunks or else from the wheels."""
-    if change.shown:
-        return change.line_counts
-    versions = changes.versions(change)
-    if not versions or "\0" in versions.old or "\0" in versions.new:
-        return None
-    return count_changed_lines(versions.old, versions.new)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import Verdict
-from hunkwise.changes.review_order import Entry, line_counts
+from hunkwise.changes.review_order import Entry
 from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import series, tally
 from hunkwise.ide.overview import unknowns
@@ -51,7 +52,7 @@ def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
 
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
-    added, removed = line_counts(changes, change) or (None, None)
+    added, removed = line_counts(changes.wheels, change) or (None, None)
     return {
         "path": change.path,
         "old_path": change.old_path,

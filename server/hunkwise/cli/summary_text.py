@@ -73,7 +73,7 @@ def _by_group(listing: Listing, page: _Page, room: float) -> list[str]:
     tail = [paint(line, "dim") for text in page.collapsed(listing) for line in page.wrapped(text)]
     room -= len(tail) + 2 * len(listed)
     shares = _shares([len(entries) for entries in listed.values()], room)
-    largest = max((entries[0].weight for entries in listed.values()), default=0)
+    largest = max((entry.weight for entries in listed.values() for entry in entries), default=0)
     body = []
     for (group, entries), share in zip(listed.items(), shares, strict=True):
         more = f", the {share} largest; --all lists the rest" if share < len(entries) else ""
@@ -128,7 +128,7 @@ def _shares(sizes: list[int], room: float) -> list[int]:
     return [min(size, most) for size in sizes]
 
 
-def _file_lines(entries: list[Entry], largest: int, width: int, paint: Painter) -> Iterator[str]:
+def _file_lines(entries: list[Entry], largest: float, width: int, paint: Painter) -> Iterator[str]:
     for entry in entries:
         # By square root, so that one huge file does not flatten the rest.
         length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0

@@ -68,7 +68,11 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
             [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
         )
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
-    parts = analysis.parts if changesets == analysis.changesets else reading_order(changesets)
+    parts = (
+        analysis.parts
+        if changesets == analysis.changesets
+        else reading_order(changesets, analysis.signals_in)
+    )
     listings = [_listing(analysis, part) for part in parts]
     return Overview(
         escape_unprintable(str(upgrade or "")),
@@ -121,6 +125,7 @@ def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
     for changes in changesets:
         yield from _of_wheels(changes)
         yield from release.unknowns(changes)
+        yield from analysis.behaviour(changes).unknowns
     if unread := sum(len(gap.lines) for gap in analysis.account.gaps):
         yield f"Not read: {count(unread, 'line')} outside the files' sections"
     if mentions := analysis.document.mentions:

@@ -16,6 +16,8 @@ from typing import Any, BinaryIO, NoReturn
 from lsprotocol import types
 
 from hunkwise import __version__
+from hunkwise.changes.python.reader import READER
+from hunkwise.changes.python.worker import Worker
 from hunkwise.lsp import commands, features, transport
 from hunkwise.lsp.capabilities import capabilities
 from hunkwise.lsp.client import Client
@@ -53,6 +55,7 @@ class Server:
         self._connection.handlers = {types.INITIALIZE: self._initialize, types.EXIT: self._exit}
         self._connection.gate = self._gate
         self._started = self._shut_down = False
+        READER.elsewhere = Worker().read
 
     async def run(self, incoming: BinaryIO) -> None:
         loop = asyncio.get_running_loop()

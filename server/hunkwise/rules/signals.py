@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.changes.signals.release import is_release
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.text import Span
 
@@ -68,6 +69,29 @@ RULES = (
         "Such characters can make code read differently from how it runs. A byte order mark, and "
         "the joiners and direction marks beside emoji and non-Latin letters, are not reported.",
     ),
+    _signal(
+        Kind.CAPABILITY_ADDED,
+        "New Python code uses the network, starts a process, runs or unpickles code, loads native "
+        "code, or reads a key file or the whole environment.",
+        "The code is read and never run. A call that only moved is not new; one with a new host or "
+        "command, or that now runs on import, is.",
+    ),
+    _signal(
+        Kind.HIDDEN_CODE,
+        "New Python code that a reader would not see, or would read as something else.",
+        "It follows a long run of whitespace or a lone CR, is in an unusual encoding, has a name "
+        "that Python normalises to another, or is a long encoded literal that is decoded.",
+    ),
+    _signal(
+        Kind.BYTE_CODE,
+        "The release adds or changes a `.pyc` file.",
+        "Python may run it in place of the source beside it, and no diff can show what it does.",
+    ),
+    _signal(
+        Kind.OWNER_CHANGED,
+        "The author's or maintainer's address changes, or a project URL leads somewhere new.",
+        "A URL counts by its host and first two folders, so another page or version is no change.",
+    ),
 )
 _BY_KIND = {rule.name: rule for rule in RULES}
 
@@ -75,8 +99,12 @@ _BY_KIND = {rule.name: rule for rule in RULES}
 def check(analysis: Analysis) -> Iterator[Finding]:
     """Signals that share a line and a kind, as a dependency's extras may, are one finding."""
     groups: dict[tuple[Span, Kind], list[Signal]] = {}
-    for signal in analysis.signals:
-        groups.setdefault((signal.span, signal.kind), []).append(signal)
+    for changes in analysis.changesets:
+        # What a commit's code does is for the summary: in one's own work it is no finding.
+        for signal in analysis.signals_in(
+            [changes], of_code=is_release(changes) and not changes.commit
+        ):
+            groups.setdefault((signal.span, signal.kind), []).append(signal)
     for (span, kind), group in groups.items():
         texts = [s.message for index, s in enumerate(group) if index < _MOST_ON_A_LINE or s.urls]
         more = f"; and {len(group) - len(texts)} more" if len(group) > len(texts) else ""

@@ -10,6 +10,7 @@ from hunkwise.lazy import regex
 
 SIGNATURES = ("RECORD.jws", "RECORD.p7s")
 NATIVE_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".exe", ".wasm", ".node")
+MODULE_SUFFIXES = (".py", ".pyc", ".pyw", ".so", ".pyd")
 PREFIX = "../../../"
 """The way from site-packages to the root of its environment."""
 SCRIPTS = f"{PREFIX}bin/"
@@ -23,6 +24,7 @@ _SCRIPTS_FOLDER = regex(r"(?:bin|Scripts)/")
 _HEADERS_FOLDER = regex(r"include/site/python[\d.]+t?/([^/]+)/")
 _VERSIONED_LIBRARY = regex(r"\.so(?:\.\d+){1,4}$")
 _WEB_ASSET = regex(r"\.(?:[cm]?js|css|map|html)$")
+_BUILD_MARK = regex(r"(?<![^-._])(?:[0-9a-f]{8,64}|\d+)(?![^-._])|-(?=[\w-]{0,7}[A-Z\d])[\w-]{8}$")
 _BUILD_OUTPUT = regex(
     r"/(?:_next|_nuxt|node_modules|dist|out|build)/|\.(?:min|bundle|chunk)\.\w+$|\.(?:js|css)\.map$"
     r"|[/.-](?=[a-f]{0,63}\d)[0-9a-f]{8,64}\.\w+$"
@@ -128,6 +130,19 @@ def is_generated(path: str) -> bool:
     if not _WEB_ASSET.search(path[-6:]) or path.startswith(SCRIPTS):
         return False
     return bool(_BUILD_OUTPUT.search(f"/{path}"))
+
+
+def script_name(path: str) -> str | None:
+    """Give a web script's name without the hashes and numbers that each build changes."""
+    name, _, suffix = path.rpartition("/")[2].rpartition(".")
+    return _BUILD_MARK.sub("", name).strip("-._") if suffix in ("js", "mjs", "cjs") else None
+
+
+def is_importable(path: str) -> bool:
+    """Tell whether Python can import a member, or runs it at start-up, once it is installed."""
+    *folders, file = installed_path(path).split("/")
+    is_module = file.lower().endswith(MODULE_SUFFIXES) and file.partition(".")[0].isidentifier()
+    return (is_module or file.endswith(".pth")) and all(map(str.isidentifier, folders))
 
 
 def escapes(path: str) -> bool:

@@ -20,6 +20,11 @@ _NAMES = {
     "license": "license",
     "license-expression": "license_expression",
     "classifier": "classifiers",
+    "author-email": "author_email",
+    "maintainer-email": "maintainer_email",
+    "home-page": "home_page",
+    "download-url": "download_url",
+    "project-url": "project_urls",
 }
 """The fields that are compared, with packaging's names for them."""
 _ANY_NAME = "|".join(_NAMES)
@@ -39,12 +44,13 @@ def facts(old_texts: list[str], new_texts: list[str], *, whole: bool) -> Iterato
     )
     if old_headers == new_headers:
         return  # Importing packaging would take a third of a small check's time.
-    from hunkwise.changes.signals import dependencies, licences
+    from hunkwise.changes.signals import dependencies, licences, owners
 
     old, new = _fields(old_headers), _fields(new_headers)
     yield from dependencies.facts(old["requires-dist"], new["requires-dist"])
     yield from _python_facts(old["requires-python"], new["requires-python"])
     yield from licences.facts(old, new, whole=whole)
+    yield from owners.facts(old, new)
 
 
 def statements(text: str) -> Iterator[tuple[Statement, int]]:
@@ -75,6 +81,8 @@ def _fields(headers: list[str]) -> Fields:
         parsed: dict[str, Any] = dict(raw)
         for name, key in _NAMES.items():
             values = parsed.get(key) or unparsed.get(name, [])
+            if isinstance(values, dict):
+                values = [f"{label}, {url}" for label, url in values.items()]
             fields[name] += map(_one_line, [values] if isinstance(values, str) else values)
     return fields
 

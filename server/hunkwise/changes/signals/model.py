@@ -23,6 +23,13 @@ class Kind(StrEnum):
     TOP_LEVEL_ADDED = "top-level-added"
     SCRIPT_ADDED = "script-added"
     INVISIBLE_CHARACTER = "invisible-character"
+    CAPABILITY_ADDED = "capability-added"
+    HIDDEN_CODE = "hidden-code"
+    BYTE_CODE = "byte-code"
+    OWNER_CHANGED = "owner-changed"
+
+
+_UNSEEN = (Kind.STARTUP_HOOK, Kind.HIDDEN_CODE, Kind.BYTE_CODE, Kind.INVISIBLE_CHARACTER)
 
 
 class Signal(NamedTuple):
@@ -39,6 +46,14 @@ class Signal(NamedTuple):
     """The normalised name of the project that is upgraded."""
     urls: tuple[str, ...] = ()
     """For a dependency, where it comes from in place of an index."""
+    on_import: bool = False
+
+    @property
+    def urgency(self) -> int:
+        """0 for start-up, hidden and import-time code, 1 for other behaviour, 2 for the rest."""
+        if self.on_import or self.kind in _UNSEEN:
+            return 0
+        return 1 if self.kind is Kind.CAPABILITY_ADDED else 2
 
     @property
     def message(self) -> str:

@@ -16,7 +16,6 @@ from hunkwise.syntax.model import Side, Status
 from hunkwise.text import is_binary
 from hunkwise.wording import escape_unprintable
 
-_MODULE_SUFFIXES = (".py", ".pyc", ".pyw", ".so", ".pyd")
 _HOOK_SUFFIXES = (".pth", ".start")
 _CUSTOMIZE = regex(
     rf"(?:{re.escape(layout.PREFIX)}(?:lib(?:64)?/python[\d.]+t?/(?:lib-dynload/)?|[Ll]ib/|DLLs/)?)?"
@@ -41,7 +40,12 @@ def signals(changes: Changes) -> Iterator[Signal]:
 def _is_notable(path: str) -> bool:
     """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
     installed = layout.installed_path(path)
-    return _is_hook(installed) or layout.is_native(installed) or _is_script(installed)
+    is_compiled = layout.is_native(installed) or _is_byte_code(installed)
+    return is_compiled or _is_hook(installed) or _is_script(installed)
+
+
+def _is_byte_code(installed: str) -> bool:
+    return installed.lower().endswith((".pyc", ".pyo"))
 
 
 def _is_hook(installed: str) -> bool:
@@ -52,7 +56,7 @@ def _is_hook(installed: str) -> bool:
 
 
 def _is_module(installed: str) -> bool:
-    return installed.lower().endswith(_MODULE_SUFFIXES)
+    return installed.lower().endswith(layout.MODULE_SUFFIXES)
 
 
 def _is_script(installed: str) -> bool:
@@ -76,6 +80,9 @@ def _of_file(changes: Changes, change: FileChange, path: str) -> Iterator[Signal
         only_moved and layout.is_native(was) == layout.is_native(installed)
     ):
         yield signal(Kind.NATIVE_CODE, f"{state} native code, which no diff can show: {path}")
+    if _is_byte_code(installed) and changes.is_upgrade:
+        detail = f"{state} byte code, which Python can run in place of the source shown: {path}"
+        yield signal(Kind.BYTE_CODE, detail)
     if is_new and _is_script(installed):
         name = posixpath.basename(installed)
         yield signal(Kind.SCRIPT_ADDED, f"New script, installed as a command: {name}", name)

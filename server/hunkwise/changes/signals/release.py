@@ -16,13 +16,13 @@ from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.upgrades import Upgrade
 
-__all__ = ["Signal", "invisible_characters", "is_release", "signals_of", "unknowns"]
+__all__ = ["Signal", "invisible_characters", "is_release", "package_of", "signals_of", "unknowns"]
 
 
 def signals_of(changes: Changes) -> Iterator[Signal]:
     if not is_release(changes):
         return
-    package = _package(changes.upgrade)
+    package = package_of(changes.upgrade)
     for signal in chain(
         dist_info.signals(changes), paths.signals(changes), characters.in_wheels(changes)
     ):
@@ -33,7 +33,7 @@ def invisible_characters(document: Document, memo: Memo) -> Iterator[Signal]:
     """Find invisible characters in the added lines of any diff, release or not."""
     for signal in characters.in_document(document, memo):
         index = bisect_right(document.changesets, signal.span.line, key=attrgetter("start")) - 1
-        yield signal._replace(package=_package(document.upgrades[index]))
+        yield signal._replace(package=package_of(document.upgrades[index]))
 
 
 def is_release(changes: Changes) -> bool:
@@ -47,5 +47,5 @@ def is_release(changes: Changes) -> bool:
     )
 
 
-def _package(upgrade: Upgrade | None) -> str | None:
+def package_of(upgrade: Upgrade | None) -> str | None:
     return layout.normal_name(upgrade.project) if upgrade else None

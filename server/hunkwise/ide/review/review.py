@@ -121,20 +121,20 @@ class Review:
         if lines := self._anchors.find(note, scope):
             row = self.analysis.row_pair_at(lines[0])
             return Placed(note, row[1].path if row else note.path, lines[0], *lines, None)
-        entry = next(
-            (
-                entry
-                for lines in scope
-                for entry in self.entries
-                if entry.change.path == note.path and entry.line in lines
-            ),
-            None,
-        )
         if not scope:
             return Placed(note, note.path, 0, None, None, "its patch is gone")
-        is_left_out = entry and (note.extent.outside or not entry.change.shown)
+        files = (
+            (changes.span_of(change).line, change.shown)
+            for lines in scope
+            for changes in self.analysis.changesets
+            if changes.changeset.start in lines
+            for change in changes.files
+            if change.path == note.path
+        )
+        home, is_shown = next(files, (scope[0].start, None))
+        is_left_out = is_shown is False or (is_shown and note.extent.outside)
         absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
-        return Placed(note, note.path, entry.line if entry else scope[0].start, None, None, absence)
+        return Placed(note, note.path, home, None, None, absence)
 
 
 def replacing(notes: Sequence[Note], line: int, fresh: Note) -> Update:

@@ -1,0 +1,1 @@
+"""What Python source does, read without ever running it."""

@@ -1,0 +1,235 @@
+"""What a name may stand for: through imports, rebinding, `getattr` and the like.
+
+The order of statements is ignored, so a name stands for everything that is ever bound to it.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from hunkwise.changes.python.statements import Scope, Statement
+from hunkwise.lazy import regex
+
+UNKNOWN = "*"
+"""Stands for an attribute whose name is worked out as the code runs."""
+
+_MOST_STEPS = 200
+_MOST_BINDINGS = 8
+_LONGEST_NAME = 200
+_IMPORTERS = {"__import__", "importlib.__import__", "importlib.import_module"}
+_COPIES = regex(
+    r"^(?:.*\.(?:_vendor|vendored|vendor|extern)\.)?(?:six\.moves\.|(?:__)?builtins?(?:__)?\.)?"
+)
+
+
+class Binding(NamedTuple):
+    value: ast.expr | str | None
+    """An expression, an imported name, or None for a definition."""
+    scope: Scope
+    line: int
+
+
+def dotted(node: ast.AST) -> str | None:
+    """Spell a plain name, or an attribute of one."""
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+        return f"{node.value.id}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def bound_by(node: ast.AST) -> Iterator[tuple[str, ast.expr | str | None]]:
+    """List the names that a statement binds, with their values."""
+    match node:
+        case ast.Assign():
+            for target in node.targets:
+                yield from _assigned(target, node.value)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            yield node.name, None
+        case ast.ImportFrom():
+            module = "." * node.level + (node.module or "")
+            yield from ((each.asname or each.name, f"{module}.{each.name}") for each in node.names)
+        case ast.Import():
+            for each in node.names:
+                top = each.name.partition(".")[0]
+                yield (each.asname, each.name) if each.asname else (top, top)
+        case ast.AnnAssign() | ast.AugAssign() if node.value:
+            yield from _assigned(node.target, node.value)
+        case ast.For() | ast.AsyncFor():
+            yield from _assigned(node.target, node.iter)
+        case ast.With() | ast.AsyncWith():
+            for item in node.items:
+                yield from _assigned(item.optional_vars, item.context_expr)
+
+
+def _assigned(target: ast.expr | None, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        for each, own in zip(target.elts, value.elts, strict=False):
+            yield from _assigned(each, own)
+    elif target and (name := dotted(target)):
+        yield name, value
+
+
+class Names:
+    def __init__(self, statements: Iterable[Statement]) -> None:
+        self.bindings: dict[str, list[Binding]] = defaultdict(list)
+        for statement in statements:
+            if type(statement.node) not in (ast.Expr, ast.Return, ast.If):
+                for name, value in bound_by(statement.node):
+                    self.bindings[name].append(Binding(value, statement.scope, statement.first))
+        self._steps = 0
+
+    def meanings(self, node: ast.expr, scope: Scope) -> set[str]:
+        """Give dotted names, in which `()` stands for the result of a call."""
+        self._steps = 0
+        return self._meanings(node, scope)
+
+    def strings(self, nodes: Iterable[ast.AST], scope: Scope) -> list[str]:
+        """List the strings in some expressions, and in what is bound to the names in them."""
+        found, seen = [], set()
+        pending = [(node, scope) for node in nodes][::-1]
+        for _ in range(5 * _MOST_STEPS):
+            if not pending:
+                break
+            node, scope = pending.pop()
+            self._steps = 0
+            if not isinstance(node, ast.Name) and (text := self._text(node, scope)) is not None:
+                found.append(text)
+            elif (
+                (name := dotted(node)) and name not in seen and (bound := self._bound(name, scope))
+            ):
+                seen.add(name)
+                pending += [(b.value, b.scope) for b in bound[::-1] if isinstance(b.value, ast.AST)]
+            else:
+                pending += [(child, scope) for child in islice(ast.iter_child_nodes(node), 50)][
+                    ::-1
+                ]
+        return found
+
+    def _bound(self, name: str, scope: Scope) -> list[Binding]:
+        """Find a name's bindings in the nearest scope with any. `self.x` may be set anywhere."""
+        bindings = self.bindings.get(name, [])
+        if "." in name:
+            return bindings[:_MOST_BINDINGS]
+        at: Scope | None = scope
+        while at:
+            own = [b for b in bindings if b.scope is at] if at is scope or not at.is_class else []
+            default = _parameter(at, name)
+            if own or default:
+                return [*own[: _MOST_BINDINGS - 2], *own[_MOST_BINDINGS - 2 :][-2:], *default]
+            at = at.parent
+        # A function may have bound it with `global`.
+        return [b for b in bindings if isinstance(b.value, str)][:_MOST_BINDINGS]
+
+    def _meanings(self, node: ast.expr, scope: Scope) -> set[str]:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            return set()
+        match node:
+            case ast.Name():
+                return self._of_name(node, scope)
+            case ast.Attribute():
+                bound = self._bound(name, scope) if (name := dotted(node)) else []
+                return self._of_bindings(bound) | self._member(node.value, node.attr, scope)
+            case ast.Call():
+                return self._of_call(node, scope)
+            case ast.Subscript():
+                key = self._text(node.slice, scope)
+                return {_item(owner, key or UNKNOWN) for owner in self._meanings(node.value, scope)}
+            case ast.NamedExpr() | ast.Await():
+                return self._meanings(node.value, scope)
+            case ast.IfExp():
+                return self._meanings(node.body, scope) | self._meanings(node.orelse, scope)
+            case ast.BoolOp():
+                return set().union(*(self._meanings(value, scope) for value in node.values))
+        return set()
+
+    def _of_name(self, node: ast.Name, scope: Scope) -> set[str]:
+        bound = self._bound(node.id, scope)
+        # At the top of a file, a name means the built-in until it is bound.
+        line = getattr(node, "lineno", None)
+        is_early = not scope.function and line and all(b.line >= line for b in bound)
+        if bound and not is_early:
+            return self._of_bindings(bound)
+        stars = (str(b.value)[:-1] + node.id for b in self.bindings.get("*", ())[:_MOST_BINDINGS])
+        return {node.id, *stars} | self._of_bindings(bound)
+
+    def _of_bindings(self, bindings: list[Binding]) -> set[str]:
+        found: set[str] = set()
+        for value, scope, _ in bindings:
+            if value:
+                found |= {plain(value)} if isinstance(value, str) else self._meanings(value, scope)
+        return found
+
+    def _member(self, owner: ast.expr, name: str, scope: Scope) -> set[str]:
+        owners = self._meanings(owner, scope)
+        return {plain(f"{each}.{name}") for each in owners if len(each) < _LONGEST_NAME}
+
+    def _of_call(self, node: ast.Call, scope: Scope) -> set[str]:
+        functions, arguments = self._meanings(node.func, scope), node.args
+        if functions & _IMPORTERS and arguments and (module := self._text(arguments[0], scope)):
+            return {module, module.partition(".")[0]}
+        if "getattr" in functions and len(arguments) > 1:
+            return self._member(arguments[0], self._text(arguments[1], scope) or UNKNOWN, scope)
+        if "vars" in functions and arguments:
+            return self._member(arguments[0], "__dict__", scope)
+        if "functools.partial" in functions and arguments:
+            return self._meanings(arguments[0], scope)
+        return {f"{function}()" for function in functions}
+
+    def _text(self, node: ast.AST, scope: Scope) -> str | None:
+        """Work out a constant string, also one that is added, joined or reversed."""
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            return None
+        pieces: list[str | None] = [None]
+        separator: str | None = ""
+        match node:
+            case ast.Constant(str(text)):
+                return text
+            case ast.Constant(bytes(data)):
+                return data.decode("latin-1")
+            case ast.Name() if len(bound := self._bound(node.id, scope)) == 1:
+                value = bound[0].value
+                return self._text(value, bound[0].scope) if isinstance(value, ast.AST) else None
+            case ast.BinOp(left, ast.Add(), right):
+                pieces = [self._text(left, scope), self._text(right, scope)]
+            case ast.Call(ast.Attribute(glue, "join"), [ast.List(items) | ast.Tuple(items)]):
+                separator, pieces = self._text(glue, scope), [self._text(i, scope) for i in items]
+            case ast.Subscript(
+                value, ast.Slice(None, None, ast.UnaryOp(ast.USub(), ast.Constant(1)))
+            ):
+                return (whole := self._text(value, scope)) and whole[::-1]
+        known = [piece for piece in pieces if piece is not None]
+        is_whole = len(known) == len(pieces) and sum(map(len, known)) < 1 << 20
+        return separator.join(known) if separator is not None and is_whole else None
+
+
+def plain(name: str) -> str:
+    """Drop what only says where a copy of a module comes from."""
+    return _COPIES.sub("", name, count=1)
+
+
+def _item(owner: str, key: str) -> str:
+    if owner in ("sys.modules", "globals()"):
+        return key
+    is_namespace = owner.endswith("__dict__") or owner == "__builtins__"
+    return (
+        plain(f"{owner.removesuffix('__dict__').rstrip('.')}.{key}").lstrip(".")
+        if is_namespace
+        else f"{owner}[]"
+    )
+
+
+def _parameter(scope: Scope, name: str) -> list[Binding]:
+    """Bind a parameter to its default, or to nothing known."""
+    if not (arguments := scope.arguments) or not scope.parent:
+        return []
+    ordered = [*arguments.posonlyargs, *arguments.args][::-1]
+    pairs = [
+        *zip_longest(ordered, arguments.defaults[::-1]),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+    ]
+    return [Binding(value, scope.parent, 0) for each, value in pairs if each and each.arg == name]

@@ -1,0 +1,194 @@
+"""What a changeset's Python newly does or hides. Code that only moved, within it, is not new."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.memo import Memo
+from hunkwise.changes.model import FileChange
+from hunkwise.changes.python.files import NotShown, PythonFile, python_files
+from hunkwise.changes.python.model import Capability, Module, Use
+from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.sources.files import SourceError
+from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.model import Side
+from hunkwise.text import Span
+from hunkwise.wording import clip, count, escape_unprintable
+
+_DOES = {
+    Capability.NETWORK: "uses the network",
+    Capability.PROCESS: "starts a process",
+    Capability.DYNAMIC_CODE: "runs or unpickles code",
+    Capability.NATIVE_CALL: "loads or calls native code",
+    Capability.CREDENTIALS: "reads a key file",
+}
+_MOST_HOSTS = 4
+_MOST_IN_A_FILE = 200
+
+
+class _Site(NamedTuple):
+    """A use, in one of the changed files."""
+
+    file: int
+    use: Use
+
+
+_LIKENESSES: tuple[Callable[[_Site], Hashable], ...] = (
+    lambda site: (site.file, site.use.function, site.use.text),
+    lambda site: site.use.text,
+    lambda site: (site.file, site.use.function, site.use.target),
+    lambda site: (site.file, site.use.function),
+    lambda site: (site.use.function.rpartition(".")[2] or site.file, site.use.target),
+)
+"""How a call is known again, the surest first: as it was, moved, edited, or moved and edited."""
+
+
+class Behaviour:
+    """Raises `StillReading` where the caller has set a limit to its patience."""
+
+    def __init__(self, changes: Changes, memo: Memo) -> None:
+        self._changes = changes
+        self._files = list(python_files(changes, memo))
+        self._unread: dict[int, SourceError] = {}
+        self._new = [self._read(index, Side.NEW) for index in range(len(self._files))]
+        self._old: dict[int, Module] = {}
+        self.signals = list(self._signals())
+
+    @property
+    def unknowns(self) -> Iterator[str]:
+        """Say what was not read, or only in part."""
+        if left_out := sum(isinstance(why, NotShown) for why in self._unread.values()):
+            yield f"What the code does is unknown for {count(left_out, 'Python file')} not shown"
+        for index, (file, module) in enumerate(zip(self._files, self._new, strict=True)):
+            name, why = escape_unprintable(file.change.path or ""), self._unread.get(index)
+            if why and not isinstance(why, NotShown):
+                yield f"{name} was not read as Python: {why}"
+            elif module.unparsed:
+                yield f"{name} was only scanned by tokens: {module.unparsed}"
+
+    def _read(self, index: int, side: Side) -> Module:
+        file = self._files[index]
+        try:
+            return file.read(side) if file.change.side_path(side) else Module()
+        except SourceError as error:
+            if side is Side.NEW:
+                self._unread[index] = error
+            return Module()
+
+    def _signals(self) -> Iterator[Signal]:
+        """Read another file's old version only where a file's own does not explain it."""
+        notable = [index for index, new in enumerate(self._new) if new.uses or new.hidings]
+        self._old = {index: self._read(index, Side.OLD) for index in notable}
+        found = [*self._hidings(), *self._uses()]
+        if found and len(notable) < len(self._files):
+            self._old = {index: self._read(index, Side.OLD) for index in range(len(self._files))}
+            found = [*self._hidings(), *self._uses()]
+        by_file: dict[int, dict[Hashable, Signal]] = defaultdict(dict)
+        for index, signal in found:
+            if len(by_file[index]) < _MOST_IN_A_FILE:
+                by_file[index].setdefault((signal.kind, signal.subject, signal.line), signal)
+        for index, signals in sorted(by_file.items()):
+            yield from self._placed(self._files[index], sorted(signals.values(), key=_line))
+
+    def _hidings(self) -> Iterator[tuple[int, Signal]]:
+        for index, module in enumerate(self._new):
+            known = {
+                (each.disguise, each.text)
+                for at, old in self._old.items()
+                for each in old.hidings
+                if at == index or each.disguise != "encoding"
+            }
+            for disguise, line, text, detail in module.hidings:
+                if (disguise, text) not in known:
+                    known.add((disguise, text))
+                    said = f"Hidden code at {self._where(index, line)}: {detail}"
+                    yield index, self._signal(index, Kind.HIDDEN_CODE, disguise, line, said)
+
+    def _uses(self) -> Iterator[tuple[int, Signal]]:
+        old = [_Site(index, use) for index, module in self._old.items() for use in module.uses]
+        new = [_Site(index, use) for index, module in enumerate(self._new) for use in module.uses]
+        known_hosts = {host for site in old for host in site.use.hosts}
+        for (index, use), was in _paired(old, new):
+            hosts = sorted(use.hosts - known_hosts)
+            if lead := _lead(use, was, bool(hosts)):
+                detail = _describe(lead, use, self._where(index, use.line), hosts)
+                signal = self._signal(
+                    index, Kind.CAPABILITY_ADDED, use.capability, use.line, detail
+                )
+                yield index, signal._replace(on_import=use.on_import)
+
+    def _where(self, index: int, line: int) -> str:
+        return f"{self._files[index].change.path}:{line}"
+
+    def _signal(self, index: int, kind: Kind, subject: str, line: int, detail: str) -> Signal:
+        path = self._files[index].change.path or ""
+        return Signal(kind, subject, path, escape_unprintable(detail), Span.at(0), line=line)
+
+    def _placed(self, file: PythonFile, signals: list[Signal]) -> Iterator[Signal]:
+        """Put each signal on its line in the diff, and else where that speaks of its file."""
+        shown = dict(self._shown_lines(file.change))
+        for signal in signals:
+            yield signal._replace(
+                span=shown.get(_line(signal)) or self._changes.span_of(file.change)
+            )
+
+    def _shown_lines(self, change: FileChange) -> Iterator[tuple[int, Span]]:
+        for hunk in change.section.hunks if change.section else ():
+            for line in hunk_lines(self._changes.text, hunk):
+                if line.new is not None:
+                    indent = len(line.content) - len(line.content.lstrip())
+                    end = line.column + len(line.content)
+                    yield line.new + 1, Span.on(line.line, line.column + indent, end)
+
+
+def _line(signal: Signal) -> int:
+    return signal.line or 0
+
+
+def _paired(old: list[_Site], new: list[_Site]) -> Iterator[tuple[_Site, Use | None]]:
+    """Give each new call the old one that it was, if any."""
+    for likeness in _LIKENESSES:
+        unpaired: dict[Hashable, list[_Site]] = defaultdict(list)
+        for site in reversed(old):
+            unpaired[site.use.name, likeness(site)].append(site)
+        left = []
+        for site in new:
+            if alike := unpaired.get((site.use.name, likeness(site))):
+                yield site, alike.pop().use
+            else:
+                left.append(site)
+        old, new = [site for sites in unpaired.values() for site in reversed(sites)], left
+    yield from ((site, None) for site in new)
+
+
+def _lead(use: Use, was: Use | None, has_new_host: bool) -> str:
+    """Say what is new about a call; nothing where it does as it did."""
+    if not was:
+        return "New call"
+    if use.on_import and not was.on_import:
+        return "Call now reached"
+    return "Changed call" if has_new_host or use.target not in ("", was.target) else ""
+
+
+def _describe(lead: str, use: Use, where: str, hosts: list[str]) -> str:
+    does = (
+        "reads the whole environment"
+        if "environ" in use.name.split(" ")[0]
+        else _DOES[use.capability]
+    )
+    inside = f", in {clip(use.function, 80)}" if use.function else ""
+    when = ", runs on import" if use.on_import else ""
+    text = f"{lead} {does}: {_spelt(use.name)} at {where}{inside}{when}"
+    if hosts:
+        more = f" and {len(hosts) - _MOST_HOSTS:,} more" * (len(hosts) > _MOST_HOSTS)
+        text += f"; new host{'s' * (len(hosts) > 1)} {', '.join(hosts[:_MOST_HOSTS])}{more}"
+    return text
+
+
+def _spelt(name: str) -> str:
+    if name.endswith("*"):
+        return f"a function of {name[:-2] or 'builtins'} with a computed name"
+    return clip(name, 80)
