@@ -139,3 +139,9 @@ KEY_FILE = regex(
 @lru_cache(maxsize=4096)
 def capability_of(name: str) -> Capability | None:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
+
+
+def words_of_note(words: set[str]) -> set[str]:
+    """Pick, of a file's words, those that a call of note must start from."""
+    readers = words & READERS if words & KEY_WORDS else ()
+    return {*filter(ROOT.fullmatch, words), *readers}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from hunkwise.changes.python import hiding, lexing, statements
+from hunkwise.changes.python import hiding, lexing, scanning, statements
 from hunkwise.changes.python.mentions import Mentions
 from hunkwise.changes.python.model import Module, Piece
 from hunkwise.changes.python.statements import PARSE_FAILURES, Statement
@@ -22,7 +22,8 @@ _SLOW_CODECS = ("idna", "punycode")
 def read_file(data: bytes, why_not_parse: str = "") -> Module:
     """Read a whole file. One that cannot be parsed is scanned by tokens."""
     stored = from_bytes(data[:LARGEST_SCANNED]).removeprefix("\ufeff")
-    source = _decoded(data[:LARGEST_SCANNED], stored)
+    encoding, _ = hiding.stated_encoding(stored) or (None, 0)
+    source = _decode(data[:LARGEST_SCANNED], encoding) or stored
     plain = source.replace("\r\n", "\n").replace("\r", "\n") if "\r" in source else source
     if len(data) > LARGEST_PARSED:
         part = f", and only its first {LARGEST_SCANNED >> 20} MiB" * (len(data) > LARGEST_SCANNED)
@@ -34,10 +35,10 @@ def read_file(data: bytes, why_not_parse: str = "") -> Module:
         except PARSE_FAILURES as error:
             why_not_parse = _cause(error)
     if found is None:
-        found = statements.of_tokens([Piece(1, plain)])
+        found = scanning.of_tokens([Piece(1, plain)])
     numbers: list[int] = []
-    if plain.count("\n") != (last := stored.count("\n")):
-        numbers = [0, *(min(number, last + 1) for number in _line_numbers(source, 1))]
+    if plain.count("\n") != stored.count("\n"):
+        numbers = _decoded_line_numbers(data[:LARGEST_SCANNED], encoding)
     return _module(found, plain, [Piece(1, stored)], numbers)._replace(unparsed=why_not_parse)
 
 
@@ -53,7 +54,7 @@ def read_pieces(pieces: Sequence[Piece]) -> Module:
         )
         numbers += _line_numbers(text, line)
     source = "\n" * (code[0].line - 1) + "\n".join(piece.text for piece in code) if code else ""
-    return _module(statements.of_tokens(code), source, pieces, numbers)
+    return _module(scanning.of_tokens(code), source, pieces, numbers)
 
 
 def _module(
@@ -80,15 +81,23 @@ def _line_numbers(text: str, first: int) -> list[int]:
     return list(accumulate((end != "\r" for end in ends), initial=first))
 
 
-def _decoded(data: bytes, stored: str) -> str:
+def _decoded_line_numbers(data: bytes, encoding: str | None) -> list[int]:
+    """Number each line that Python sees as a diff does, where decoding may add line ends."""
+    numbers = [0]
+    for number, line in enumerate(data.split(b"\n"), 1):
+        decoded = _decode(line, encoding) or from_bytes(line)
+        numbers += [number] * len(_line_numbers(decoded.removesuffix("\r"), number))
+    return numbers
+
+
+def _decode(data: bytes, encoding: str | None) -> str | None:
     """Decode as Python would, which for some encodings gives other code than a reader sees."""
-    stated = hiding.stated_encoding(stored)
-    if not stated or stated[0].lower() in _SLOW_CODECS:
-        return stored
+    if not encoding or encoding.lower() in _SLOW_CODECS:
+        return None
     try:
-        return data.decode(stated[0]).removeprefix("\ufeff")
+        return data.decode(encoding).removeprefix("\ufeff")
     except (LookupError, ValueError):
-        return stored
+        return None
 
 
 def _cause(error: BaseException) -> str:

@@ -18,7 +18,7 @@ UNKNOWN = "*"
 """Stands for an attribute whose name is worked out as the code runs."""
 
 _MOST_STEPS = 200
-_MOST_BINDINGS = 8
+_MOST_BINDINGS = 16
 _LONGEST_NAME = 200
 _IMPORTERS = {"__import__", "importlib.__import__", "importlib.import_module"}
 _COPIES = regex(
@@ -79,11 +79,14 @@ class Names:
             if type(statement.node) not in (ast.Expr, ast.Return, ast.If):
                 for name, value in bound_by(statement.node):
                     self.bindings[name].append(Binding(value, statement.scope, statement.first))
+        self._scoped: dict[str, dict[Scope, list[Binding]]] = {}
+        self._found: dict[tuple[str, Scope], list[Binding]] = {}
         self._steps = 0
+        self._followed: dict[Binding, set[str]] = {}
 
     def meanings(self, node: ast.expr, scope: Scope) -> set[str]:
         """Give dotted names, in which `()` stands for the result of a call."""
-        self._steps = 0
+        self._steps, self._followed = 0, {}
         return self._meanings(node, scope)
 
     def strings(self, nodes: Iterable[ast.AST], scope: Scope) -> list[str]:
@@ -110,18 +113,30 @@ class Names:
 
     def _bound(self, name: str, scope: Scope) -> list[Binding]:
         """Find a name's bindings in the nearest scope with any. `self.x` may be set anywhere."""
-        bindings = self.bindings.get(name, [])
-        if "." in name:
-            return bindings[:_MOST_BINDINGS]
-        at: Scope | None = scope
-        while at:
-            own = [b for b in bindings if b.scope is at] if at is scope or not at.is_class else []
-            default = _parameter(at, name)
-            if own or default:
-                return [*own[: _MOST_BINDINGS - 2], *own[_MOST_BINDINGS - 2 :][-2:], *default]
-            at = at.parent
-        # A function may have bound it with `global`.
-        return [b for b in bindings if isinstance(b.value, str)][:_MOST_BINDINGS]
+        if (name, scope) not in self._found:
+            own = self._by_scope(name)
+            bound = self.bindings.get(name, []) if "." in name else []
+            at: Scope | None = scope
+            while at and not bound:
+                bound = own.get(at, []) if at is scope or not at.is_class else []
+                if at.parent:
+                    given = (value for each, value in defaults(at.arguments) if each == name)
+                    bound = [*bound, *(Binding(value, at.parent, 0) for value in given)]
+                at = at.parent
+            # A function may have imported it under `global`.
+            bound = bound or [
+                b for each in own.values() for b in each[:1] if isinstance(b.value, str)
+            ]
+            half = _MOST_BINDINGS // 2
+            self._found[name, scope] = [*bound[:half], *bound[half:][-half:]]
+        return self._found[name, scope]
+
+    def _by_scope(self, name: str) -> dict[Scope, list[Binding]]:
+        if name not in self._scoped:
+            self._scoped[name] = defaultdict(list)
+            for binding in self.bindings.get(name, ()):
+                self._scoped[name][binding.scope].append(binding)
+        return self._scoped[name]
 
     def _meanings(self, node: ast.expr, scope: Scope) -> set[str]:
         self._steps += 1
@@ -158,9 +173,14 @@ class Names:
 
     def _of_bindings(self, bindings: list[Binding]) -> set[str]:
         found: set[str] = set()
-        for value, scope, _ in bindings:
-            if value:
-                found |= {plain(value)} if isinstance(value, str) else self._meanings(value, scope)
+        for binding in bindings:
+            value, scope, _ = binding
+            if isinstance(value, ast.expr) and binding not in self._followed:
+                self._followed[binding] = set()  # Names may stand for each other.
+                self._followed[binding] = self._meanings(value, scope)
+            found |= (
+                {plain(value)} if isinstance(value, str) else self._followed.get(binding, set())
+            )
         return found
 
     def _member(self, owner: ast.expr, name: str, scope: Scope) -> set[str]:
@@ -223,13 +243,13 @@ def _item(owner: str, key: str) -> str:
     )
 
 
-def _parameter(scope: Scope, name: str) -> list[Binding]:
-    """Bind a parameter to its default, or to nothing known."""
-    if not (arguments := scope.arguments) or not scope.parent:
-        return []
-    ordered = [*arguments.posonlyargs, *arguments.args][::-1]
-    pairs = [
-        *zip_longest(ordered, arguments.defaults[::-1]),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return [Binding(value, scope.parent, 0) for each, value in pairs if each and each.arg == name]
+def defaults(node: ast.AST | None) -> Iterator[tuple[str, ast.expr | None]]:
+    """List a function's parameters, each with its default if it has one."""
+    arguments = getattr(node, "args", None) if isinstance(node, ast.stmt) else node
+    if isinstance(arguments, ast.arguments):
+        ordered = [*arguments.posonlyargs, *arguments.args][::-1]
+        for each, value in (
+            *zip_longest(ordered, arguments.defaults[::-1]),
+            *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+        ):
+            yield each.arg, value

@@ -13,7 +13,7 @@ from hunkwise.changes.python import capabilities
 from hunkwise.changes.python.capabilities import capability_of
 from hunkwise.changes.python.mentions import Mentions
 from hunkwise.changes.python.model import Capability, Disguise, Hiding, Use
-from hunkwise.changes.python.names import Names, bound_by, dotted, plain
+from hunkwise.changes.python.names import Names, bound_by, defaults, dotted, plain
 from hunkwise.changes.python.statements import Scope, Statement, parts
 from hunkwise.lazy import regex
 
@@ -55,8 +55,7 @@ class Finder:
 
     def _notable(self) -> list[Statement]:
         """Find the statements that name a module of note, or whatever such a one was bound to."""
-        wanted = {word for word in self._mentions.words if capabilities.ROOT.fullmatch(word)}
-        wanted |= capabilities.READERS if self._reads_keys else set()
+        wanted = capabilities.words_of_note(self._mentions.words)
         for name, bindings in self._names.bindings.items():
             imported = (b.value for b in bindings if isinstance(b.value, str))
             if any(map(_may_lead_on, imported)):
@@ -68,7 +67,7 @@ class Finder:
             wanted = {
                 name.rpartition(".")[2]
                 for statement in fresh
-                for name, value in bound_by(statement.node)
+                for name, value in (*bound_by(statement.node), *defaults(statement.node))
                 if isinstance(value, ast.expr)
                 and any(map(_may_lead_on, self._names.meanings(value, statement.scope)))
             }
