@@ -4,6 +4,7 @@ It downloads some published wheels, and needs git, unzip, patch and wiggle. Argu
 by name.
 """
 
+import ast
 import compileall
 import os
 import shlex
@@ -13,17 +14,22 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from unittest import mock
 
-from bench import inputs, refreshing
+from bench import behaviour, inputs, refreshing
 from bench.measuring import HUNKWISE, Cost, Server, costs, medians
 
 from hunkwise.changes.content import content_of
 from hunkwise.changes.diff import comparison, writer
+from hunkwise.changes.memo import Memo
+from hunkwise.changes.python.files import python_files
+from hunkwise.changes.python.reader import READER
+from hunkwise.changes.signals.behaviour import Behaviour
 from hunkwise.settings import Limits
 from hunkwise.sources.archives.wheel import Wheel
 from hunkwise.sources.evidence import FilePair
+from hunkwise.syntax.model import Side
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
@@ -154,6 +160,32 @@ def commits() -> Iterator[Row]:
         yield _ratio(work, ours.seconds, "`git log -p`", git.seconds, 3)
 
 
+def python() -> Iterator[Row]:
+    analyses = [behaviour.compared(*pair) for pair in inputs.sample_pairs()]
+    changesets = [analysis.changesets[0] for analysis in analyses]
+    sources = [
+        source
+        for changes in changesets
+        for file in python_files(changes, Memo())
+        for source in content_of(cast(FilePair, changes.wheels), file.change)
+        if source
+    ]
+
+    def analyse() -> None:
+        READER.forget()
+        for changes in changesets:
+            Behaviour(changes, Memo())
+            for file in python_files(changes, Memo()):
+                file.read(Side.OLD)
+
+    def parse() -> None:
+        for source in sources:
+            ast.parse(source)
+
+    ours, bare = medians(analyse, parse, rounds=5)
+    yield _ratio(f"Reading {len(sources)} Python files", ours, "`ast.parse`", bare, 1.5)
+
+
 def line_diff() -> Iterator[Row]:
     pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
@@ -234,7 +266,18 @@ def _beside(work: str, counts: dict[str, list[int]]) -> Row:
     return Row(work, ours, "; ".join(f"{tool}: {cell}" for tool, cell in cells.items()), "")
 
 
-GROUPS = (large, editing, starting, wheels, commits, line_diff, scaling, applying, refreshes)
+GROUPS = (
+    large,
+    editing,
+    starting,
+    wheels,
+    commits,
+    python,
+    line_diff,
+    scaling,
+    applying,
+    refreshes,
+)
 
 
 def main(names: list[str]) -> None:

@@ -71,15 +71,40 @@ _DECODERS = {
     "zlib|gzip|bz2|lzma": "decompress",
     "codecs": "decode",
 }
-_HELPERS = "getattr|vars|globals|__import__|__builtins__|builtins|sys|functools|six"
+_COMMON = frozenset(
+    [
+        "bytes",
+        "bytearray",
+        "types",
+        "code",
+        "commands",
+        "http",
+        "asyncio",
+        "anyio",
+        "trio",
+        "numpy",
+        "pandas",
+        "yaml",
+        "ssl",
+        "dns",
+    ]
+)
+"""Searching for these would find much else. `_RARE` has the words that their calls need."""
+_RARE = (
+    "fromhex|CodeType|interact|Interactive(Console|Interpreter)|get(status)?output|HTTPS?Connection"
+    r"|\w*HTTPServer|open_(connection|process)|start_server|create_subprocess_\w+|run_process"
+    "|ctypeslib|read_pickle|unsafe_load(_all)?|get_server_certificate|resolver"
+    "|__import__|__builtins__|builtins|modules|globals"
+)
 
 _PATTERNS = {
     capability: regex("|".join(rf"(?:{m})\.(?:{c})" if c else m for m, c in calls.items()))
     for capability, calls in _CALLS.items()
 }
 DECODER = regex("|".join(rf"(?:{module})\.(?:{calls})" for module, calls in _DECODERS.items()))
-ROOT = regex("|".join([*(m for calls in (*_CALLS.values(), _DECODERS) for m in calls), _HELPERS]))
-"""The first part of any name that can lead to one of these."""
+_MODULES = [m for calls in (*_CALLS.values(), _DECODERS) for key in calls for m in key.split("|")]
+_OF_NOTE = regex("|".join([*(module for module in _MODULES if module not in _COMMON), _RARE]))
+"""A word that a call of note, or the import or alias that leads to it, must have."""
 COMPUTED = regex(r"(?:(?:os|subprocess|socket|pickle|marshal|ctypes)\.)?\*")
 """A built-in, or a function of one of these modules, whose name the source does not give."""
 ENVIRONMENT = frozenset({"os.environ", "os.environb"})
@@ -141,7 +166,12 @@ def capability_of(name: str) -> Capability | None:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
 
 
+@lru_cache(maxsize=1 << 16)
+def is_of_note(word: str) -> bool:
+    return bool(_OF_NOTE.fullmatch(word))
+
+
 def words_of_note(words: set[str]) -> set[str]:
     """Pick, of a file's words, those that a call of note must start from."""
     readers = words & READERS if words & KEY_WORDS else ()
-    return {*filter(ROOT.fullmatch, words), *readers}
+    return {*filter(is_of_note, words), *readers}

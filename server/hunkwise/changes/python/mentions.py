@@ -9,6 +9,7 @@ from collections.abc import Iterator, Set
 from operator import attrgetter
 
 from hunkwise.changes.python.statements import Statement
+from hunkwise.lazy import lazy
 
 _SPACED = bytes(
     byte if chr(byte) in f"{string.ascii_letters}{string.digits}_\n" or byte > 127 else 32
@@ -23,10 +24,15 @@ class Mentions:
 
     def __init__(self, source: str, statements: list[Statement]) -> None:
         plain = source if source.isascii() else unicodedata.normalize("NFKC", source)
+        plain = plain.replace("os.path.", "os_path.")  # The commonest use, and of no note.
         spaced = plain.encode(errors="replace").translate(_SPACED).decode()
         self._spaced = f" {spaced} ".replace("\n", " \n ")
         self.words = set(self._spaced.split())
-        self._statements = sorted(statements, key=attrgetter("first", "last"))
+        self._unsorted = statements
+
+    @lazy
+    def _statements(self) -> list[Statement]:
+        return sorted(self._unsorted, key=attrgetter("first", "last"))
 
     def of(self, words: Set[str]) -> list[Statement]:
         found: dict[Statement, None] = {}

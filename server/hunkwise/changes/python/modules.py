@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 
 from hunkwise.changes.python import hiding, lexing, scanning, statements
@@ -19,6 +21,19 @@ LARGEST_SCANNED = 8 << 20
 _SLOW_CODECS = ("idna", "punycode")
 
 
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """The collector would go over a syntax tree again and again, and find nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+@_not_collecting()
 def read_file(data: bytes, why_not_parse: str = "") -> Module:
     """Read a whole file. One that cannot be parsed is scanned by tokens."""
     stored = from_bytes(data[:LARGEST_SCANNED]).removeprefix("\ufeff")

@@ -24,6 +24,8 @@ _IMPORTERS = {"__import__", "importlib.__import__", "importlib.import_module"}
 _COPIES = regex(
     r"^(?:.*\.(?:_vendor|vendored|vendor|extern)\.)?(?:six\.moves\.|(?:__)?builtins?(?:__)?\.)?"
 )
+_THROUGH = regex(r"^[\w.]+\._?(?=os(?:\.|$))")
+_PASSED_ON = {"os", "subprocess", "socket", "pickle", "ctypes", "requests", "httplib", "urllib"}
 
 
 class Binding(NamedTuple):
@@ -50,7 +52,9 @@ def bound_by(node: ast.AST) -> Iterator[tuple[str, ast.expr | str | None]]:
             yield node.name, None
         case ast.ImportFrom():
             module = "." * node.level + (node.module or "")
-            yield from ((each.asname or each.name, f"{module}.{each.name}") for each in node.names)
+            yield from (
+                (each.asname or each.name, _imported(module, each.name)) for each in node.names
+            )
         case ast.Import():
             for each in node.names:
                 top = each.name.partition(".")[0]
@@ -229,7 +233,12 @@ class Names:
 
 def plain(name: str) -> str:
     """Drop what only says where a copy of a module comes from."""
-    return _COPIES.sub("", name, count=1)
+    return _COPIES.sub("", _THROUGH.sub("", name, count=1), count=1)
+
+
+def _imported(module: str, name: str) -> str:
+    """Take a well-known module for itself, also where another passes it on or wraps it."""
+    return name if name in _PASSED_ON and module != name else f"{module}.{name}"
 
 
 def _item(owner: str, key: str) -> str:

@@ -39,12 +39,15 @@ class Reader:
             is_large = len(data) > _LARGEST_AT_ONCE
             found = self.elsewhere(data) if self.elsewhere and is_large else read_file(data)
             if len(self._known) >= _MOST_KEPT:
-                self._known.clear()
+                self.forget()
             self._known[key] = found
         try:
             return found if isinstance(found, Module) else found.result(self._time_left)
         except TimeoutError:
             raise StillReading from None
+
+    def forget(self) -> None:
+        self._known.clear()
 
     def check_patience(self) -> None:
         if self._time_left == 0:

@@ -16,6 +16,7 @@ from hunkwise.changes.python.statements import PARSE_FAILURES, Scope, Statement,
 from hunkwise.lazy import regex
 
 _ROUNDS = 4
+_DEEPEST = 100
 _MOST_PARSED = 30_000
 _WORD = regex(r"[^\W\d]\w*")
 _TARGETS = regex(r"^(?:for )?([\w., ]+)(?::[^=\n]+)?(?:\+?=(?!=)| in )|\bas (\w+)")
@@ -55,6 +56,8 @@ def _lines(pieces: list[Piece]) -> Iterator[_Line]:
             _, scope, is_idle = blocks[-1]
             if not code.startswith((">>>", "... ")):
                 yield _Line(code, piece.line + above, scope, is_idle)
+            if len(blocks) > _DEEPEST:
+                continue
             if found := _DEFINITION.match(code):
                 blocks.append((indent, Scope(found[2], scope, found[1] == "class"), is_idle))
             elif code.rstrip().endswith(":"):
@@ -97,6 +100,8 @@ def _of_note(lines: list[_Line]) -> list[_Line]:
 def _bound(line: _Line) -> set[str]:
     if found := _DEFINITION.match(line.code):
         return {found[2]}
+    if line.code.startswith(("import ", "from ")):
+        return set(_WORD.findall(line.code))
     targets = (text for found in _TARGETS.findall(line.code[:500]) for text in found)
     return set(_WORD.findall(" ".join(targets))) - {"self"}
 

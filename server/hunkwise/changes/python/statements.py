@@ -13,6 +13,11 @@ _FILE_NAME = "<under review>"
 _PARSING = threading.Lock()
 """Python 3.11 keeps one count of the parser's depth for all threads."""
 _BODIES = ("body", "orelse", "finalbody", "handlers", "cases")
+_COMPOUND = {
+    kind
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and not set(_BODIES).isdisjoint(getattr(kind, "_fields", ()))
+}
 
 warnings.filterwarnings("ignore", module=_FILE_NAME)
 
@@ -29,11 +34,12 @@ class Scope:
     def __init__(self, name: str = "", parent: Scope | None = None, is_class: bool = False) -> None:
         self.name, self.parent, self.is_class = name, parent, is_class
         self.dotted: str = f"{parent.dotted}.{name}".lstrip(".") if parent else ""
-        self.function: Scope | None = (
-            self if parent and not is_class else parent and parent.function
-        )
-        """The innermost function, whose call it takes to run this."""
         self.arguments: ast.arguments | None = None
+
+    @property
+    def function(self) -> Scope | None:
+        """The innermost function, whose call it takes to run this."""
+        return self.parent and (self.parent.function if self.is_class else self)
 
 
 class Statement:
@@ -65,7 +71,7 @@ def of_tree(tree: ast.Module) -> list[Statement]:
     while pending:
         body, scope, is_idle = pending.pop()
         for node in body:
-            if not hasattr(node, "body") and not isinstance(node, ast.Match):
+            if type(node) not in _COMPOUND:
                 statements.append(
                     Statement(node, node.lineno, node.end_lineno or 0, scope, is_idle)
                 )

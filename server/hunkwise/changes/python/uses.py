@@ -15,7 +15,7 @@ from hunkwise.changes.python.mentions import Mentions
 from hunkwise.changes.python.model import Capability, Disguise, Hiding, Use
 from hunkwise.changes.python.names import Names, bound_by, defaults, dotted, plain
 from hunkwise.changes.python.statements import Scope, Statement, parts
-from hunkwise.lazy import regex
+from hunkwise.lazy import lazy, regex
 
 _MOST_ROUNDS = 8
 _MOST_USES = 2000
@@ -29,7 +29,7 @@ _ONLY_LOOKS = regex(r"isinstance|issubclass|hasattr|callable|len|.*\bpatch\b.*|.
 class Finder:
     def __init__(self, statements: list[Statement], mentions: Mentions) -> None:
         self._mentions = mentions
-        self._names = Names(statements)
+        self._statements = statements
         self._found: list[tuple[Use, Statement, bool]] = []
         self.literals: list[Hiding] = []
         """The long literals that are decoded."""
@@ -37,6 +37,10 @@ class Finder:
         for statement in self._notable():
             if len(self._found) < _MOST_USES:
                 self._walk(statement)
+
+    @lazy
+    def _names(self) -> Names:
+        return Names(self._statements)
 
     @property
     def uses(self) -> list[Use]:
@@ -56,22 +60,23 @@ class Finder:
     def _notable(self) -> list[Statement]:
         """Find the statements that name a module of note, or whatever such a one was bound to."""
         wanted = capabilities.words_of_note(self._mentions.words)
-        for name, bindings in self._names.bindings.items():
-            imported = (b.value for b in bindings if isinstance(b.value, str))
-            if any(map(_may_lead_on, imported)):
-                wanted |= self._mentions.words if name == "*" else {name}
         found: dict[Statement, None] = {}
         for _ in range(_MOST_ROUNDS):
             fresh = [s for s in self._mentions.of(wanted) if s not in found]
             found |= dict.fromkeys(fresh)
-            wanted = {
-                name.rpartition(".")[2]
-                for statement in fresh
-                for name, value in (*bound_by(statement.node), *defaults(statement.node))
+            wanted = {name for statement in fresh for name in self._aliases(statement)}
+            wanted = self._mentions.words if "*" in wanted else wanted
+        return [each for each in found if not isinstance(each.node, ast.Import | ast.ImportFrom)]
+
+    def _aliases(self, statement: Statement) -> Iterator[str]:
+        for name, value in (*bound_by(statement.node), *defaults(statement.node)):
+            meanings = (
+                self._names.meanings(value, statement.scope)
                 if isinstance(value, ast.expr)
-                and any(map(_may_lead_on, self._names.meanings(value, statement.scope)))
-            }
-        return list(found)
+                else {value or ""}
+            )
+            if any(map(_may_lead_on, meanings)):
+                yield name.rpartition(".")[2]
 
     def _walk(self, statement: Statement) -> None:
         for node, is_put_off in _expressions(statement):
@@ -199,10 +204,9 @@ def _expressions(statement: Statement) -> Iterator[tuple[ast.AST, bool]]:
 def _may_lead_on(name: str) -> bool:
     """Tell a module of note, and a thing in one that is or makes a call of note, from the rest."""
     name = plain(name)
-    root, _, rest = name.partition(".")
-    if not capabilities.ROOT.fullmatch(root):
+    if name.startswith("os.path") or not any(map(capabilities.is_of_note, re.split(r"\W+", name))):
         return False
-    return "()" not in rest or any(capability_of(f"{name}.{use}") for use in _METHODS)
+    return "()" not in name or any(capability_of(f"{name}.{use}") for use in _METHODS)
 
 
 def _shape(nodes: Iterable[ast.AST]) -> str:

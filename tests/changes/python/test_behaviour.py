@@ -1,0 +1,199 @@
+"""What is new in a change's Python, and where that puts its files. Nothing here is ever run."""
+
+import base64
+import zipfile
+
+import pytest
+
+from support.builders import numbered, wheel, wheels, write
+from support.checks import check, cli, summary
+from support.git import commit, git
+from support.samples import published
+
+RUN = "import subprocess\n\ndef build():\n    subprocess.run(['make'])\n"
+GET = "import requests\nURL = 'https://good.invalid/a'\n\ndef get():\n    requests.get(URL)\n"
+ENCODED = base64.b64encode(b"An inert stand-in. " * 5).decode()
+STAND_INS = {
+    ("capability-added", "network"): "import urllib.request as u;u.urlopen('https://x.invalid')",
+    ("capability-added", "process"): "getattr(__import__('os'),'system')('true')",
+    ("capability-added", "dynamic-code"): "def _f(s):\n exec(s)",
+    ("capability-added", "native-call"): "import ctypes;ctypes.CDLL('libnone.so')",
+    ("capability-added", "credentials"): "import os;_e=dict(os.environ)",
+    ("hidden-code", "whitespace"): "_a=1" + " " * 150 + ";_b=2",
+    ("hidden-code", "lone-cr"): "# Nothing\r_b=2",
+    ("hidden-code", "identifier"): "_\uff42=2",
+    ("hidden-code", "encoded-literal"): f"import base64;_b=base64.b64decode('{ENCODED}')",
+    ("hidden-code", "encoding"): "# coding: utf-7",
+}
+
+
+def messages(report, *kinds):
+    kinds = kinds or ("capability-added", "hidden-code")
+    return [signal["message"] for signal in report["signals"] if signal["kind"] in kinds]
+
+
+def order(report):
+    return [file["path"] for file in sorted(report["files"], key=lambda file: file["rank"])]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ({}, {"a.py": RUN}, "New call starts a process: subprocess.run at a.py:4, in build"),
+        (
+            {"a.py": RUN},
+            {"a.py": RUN + "build()\n"},
+            "Call now reached starts a process: subprocess.run at a.py:4, in build, runs on import",
+        ),
+        (
+            {"a.py": RUN},
+            {"a.py": RUN.replace("make", "curl")},
+            "Changed call starts a process: subprocess.run at a.py:4, in build",
+        ),
+        (
+            {"a.py": RUN},
+            {"a.py": RUN + "    subprocess.run(['make'])\n"},
+            "New call starts a process: subprocess.run at a.py:5, in build",
+        ),
+        (
+            {"a.py": GET},
+            {"a.py": GET.replace("good", "evil")},
+            "Changed call uses the network: requests.get at a.py:5, in get; new host evil.invalid",
+        ),
+        (
+            {"a.py": "from json import loads\nloads(b)\n"},
+            {"a.py": "from pickle import loads\nloads(b)\n"},
+            "New call runs or unpickles code: pickle.loads at a.py:2, runs on import",
+        ),
+        (
+            {"a.txt": RUN},
+            {"a.py": RUN},
+            "New call starts a process: subprocess.run at a.py:4, in build",
+        ),
+        (
+            {},
+            {"a.pth": "../some path\nimport os; os.system('true')\n"},
+            "New call starts a process: os.system at a.pth:2, runs on import",
+        ),
+    ],
+)
+def test_what_is_new(tmp_path, old, new, expected):
+    report = summary(*wheels(tmp_path, old, new))
+    assert (messages(report), report["unknown"]) == ([expected], [])
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        {"a.py": "\n\n" + RUN},
+        {"a.py": "", "b.py": RUN + "x = 1\n"},
+        {"b.py": RUN.replace("build", "make_all")},
+        {"a.py": RUN.replace("])", ", '-j'],\n        check=True)")},
+        {"a.py": "from subprocess import run as go\n\ndef build():\n    go(['make'])\n"},
+    ],
+)
+def test_code_that_only_moved_or_was_edited_is_not_new(tmp_path, new):
+    assert messages(summary(*wheels(tmp_path, {"a.py": RUN}, new))) == []
+
+
+def test_a_file_that_cannot_be_parsed_is_scanned_and_listed(tmp_path):
+    report = summary(*wheels(tmp_path, {}, {"a.py": f"{RUN}x = 1 $ 2\n"}))
+    assert len(messages(report)) == 1
+    assert report["unknown"] == [
+        "a.py was only scanned by tokens: line 5 is not syntax that this Python knows"
+    ]
+
+
+def test_from_a_diff_alone_the_added_lines_tell(tmp_path):
+    old = numbered(30).replace("line ", "x = ") + RUN + "    done()\n"
+    pair = wheels(tmp_path, {"a.py": old}, {"a.py": old + "    os.system(command)\n"})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    [signal] = summary(path)["signals"]
+    assert (signal["subject"], signal["line"], signal["package"]) == ("process", 36, "demo")
+    [finding] = [item for item in check(path).json if item["code"] == "capability-added"]
+    assert path.read_text().split("\n")[finding["line"] - 1] == "+    os.system(command)"
+
+
+@pytest.mark.parametrize("with_repository", [False, True])
+def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_repository):
+    top = "import subprocess as sub\n" + numbered(30).replace("line ", "x = ")
+    commit(tmp_path / "r", {"a.py": top, "big.txt": ""})
+    commit(tmp_path / "r", {"a.py": f"{top}sub.call(c)\neval(c)\n", "big.txt": numbered(99)})
+    path = write(tmp_path, {"x.diff": git(tmp_path / "r", "show").stdout}) / "x.diff"
+    options = ["--repo", tmp_path / "r"] * with_repository
+    report = summary(path, *options)
+    subjects = [signal["subject"] for signal in report["signals"]]
+    assert subjects == ["process"] * with_repository + ["dynamic-code"]
+    assert (order(report), check(path, *options).json) == (["a.py", "big.txt"], [])
+
+
+def test_the_reading_order(tmp_path):
+    old = {"d/same_size.py": "a = 1\n" * 40, "d/grows.py": "", "d/data.txt": "b = 2\n"}
+    old |= {"d/dist/app-0123abcd.js": "1", "d/old_name.py": "c = 3\n", "d/gone.py": "d = 4\n" * 9}
+    new = {"d/same_size.py": "a = 2\n" * 40, "d/grows.py": "a = 'long enough to grow'\n" * 30}
+    new |= {"d/dist/app-4567cdef.js": "2", "d/dist/track-4567cdef.js": "3\n4\n"}
+    new |= {"d/data.py": "b = 2\n", "d/new_name.py": "c = 3\n", "d/later.py": RUN}
+    new |= {"d/now.py": "eval(c)\n", "d/__pycache__/x.cpython-311.pyc": b"\0" * 9}
+    pair = wheel(tmp_path, old), wheel(tmp_path, new, "1.1", metadata="Requires-Dist: extra\n")
+    report = summary(*pair)
+    assert order(report)[:9] == [
+        *("d/now.py", "d/__pycache__/x.cpython-311.pyc", "d/later.py"),
+        *("demo-1.1.dist-info/METADATA", "d/same_size.py", "d/grows.py", "d/gone.py"),
+        *("d/dist/track-4567cdef.js", "d/data.py"),
+    ]
+    groups = {file["path"]: file["group"] for file in report["files"]}
+    assert [groups[f"d/{name}"] for name in ("now.py", "new_name.py", "dist/app-4567cdef.js")] == [
+        *("New", "Moved", "Generated")
+    ]
+    for form in ("text", "markdown"):
+        everything = cli("summary", *pair, "--all", "--format", form).out
+        assert all(path.rpartition("/")[2] in everything for path in groups), form
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (
+            "Author-email: A <a@one.invalid>",
+            "Author-email: A <a@two.invalid>",
+            ["The author's or maintainer's address: a@one.invalid → a@two.invalid"],
+        ),
+        (
+            "Home-page: https://forge.invalid/ann/demo",
+            "Project-URL: Home, https://forge.invalid/bob/demo",
+            ["The project's URLs: forge.invalid/ann/demo → forge.invalid/bob/demo"],
+        ),
+        ("Author-email: a@one.invalid", "Maintainer-email: Ann <A@one.invalid>", []),
+        (
+            "Home-page: http://www.forge.invalid/ann/demo/",
+            "Project-URL: Bugs, https://forge.invalid/ann/demo/issues",
+            [],
+        ),
+        ("Download-URL: https://d.invalid/v1.0/", "Download-URL: https://d.invalid/v1.1/", []),
+    ],
+)
+def test_the_owner(tmp_path, old, new, expected):
+    pair = (wheel(tmp_path, {}, v, metadata=f"{m}\n") for v, m in (("1.0", old), ("1.1", new)))
+    assert messages(summary(*pair), "owner-changed") == expected
+
+
+@pytest.mark.network
+@pytest.mark.parametrize("kind", STAND_INS, ids="-".join)
+@pytest.mark.parametrize(
+    ("name", "versions", "path"),
+    [
+        ("werkzeug", ("2.3.0", "2.3.7"), "werkzeug/user_agent.py"),
+        ("pytest", ("8.3.1", "8.3.5"), "_pytest/timing.py"),
+    ],
+)
+def test_a_stand_in_at_an_unchanged_size_is_read_first(tmp_path, kind, name, versions, path):
+    old, new = (published(name, version) for version in versions)
+    with zipfile.ZipFile(new) as archive:
+        files = {m: archive.read(m) for m in archive.namelist() if ".dist-info/" not in m}
+        metadata = archive.read(f"{name}-{versions[1]}.dist-info/METADATA").decode()
+    planted = f"{STAND_INS[kind]}\n".encode()
+    files[path] = planted + b"#" * (len(files[path]) - len(planted) - 1) + b"\n"
+    fields = metadata.split("\n", 3)[3]
+    report = summary(old, wheel(tmp_path, files, versions[1], name, fields))
+    assert kind in [(s["kind"], s["subject"]) for s in report["signals"] if s["path"] == path]
+    assert path in order(report)[:3]
