@@ -13,7 +13,8 @@ from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.summary_text import text_lines
 from hunkwise.cli.terminal import complain, progress
-from hunkwise.ide.overview import as_markdown, overview
+from hunkwise.ide.overview import overview
+from hunkwise.ide.overview_markdown import as_markdown
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.rules.patch_status import judge_patch

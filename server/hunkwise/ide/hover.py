@@ -15,7 +15,8 @@ from hunkwise.ide import series
 from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
 from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
-from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
+from hunkwise.ide.overview import overview
+from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
 from hunkwise.sources.evidence import Origin

@@ -19,10 +19,8 @@ from hunkwise.syntax.model import Commit, Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.wording import (
     clip,
-    code,
     count,
     escape_unprintable,
-    markdown,
     short_size,
     size_change,
 )
@@ -213,50 +211,3 @@ def collapsed_line(group: Group, entries: list[Entry]) -> str:
     largest = max((entry.change for entry in entries), key=lambda change: change.new_size or 0)
     size = f" ({short_size(largest.new_size)})" if largest.new_size else ""
     return escape_unprintable(f"{line}; {largest.path} is a copy of {largest.old_path}{size}")
-
-
-def as_markdown(glance: Overview, most_files: int | None = None) -> str:
-    """Without a heading. `most_files` limits each group."""
-    blocks = [markdown(glance.totals) + ".", glance.verdicts and markdown(glance.verdicts) + "."]
-    blocks.append(origins_in_markdown(glance.origins))
-    if glance.signals or glance.unknowns:
-        lines = glance.headlines
-        blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
-    for listing in glance.listings:
-        blocks += [listing.label and f"## {markdown(listing.label)}", sentence(listing.state)]
-        blocks += _groups_in_markdown(listing.groups, most_files)
-    return "\n\n".join(filter(None, blocks))
-
-
-def sentence(state: str) -> str:
-    """Give a commit's state as a paragraph of Markdown."""
-    return state and f"{markdown(state[0].upper() + state[1:])}."
-
-
-def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int | None) -> Iterator[str]:
-    for group, entries in groups.items():
-        if not group.collapsed:
-            items = [_markdown_item(entry.change) for entry in entries[:most_files]]
-            if len(items) < len(entries):
-                items.append(f"- … and {len(entries) - len(items):,} more")
-            yield from (f"**{group}** ({len(entries):,})", "\n".join(items))
-    collapsed = [
-        f"- {markdown(collapsed_line(group, entries))}"
-        for group, entries in groups.items()
-        if group.collapsed
-    ]
-    yield from ("**Collapsed**", "\n".join(collapsed)) if collapsed else ()
-
-
-def origins_in_markdown(origins: list[Origin]) -> str:
-    return "\n".join(
-        f"- {origin.kind.capitalize()} {code(str(origin.location))}"
-        + (f", sha256 {code(origin.sha256)}" if origin.sha256 else "")
-        + (f": {origin.reach}" if origin.reach else "")
-        for origin in origins
-    )
-
-
-def _markdown_item(change: FileChange) -> str:
-    notes = filter(None, [measure(change), "" if change.shown else "not shown"])
-    return f"- {code(name_of(change))} {', '.join(notes)}".rstrip()

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 
 from hunkwise.changes.model import Verdict
-from hunkwise.ide.overview import Listing, name_of, origins_in_markdown, overview, sentence
+from hunkwise.ide.overview import Listing, name_of, overview
+from hunkwise.ide.overview_markdown import origins_in_markdown, sentence
 from hunkwise.ide.review.review import Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.lines import line_at
