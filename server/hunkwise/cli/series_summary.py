@@ -13,9 +13,12 @@ from hunkwise.cli import inputs
 from hunkwise.cli.series import PatchLine, Target, in_series_order
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.terminal import inert, progress
+from hunkwise.ide.export.page import Item, Part, Topic, page
+from hunkwise.ide.export.prose import plain
+from hunkwise.ide.export.summary import THE_REST
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
-from hunkwise.rules.patch_status import judge_patch
+from hunkwise.rules.patch_status import PatchStatus, judge_patch
 from hunkwise.rules.series import MISSING_PATCH, judge_flaw
 from hunkwise.rules.series import RULES as SERIES_RULES
 from hunkwise.settings import Settings
@@ -24,10 +27,11 @@ from hunkwise.sources.files import SourceError
 from hunkwise.sources.listing import is_series
 from hunkwise.sources.watch import Shared
 from hunkwise.syntax.document import Kind
-from hunkwise.wording import code, count, markdown
+from hunkwise.wording import code, count
 
 _UNTOLD = {rule.name for rule in SERIES_RULES} - {MISSING_PATCH.name}
 """What the line of a patch does not say."""
+_ACCEPTED = (PatchStatus.APPLIES, PatchStatus.OFFSET)
 
 
 def takes(name: str) -> bool:
@@ -54,11 +58,24 @@ def run(options: Namespace) -> int:
     if errors:
         notes.append(f"{count(errors.total(), 'error')} ({', '.join(errors)}); run hunkwise check")
     if options.format == "markdown":
-        items = [f"- {code(path)}: {markdown(str(j or 'not checked'))}" for path, j in lines]
-        print(f"# {title}", "\n".join(items), *map(markdown, notes), sep="\n\n")
+        print(_in_markdown(title, lines, notes), end="")
     else:
         print(title, *(f"  {line}" for line in lines), *map(inert, notes), sep="\n")
     return 0
+
+
+def _in_markdown(title: str, lines: list[PatchLine], notes: list[str]) -> str:
+    patches = [
+        Item(
+            f"{code(path)}: {plain(str(judgement or 'not checked'))}",
+            Topic.FAILING if judgement and judgement.status not in _ACCEPTED else Topic.PATCH,
+        )
+        for path, judgement in lines
+    ]
+    problems = [Item(plain(note), Topic.PROBLEM) for note in notes]
+    return page(
+        [f"# {title}"], [Part("", patches), Part("**Notes**" * bool(notes), problems)], THE_REST
+    )
 
 
 def _read(options: Namespace) -> tuple[list[Analysis], list[PatchLine]]:

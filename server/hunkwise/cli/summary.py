@@ -13,8 +13,8 @@ from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.summary_text import text_lines
 from hunkwise.cli.terminal import complain, progress
+from hunkwise.ide.export.summary import summary
 from hunkwise.ide.overview import overview
-from hunkwise.ide.overview_markdown import as_markdown
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Severity
 from hunkwise.rules.patch_status import judge_patch
@@ -23,7 +23,7 @@ from hunkwise.sources import resolve
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.document import Kind
-from hunkwise.wording import count, markdown
+from hunkwise.wording import count
 
 
 def run(options: Namespace) -> int:
@@ -51,9 +51,7 @@ def run(options: Namespace) -> int:
             0, f"{opening} ({causes}), so this may be untrue; run hunkwise check"
         )
     if options.format == "markdown":
-        print(f"# {markdown(glance.title or 'Changes')}\n\n{as_markdown(glance)}")
-        for patch in patches:
-            print(f"\n{markdown(str(patch))}")
+        print(summary(analysis, glance, list(map(str, patches))), end="")
     else:
         print(*patches, *text_lines(glance, options.all), sep="\n")
     return 0

@@ -1,4 +1,4 @@
-"""An overview in Markdown."""
+"""An overview in Markdown, as a hover shows it."""
 
 from __future__ import annotations
 
@@ -11,28 +11,23 @@ from hunkwise.sources.evidence import Origin
 from hunkwise.wording import code, markdown
 
 
-def as_markdown(glance: Overview, most_files: int | None = None) -> str:
+def as_markdown(glance: Overview, most_files: int) -> str:
     """Without a heading. `most_files` limits each group."""
     blocks = [markdown(glance.totals) + ".", glance.verdicts and markdown(glance.verdicts) + "."]
     blocks.append(origins_in_markdown(glance.origins))
     if glance.signals or glance.unknowns:
         lines = glance.headlines
         blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
-    for listing in glance.listings:
-        blocks += [listing.label and f"## {markdown(listing.label)}", sentence(listing.state)]
-        blocks += _groups_in_markdown(listing.groups, most_files)
+    for _, state, groups in glance.listings:
+        blocks.append(state and f"{markdown(state[0].upper() + state[1:])}.")
+        blocks += _groups_in_markdown(groups, most_files)
     return "\n\n".join(filter(None, blocks))
 
 
-def sentence(state: str) -> str:
-    """Give a commit's state as a paragraph of Markdown."""
-    return state and f"{markdown(state[0].upper() + state[1:])}."
-
-
-def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int | None) -> Iterator[str]:
+def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int) -> Iterator[str]:
     for group, entries in groups.items():
         if not group.collapsed:
-            items = [_markdown_item(entry.change) for entry in entries[:most_files]]
+            items = [f"- {file_in_markdown(entry.change)}" for entry in entries[:most_files]]
             if len(items) < len(entries):
                 items.append(f"- … and {len(entries) - len(items):,} more")
             yield from (f"**{group}** ({len(entries):,})", "\n".join(items))
@@ -45,14 +40,17 @@ def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int | None
 
 
 def origins_in_markdown(origins: list[Origin]) -> str:
-    return "\n".join(
-        f"- {origin.kind.capitalize()} {code(str(origin.location))}"
+    return "\n".join(f"- {origin_in_markdown(origin, str(origin.location))}" for origin in origins)
+
+
+def origin_in_markdown(origin: Origin, name: str) -> str:
+    return (
+        f"{origin.kind.capitalize()} {code(name)}"
         + (f", sha256 {code(origin.sha256)}" if origin.sha256 else "")
         + (f": {origin.reach}" if origin.reach else "")
-        for origin in origins
     )
 
 
-def _markdown_item(change: FileChange) -> str:
+def file_in_markdown(change: FileChange) -> str:
     notes = filter(None, [measure(change), "" if change.shown else "not shown"])
-    return f"- {code(name_of(change))} {', '.join(notes)}".rstrip()
+    return f"{code(name_of(change))} {', '.join(notes)}".rstrip()

@@ -1,0 +1,1 @@
+"""A review or a summary, written out for other people to read. Nothing here sends anything."""
