@@ -1,5 +1,7 @@
 """Marks and notes, as a client sets and reads them."""
 
+from datetime import date
+
 from support.client import position
 
 
@@ -19,3 +21,12 @@ def note(server, uri, line, text, last=None):
 
 def notes(server, uri):
     return [(note["text"], note["line"]) for note in server.command("notes", uri=uri)]
+
+
+def exported(server, uri, form, **arguments):
+    """The texts of an export by their names, with today's date spelled out as TODAY."""
+    days = [date.today()]
+    files = server.command("exportReview", uri=uri, format=form, **arguments)["files"]
+    for day in [*days, date.today()]:
+        files = [file | {"text": file["text"].replace(str(day), "TODAY")} for file in files]
+    return {file["name"]: file["text"] for file in files}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from textwrap import fill
 
@@ -36,7 +37,8 @@ def as_mail(submission: Submission) -> Export:
     document = review.analysis.document
     scopes = line_ranges(document)
     homes = [entry.line for entry in review.entries] + [placed.home for placed in review.notes]
-    answered = sorted({review.scope_at(line) for line in homes}, key=scopes.index) or scopes[:1]
+    starts = [scope.start for scope in scopes]
+    answered = [scopes[at] for at in sorted({bisect(starts, line) - 1 for line in homes or [0]})]
     files, headers = [], []
     for number, lines in enumerate(answered, 1):
         changeset = document.locate(lines.stop - 1).changeset
@@ -94,7 +96,8 @@ def _body(submission: Submission, lines: range) -> Iterator[str]:
 
 def _decision(submission: Submission, lines: range) -> Iterator[str]:
     if submission.decision is Decision.REQUEST_CHANGES:
-        yield "I request changes before this is merged."
+        is_series = len(submission.review.analysis.parts) > 1
+        yield f"I request changes to this {'series' if is_series else 'patch'}."
     elif submission.decision is Decision.APPROVE:
         if passed := reservations(submission, lines):
             yield fill(f"Approved, but {passed}.", 72)

@@ -1,4 +1,4 @@
-"""The header of a reply. Whatever it takes from the mail is parsed and written anew, never copied."""
+"""The header of a reply. What it takes from the mail is parsed and written anew."""
 
 from __future__ import annotations
 
@@ -63,7 +63,8 @@ def reply_header(text: Text, heading: Commit | None, subject: str, reviewer: str
 
 def _mailboxes(values: list[str]) -> tuple[dict[str, str], list[str]]:
     """Give the usable ones by their address in lower case, and the rest as they were."""
-    usable, unusable = {}, []
+    usable: dict[str, str] = {}
+    unusable = []
     for value in filter(None, values):
         try:
             pairs = getaddresses([value])

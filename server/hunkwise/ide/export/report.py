@@ -88,11 +88,9 @@ def _title(analysis: Analysis, glance: Overview) -> str:
 
 
 def _decision(submission: Submission) -> str:
-    words = f"**{_DECISIONS[submission.decision]}.**"
-    if submission.decision is not Decision.APPROVE:
-        return words
-    passed = reservations(submission, range(len(submission.review.analysis.text)))
-    return f"**Approved, but {passed}.**" if passed else f"{words} All is verified and viewed."
+    everything = range(len(submission.review.analysis.text))
+    passed = submission.decision is Decision.APPROVE and reservations(submission, everything)
+    return f"**{_DECISIONS[submission.decision]}{f', but {passed}' if passed else ''}.**"
 
 
 def _evidence(analysis: Analysis) -> Iterator[str]:
