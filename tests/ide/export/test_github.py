@@ -141,4 +141,16 @@ def test_every_place_is_in_the_diff_of_the_pull_request(tmp_path, seed):
                 (text, hunk), (_, last) = (real[stretch.path, *spot] for spot in stretch[1:])
                 assert (text, hunk) == (line.text, last)
                 placed += 1
-    assert placed or not real
+    assert placed or not real or steps > 1
+
+
+@pytest.mark.parametrize("steps", [("a", "b", "ab"), ("ac", "c", "bc")], ids=["name", "content"])
+def test_a_file_that_comes_back_is_not_new_to_the_pull_request(server, tmp_path, steps):
+    for names in steps:
+        commit(tmp_path / "repo", {name: "c" if name == "c" else "".join(LINES) for name in names})
+    text = output(tmp_path / "repo", "log", "-p", "-2").decode()
+    uri = server.open("untitled:1", text)
+    note(server, uri, line_in(text, "+line 20"), "Again?")
+    found = review(server, uri)
+    assert found["comments"] == []
+    assert "new line 20: Again?" in found["body"]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 
+from hunkwise.ide.export.file_history import Stretch
 from hunkwise.ide.export.page import GITHUB_LIMIT
 from hunkwise.ide.export.prose import as_written, shortened
-from hunkwise.ide.export.pull_request import PullRequest, Stretch
+from hunkwise.ide.export.pull_request import PullRequest
 from hunkwise.ide.export.report import report
 from hunkwise.ide.export.submission import Export, File, Submission
 from hunkwise.syntax.model import Side
