@@ -55,6 +55,7 @@ def test_an_approval_has_the_counts_of_the_list_of_files(server, tampered):
     decision = text.split("\n")[2]
     assert f"of {listed['total']} changed files, {numbers['contradicted']} contradicted" in decision
     assert f"{listed['total'] - listed['viewed']} not viewed" in decision
+    assert f"{sum(not file['shown'] for file in listed['files'])} not shown" in decision
     assert f"{listed['viewed']} of {listed['total']} viewed" in text
     assert text.count("\n- [") == listed["total"]
 

@@ -59,10 +59,11 @@ def reservations(submission: Submission, lines: range) -> str:
     analysis = review.analysis
     entries = [entry for entry in review.entries if entry.line in lines]
     verdicts = [verdict_of(review, entry) for entry in entries]
+    shown = [v for v, entry in zip(verdicts, entries, strict=True) if entry.change.shown]
     numbers = {
         "contradicted": verdicts.count(Verdict.CONTRADICTED),
-        "not checked": verdicts.count(Verdict.UNCHECKED),
-        "not shown in the diff": sum(not entry.change.shown for entry in entries),
+        "not checked": shown.count(Verdict.UNCHECKED),
+        "not shown in the diff": len(entries) - len(shown),
         "not viewed": sum(not review.has_viewed(entry) for entry in entries),
     }
     files = ", ".join(f"{number:,} {state}" for state, number in numbers.items() if number)
