@@ -39,41 +39,43 @@ def order(report):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ({}, {"a.py": RUN}, "New call starts a process: subprocess.run at a.py:4, in build"),
+        ({}, {"a.py": RUN}, "New call that starts a process: subprocess.run at a.py:4, in build"),
         (
             {"a.py": RUN},
             {"a.py": RUN + "build()\n"},
-            "Call now reached starts a process: subprocess.run at a.py:4, in build, runs on import",
+            "Newly reached call that starts a process: subprocess.run at a.py:4, in build, "
+            "runs on import",
         ),
         (
             {"a.py": RUN},
             {"a.py": RUN.replace("make", "curl")},
-            "Changed call starts a process: subprocess.run at a.py:4, in build",
+            "Changed call that starts a process: subprocess.run at a.py:4, in build",
         ),
         (
             {"a.py": RUN},
             {"a.py": RUN + "    subprocess.run(['make'])\n"},
-            "New call starts a process: subprocess.run at a.py:5, in build",
+            "New call that starts a process: subprocess.run at a.py:5, in build",
         ),
         (
             {"a.py": GET},
             {"a.py": GET.replace("good", "evil")},
-            "Changed call uses the network: requests.get at a.py:5, in get; new host evil.invalid",
+            "Changed call that uses the network: requests.get at a.py:5, in get; "
+            "new host evil.invalid",
         ),
         (
             {"a.py": "from json import loads\nloads(b)\n"},
             {"a.py": "from pickle import loads\nloads(b)\n"},
-            "New call runs or unpickles code: pickle.loads at a.py:2, runs on import",
+            "New call that runs or unpickles code: pickle.loads at a.py:2, runs on import",
         ),
         (
             {"a.txt": RUN},
             {"a.py": RUN},
-            "New call starts a process: subprocess.run at a.py:4, in build",
+            "New call that starts a process: subprocess.run at a.py:4, in build",
         ),
         (
             {},
             {"a.pth": "../some path\nimport os; os.system('true')\n"},
-            "New call starts a process: os.system at a.pth:2, runs on import",
+            "New call that starts a process: os.system at a.pth:2, runs on import",
         ),
     ],
 )
@@ -182,7 +184,7 @@ def test_the_owner(tmp_path, old, new, expected):
 @pytest.mark.parametrize(
     ("name", "versions", "path"),
     [
-        ("werkzeug", ("2.3.0", "2.3.7"), "werkzeug/user_agent.py"),
+        ("click", ("8.1.3", "8.1.7"), "click/_textwrap.py"),
         ("pytest", ("8.3.1", "8.3.5"), "_pytest/timing.py"),
     ],
 )

@@ -169,7 +169,7 @@ def _lead(use: Use, was: Use | None, has_new_host: bool) -> str:
     if not was:
         return "New call"
     if use.on_import and not was.on_import:
-        return "Call now reached"
+        return "Newly reached call"
     return "Changed call" if has_new_host or use.target not in ("", was.target) else ""
 
 
@@ -181,7 +181,7 @@ def _describe(lead: str, use: Use, where: str, hosts: list[str]) -> str:
     )
     inside = f", in {clip(use.function, 80)}" if use.function else ""
     when = ", runs on import" if use.on_import else ""
-    text = f"{lead} {does}: {_spelt(use.name)} at {where}{inside}{when}"
+    text = f"{lead} that {does}: {_spelt(use.name)} at {where}{inside}{when}"
     if hosts:
         more = f" and {len(hosts) - _MOST_HOSTS:,} more" * (len(hosts) > _MOST_HOSTS)
         text += f"; new host{'s' * (len(hosts) > 1)} {', '.join(hosts[:_MOST_HOSTS])}{more}"
