@@ -192,3 +192,30 @@ def test_a_read_only_file_is_reported_and_left(tmp_path):
     result = check(path, "--fix")
     assert (result.status, result.codes, path.read_text()) == (2, ["hunk-count"], BAD)
     assert "read-only" in result.err
+
+
+@pytest.mark.parametrize(
+    "body",
+    [" a\n \n+x\n\n+y\n b\n", " a\n\n+x\n\n+y\n b\n", " a\n \n+x\n+y\n\n b\n"],
+)
+def test_an_extra_empty_line_is_not_taken_for_two_lost_signs(tmp_path, body):
+    root = write(tmp_path / "tree", {"f": "a\n\nb\n"})
+    patch = f"{HEAD}@@ -1,3 +1,5 @@\n{body}"
+    assert fixed(patch, root=root) == patch
+    if " \n" in body:
+        after = fixed(patch, root=root, unsafe=True)
+        assert applied(tmp_path, read_tree(root), after) == {"f": "a\n\nx\ny\nb\n"}
+
+
+def test_a_wrapped_line_does_not_cost_the_file_an_empty_one(tmp_path):
+    patch = f"{HEAD}@@ -1,3 +1,4 @@\n a\n+long\nline\n\n b\n"
+    assert fixed(patch, root=write(tmp_path, {"f": "a\n\nb\n"})) == patch
+
+
+def test_an_addition_to_the_end_of_a_file_may_be_cut_short(tmp_path):
+    patch = f"{HEAD}@@ -1,2 +1,5 @@\n a\n b\n+f() {{\n+  x\n"
+    for options in ({}, {"root": write(tmp_path, {"f": "a\nb\n"})}):
+        assert "cut short" in problems(patch, **options)[0].message
+        assert fixed(patch, **options) == patch
+        whole = patch + "\\ No newline at end of file\n"
+        assert fixed(whole, **options) == whole.replace("1,5", "1,4")

@@ -55,6 +55,7 @@ _ADVICE = {
     Loss.COUNTS: "recount the hunk",
     Loss.SIGNS: "a line has lost its + or -",
     Loss.EMPTY_LINES: "empty context lines are missing",
+    Loss.EXTRA_LINES: "an empty line is not in the file, so remove it or give it a +",
 }
 _LOST = {
     " ": "Context line has lost its leading space; git refuses the patch without it",

@@ -19,6 +19,7 @@ _TITLES = {
     Loss.NO_BREAK_SPACES: "Replace the no-break spaces",
     Loss.SIGNS: "Restore the + or -",
     Loss.EMPTY_LINES: "Restore the empty context",
+    Loss.EXTRA_LINES: "Remove the extra empty lines",
 }
 
 

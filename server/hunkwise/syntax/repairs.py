@@ -11,7 +11,7 @@ from hunkwise.lazy import regex
 from hunkwise.syntax import unified
 from hunkwise.syntax.lines import USUAL_CONTEXT, leading_context, trailing_context
 from hunkwise.syntax.model import Hunk
-from hunkwise.text import Edit, Span, Text
+from hunkwise.text import BLANK, Edit, Span, Text
 
 NO_BREAK_SPACE = "\xa0"
 
@@ -27,6 +27,8 @@ class Loss(Enum):
     SIGNS = auto()
     """Lines lost their `+` or `-`."""
     EMPTY_LINES = auto()
+    EXTRA_LINES = auto()
+    """Empty lines were put in."""
 
 
 class Repair(NamedTuple):
@@ -35,15 +37,19 @@ class Repair(NamedTuple):
     """Where the hunk ends in the document."""
     prefixes: Mapping[int, tuple[int, str]]
     """For some lines, how many characters go from the start, and what comes instead."""
+    dropped: tuple[int, ...] = ()
 
     def edits(self) -> list[Edit]:
-        return [Edit(Span.on(at, 0, width), new) for at, (width, new) in self.prefixes.items()]
+        edits = [Edit(Span.on(at, 0, width), new) for at, (width, new) in self.prefixes.items()]
+        return edits + [Edit(Span(at, 0, at + 1, 0), "") for at in self.dropped]
 
     def alone(self, text: Text, hunk: Hunk) -> tuple[Text, Hunk]:
         """The repaired hunk, in a text of its own."""
         lines = [*text.lines[hunk.line : self.end], ""]
         for at, (width, new) in self.prefixes.items():
             lines[at - hunk.line] = new + lines[at - hunk.line][width:]
+        for at in reversed(self.dropped):
+            del lines[at - hunk.line]
         own = Text.of("\n".join(lines))
         return own, unified.measured(own, hunk._replace(line=0, end=len(own) - 1, fault=None))
 
@@ -102,3 +108,23 @@ def with_empty_lines(text: Text, hunk: Hunk, *, trimmed: bool) -> Iterator[Repai
         if chosen.count(hunk.end) <= max(room, 0):
             prefixes = {at: (0, line * chosen.count(at)) for at in chosen}
             yield Repair(Loss.EMPTY_LINES, hunk.end, prefixes)
+
+
+def without_empty_lines(text: Text, hunk: Hunk) -> Iterator[Repair]:
+    """Take out as many empty lines as both sides have too many."""
+    extra = hunk.old_length - hunk.old_count
+    if not hunk.strays and 0 < extra == hunk.new_length - hunk.new_count:
+        empty = (at for at in range(hunk.body, hunk.end) if text.marks[at] == BLANK)
+        for chosen in combinations(empty, extra):
+            yield Repair(Loss.EXTRA_LINES, hunk.end, {}, chosen)
+
+
+def is_guess(text: Text, repair: Repair) -> bool:
+    """Whether the repair rests on an empty line, which fits any file, so that none bears it out.
+
+    An extra one may be meant as an added line. And one line too many, as from wrapping, has the
+    same counts as a lost `+` with a lost `-`.
+    """
+    signed = {at: new for at, (_, new) in repair.prefixes.items() if new in ("+", "-")}
+    has_both = len(set(signed.values())) == 2
+    return bool(repair.dropped) or (has_both and any(not text.lines[at].strip() for at in signed))

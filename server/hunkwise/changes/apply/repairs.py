@@ -12,7 +12,7 @@ from hunkwise.syntax import miscounts, repairs, unified
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import side_lines
 from hunkwise.syntax.model import Fault, Hunk, Section, Side, Status
-from hunkwise.syntax.repairs import Loss, Repair
+from hunkwise.syntax.repairs import Loss, Repair, is_guess
 from hunkwise.text import BLANK, Text
 
 _MOST_LINES_TRIED = 20_000
@@ -79,7 +79,7 @@ class Reader:
         choice = self.by_file(hunk) or self._by_text(hunk, following)
         if not choice or not choice.safe:
             return choice
-        if miscounts.has_false_marker(self._text, hunk):
+        if miscounts.has_false_marker(self._text, hunk) or is_guess(self._text, choice.repair):
             return choice._replace(safe=False)
         is_cut = choice.repair.loss is Loss.COUNTS and self.is_cut_short(hunk)
         return choice._replace(safe=not is_cut and not self._contradicts(hunk, choice.repair))
@@ -110,6 +110,7 @@ class Reader:
         yield repairs.with_empty_lines(text, hunk, trimmed=True)
         yield chain(recount, repairs.with_signs(text, hunk, also=BLANK))
         yield repairs.with_empty_lines(text, hunk, trimmed=False)
+        yield repairs.without_empty_lines(text, hunk)
         yield repairs.with_signs(text, hunk, also=BLANK + " ")  # Indentation passes for a prefix.
         yield from ([repair] for repair in repairs.with_spaces(text, hunk))
 
