@@ -160,7 +160,8 @@ class _Checker:
         self._root_applies |= bool(evidence.tree)
         analysis = self._fixed(name, Analysis(document, evidence), encoding, context.settings)
         self._report(name, analysis, context)
-        if target.was_found and not evidence.listing:
+        needs_option = any(found.options for found in analysis.plain.applications.values())
+        if (target.was_found or needs_option) and not evidence.listing:
             self._note(target, judge_patch(analysis))
 
     def _check_wheel(self, name: str) -> None:

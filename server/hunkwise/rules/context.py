@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.placement import Outcome, Placement
+from hunkwise.changes.apply.tool import Tool
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Fix, Rule, Severity
 from hunkwise.rules.refreshing import Refresher, move_report, move_title
@@ -47,7 +48,8 @@ ALREADY_APPLIED = Rule(
     Severity.INFO,
     "A hunk whose change the tree already has.",
     "Where other changes of the patch have yet to be applied, it fails as a whole, and this is a "
-    "warning. Otherwise it is reported once for a file, and only against a stated root.",
+    "warning. So it is for a patch that quilt has yet to push, or a mail after one that applies. "
+    "Otherwise it is reported once for a file, and only against a stated root.",
 )
 TOOL_REFUSES = Rule(
     "tool-refuses",
@@ -72,9 +74,12 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     tree, applications = analysis.evidence.tree, analysis.applications
     if not tree or not applications:
         return
+    is_partial = False
     for changeset in analysis.document.changesets:
         own = [(s, applications[s.start]) for s in changeset.sections if s.start in applications]
-        is_partial = Outcome.APPLIES in outcomes_of(found for _, found in own)
+        # git am stops at a commit that is in already, after one that was not.
+        is_partial = is_partial and analysis.tool is Tool.GIT_AM and not tree.guessed
+        is_partial |= Outcome.APPLIES in outcomes_of(found for _, found in own)
         for section, application in own:
             for finding in _check_section(analysis, section, application, tree, is_partial):
                 if _after_other(tree, application) and finding.code in _NAMES_EARLIER_PATCH:
@@ -107,6 +112,9 @@ def _check_section(
         message = f"The change to {name} is already applied"
         if is_partial:
             yield _warning(ALREADY_APPLIED, span, f"{message}, and others are not; remove it")
+        elif application.is_due and not tree.guessed:
+            advice = "so quilt will stop here; take the patch out of the series"
+            yield _warning(ALREADY_APPLIED, span, f"{message}, {advice}")
         elif not tree.guessed:
             yield ALREADY_APPLIED.at(span, message)
         return

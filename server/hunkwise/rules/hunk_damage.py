@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.tool import Tool
 from hunkwise.changes.model import Related
 from hunkwise.rules.hunk_repairs import Repairs
 from hunkwise.rules.model import Finding, Rule, Severity
@@ -38,8 +40,9 @@ MISSING_PREFIX = Rule(
     "missing-prefix",
     Severity.WARNING,
     "A line in a hunk that starts with none of space, `+` and `-`.",
-    "Usually a context line has lost its leading space. GNU patch may accept that; git does "
-    "not. An empty line is not reported, since both take it for context.",
+    "Usually a context line has lost its leading space. git refuses that. GNU patch takes a "
+    "line that starts with a tab, so in a quilt series that applies it is a note. "
+    "An empty line is not reported, since both take it for context.",
     "@@ -1,2 +1,2 @@\n\tkept\n-a\n+b",
     "Safe: restore the prefix that the counts and the tree call for, or replace no-break spaces.",
 )
@@ -72,7 +75,18 @@ def check(analysis: Analysis, section: Section) -> Iterator[Finding]:
     text, repairs = analysis.text, Repairs(analysis, section)
     for hunk in section.hunks:
         scope = text.block_span(hunk.line, hunk.end)
-        yield from (found._replace(scope=scope) for found in _check(text, section, hunk, repairs))
+        is_note = _patch_takes_strays(analysis, section, hunk)
+        for found in _check(text, section, hunk, repairs):
+            yield found._replace(scope=scope, severity=Severity.INFO if is_note else found.severity)
+
+
+def _patch_takes_strays(analysis: Analysis, section: Section, hunk: Hunk) -> bool:
+    """GNU patch reads a line that starts with a tab as context."""
+    if analysis.tool is not Tool.PATCH or hunk.fault or not hunk.strays:
+        return False
+    application = analysis.applications.get(section.start)
+    fits = application and Outcome.FAILS not in application.outcomes
+    return bool(fits) and all(analysis.text.marks[hunk.line + at] == "\t" for at in hunk.strays)
 
 
 def _check(text: Text, section: Section, hunk: Hunk, repairs: Repairs) -> Iterator[Finding]:

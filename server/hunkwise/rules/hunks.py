@@ -107,7 +107,8 @@ def _between(analysis: Analysis, section: Section, previous: Hunk, hunk: Hunk) -
         span = text.block_span(previous.end, hunk.line)
         blank = not text.marks[previous.end : hunk.line].strip(BLANK)
         edits = [Edit(text.whole_lines(previous.end, hunk.line), "")]
-        message = "This separates the next hunk from its file, so git refuses the patch; remove it"
+        harm = "patch skips that hunk" if analysis.tool is Tool.PATCH else "git refuses the patch"
+        message = f"This separates the next hunk from its file, so {harm}; remove it"
         fix = Fix("Remove the empty lines", lambda: edits) if blank else None
         yield IGNORED_LINES.at(span, message, fix=fix)
     previous_end = previous.first(Side.OLD) + min(previous.old_length, previous.old_count)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.placement import Outcome
-from hunkwise.rules import file_headers, hunks, inputs, markers
+from hunkwise.rules import file_headers, hunks, inputs, markers, tool_reading
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.wording import clip, count, escape_unprintable
 
@@ -36,17 +36,21 @@ class Judgement(NamedTuple):
 
 def damage_in(analysis: Analysis) -> list[Finding]:
     """Find the faults of form for which the tool refuses a patch, whichever rules are on."""
-    checks = (inputs.check, file_headers.check, hunks.check, markers.check)
+    checks = (inputs.check, file_headers.check, hunks.check, markers.check, tool_reading.check)
     found = (finding for check in checks for finding in check(analysis))
     return [finding for finding in found if finding.severity.rank <= Severity.WARNING.rank]
 
 
 def judge_patch(analysis: Analysis) -> Judgement | None:
     """Judge a whole patch. None where it was not held against a tree."""
-    analysis, tree = analysis.plain, analysis.evidence.tree
+    raw, analysis, tree = analysis.document, analysis.plain, analysis.evidence.tree
     if not tree or (tree.guessed and not analysis.applications):
         return None
-    return judge(list(analysis.applications.values()), damage_in(analysis))
+    if damage := damage_in(analysis):
+        first = min(damage, key=lambda finding: finding.span)
+        line = raw.raw_line(first.span.line)
+        return Judgement(PatchStatus.CONFLICTS, f"line {line + 1:,}: {first.message}")
+    return judge(list(analysis.applications.values()), ())
 
 
 def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Judgement:

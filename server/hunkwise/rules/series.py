@@ -11,6 +11,7 @@ from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.rules.patch_status import Judgement, PatchStatus, judge_patch
 from hunkwise.sources.evidence import Evidence, Tree
 from hunkwise.sources.listing import Flaw, Listed, Listing
+from hunkwise.syntax.series import misread_lines
 from hunkwise.text import Span
 from hunkwise.wording import clip, escape_unprintable
 
@@ -30,8 +31,9 @@ UNLISTED_PATCH = Rule(
 INVALID_SERIES = Rule(
     "invalid-series",
     Severity.ERROR,
-    "A patch that a `series` file lists twice, or by a name that leaves its folder.",
-    "quilt stops at the second listing. A patch outside the folder is not read.",
+    "A patch that a `series` file lists twice or outside its folder, or a line quilt misreads.",
+    "quilt stops at the second listing. A patch outside the folder is not read. CRLF, a byte "
+    "order mark, an indented comment and `-p` with no number stop quilt too, and are warnings.",
 )
 REFUSED_PATCH = Rule(
     "refused-patch",
@@ -53,6 +55,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     if not listing:
         return
     yield from filter(None, map(_flaw, listing.patches))
+    yield from _misread(analysis)
     last = listing.patches[-1].entry.span if listing.patches else Span.at(0)
     for name in map(escape_unprintable, listing.unlisted):
         message = f"{name} is not in the series; list it, or name it in a comment"
@@ -65,6 +68,16 @@ def check(analysis: Analysis) -> Iterator[Finding]:
             yield REFUSED_PATCH.at(
                 listed.entry.span, f"{_name(listed)}: {judgement}", at_most=at_most
             )
+
+
+def _misread(analysis: Analysis) -> Iterator[Finding]:
+    faults = list(misread_lines(analysis.text))
+    if analysis.document.encoding.bom:
+        faults.append(
+            (0, "quilt takes the byte order mark for part of a name; save this without it")
+        )
+    for line, message in faults:
+        yield INVALID_SERIES.at(analysis.text.line_span(line), message, at_most=Severity.WARNING)
 
 
 def _name(listed: Listed) -> str:

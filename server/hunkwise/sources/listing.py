@@ -16,6 +16,7 @@ from hunkwise.sources.folder import Folder
 from hunkwise.sources.series import Series
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document, Kind
+from hunkwise.syntax.model import Dialect
 from hunkwise.syntax.series import NAME, SeriesEntry, commented_out, read_series
 from hunkwise.text import Text, decode
 
@@ -96,7 +97,8 @@ def _flaw(path: Path, patch: Document) -> Flaw | None:
         return Flaw.COMPRESSED
     if patch.text.lines == [""]:
         return Flaw.EMPTY
-    return None if patch.sections or patch.kind is Kind.UNREAD else Flaw.NO_DIFF
+    has_change = any(s.hunks or s.dialect is not Dialect.CLASSIC for s in patch.sections)
+    return None if has_change or patch.kind is Kind.UNREAD else Flaw.NO_DIFF
 
 
 def is_series(path: Path) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from operator import attrgetter
 from typing import NamedTuple
@@ -52,6 +52,7 @@ class Document:
         named_series: bool = False,
         encoding: Encoding = _UTF_8,
         is_decoded: bool = False,
+        encoded_lines: Sequence[int] = (),
         message: Message | None = None,
         items: tuple[Item, ...] | None = None,
     ) -> None:
@@ -61,6 +62,8 @@ class Document:
         self.encoding = encoding
         self.is_decoded = is_decoded
         """Whether this is what decoding a mail gave. `git am` keeps the CRs in that."""
+        self.encoded_lines = encoded_lines
+        """The lines of decoded mail that read otherwise in the mail itself."""
         if items is None:
             items = () if _is_plainly_record(text) else tuple(scanner.scan(text))
         self.message = message
@@ -114,7 +117,13 @@ class Document:
         """What `git am` makes of encoded mail. This document then has commits and no sections."""
         if not isinstance(self._decoding, mail.Decoding):
             return None
-        return Document(self._decoding.text, encoding=self.encoding, is_decoded=True)
+        text, raw_lines, _ = self._decoding
+        encoded = [
+            line
+            for line, raw in enumerate(raw_lines)
+            if text.content(line) != self.text.content(raw)
+        ]
+        return Document(text, encoding=self.encoding, is_decoded=True, encoded_lines=encoded)
 
     @property
     def plain(self) -> Document:

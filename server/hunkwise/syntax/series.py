@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -11,6 +12,7 @@ NAME = "series"
 
 _ENTRY = regex(r"\s*([^\s#]\S*)((?:\s+[^\s#]\S*)*)")
 _STRIP = regex(r"\s-p\s*([0-9]{1,2})(?!\S)")
+_BAD_STRIP = regex(r"\s-p(?!\s*[0-9]+(?!\S))\S*")
 
 
 class SeriesEntry(NamedTuple):
@@ -29,6 +31,21 @@ def read_series(text: Text) -> list[SeriesEntry]:
             level, reverse = int(strip[1]) if strip else 1, "-R" in match[2].split()
             entries.append(SeriesEntry(match[1], Span.on(line, *match.span(1)), level, reverse))
     return entries
+
+
+def misread_lines(text: Text) -> Iterator[tuple[int, str]]:
+    """Find the lines that quilt does not read as they are meant, each with what to do."""
+    has_told_of_crs = False
+    for line, content in enumerate(text.lines):
+        entry = _ENTRY.match(content)
+        if not entry and content.lstrip().startswith("#"):
+            if not content.startswith("#"):
+                yield line, "quilt takes an indented # for the name of a patch; unindent it"
+        elif content.endswith("\r") and " #" not in content and not has_told_of_crs:
+            has_told_of_crs = True
+            yield line, "quilt takes the CR for part of the line; save this with LF line ends"
+        elif entry and _BAD_STRIP.search(entry[2]):
+            yield line, "patch needs a number after -p, such as -p1"
 
 
 def commented_out(text: Text) -> set[str]:

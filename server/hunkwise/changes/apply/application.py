@@ -33,6 +33,8 @@ class Application(NamedTuple):
     """What the tool must be given, such as `-p0`."""
     has_markers: bool = False
     """Whether the user is amid resolving a conflict in the file."""
+    is_due: bool = False
+    """Whether quilt has yet to push the patch, so that it will stop at what is in already."""
 
     @property
     def before(self) -> list[str] | None:

@@ -8,7 +8,12 @@ from hunkwise.changes.apply.binary import apply_binary
 from hunkwise.changes.apply.conflicts import first_marker
 from hunkwise.changes.apply.overlay import ABSENT, Entry, Overlay
 from hunkwise.changes.apply.placement import File, Outcome
-from hunkwise.changes.apply.strip_level import strip_level, target_paths
+from hunkwise.changes.apply.strip_level import (
+    other_level,
+    strip_level,
+    target_paths,
+    with_single_slashes,
+)
 from hunkwise.changes.apply.targets import Targets, choose_paths, kind_of
 from hunkwise.changes.apply.tool import Tool
 from hunkwise.lazy import lazy
@@ -54,8 +59,19 @@ class Applier:
                     found = self._apply(section, old, new, targets)
                 except SourceError as error:
                     found = Application(old or new or "", {}, unchecked=str(error))
-                results[section.start] = found
+                results[section.start] = self._with_level_advice(section, found)
         return results
+
+    def _with_level_advice(self, section: Section, found: Application) -> Application:
+        """Name the `-p` that a series would have to give, for a file that is missing without."""
+        if self._is_guessed or not found.missing:
+            return found
+        if not (other := other_level(section, self._level, self._overlay.exists)):
+            return found
+        level, path = other
+        cause = found.conflict or f"{escape_unprintable(found.path)} is not in the tree"
+        advice = f"if it is for {escape_unprintable(path)}, give it -p{level} in the series"
+        return found._replace(conflict=f"{cause}; {advice}")
 
     @lazy
     def _is_without_context(self) -> bool:
@@ -64,6 +80,8 @@ class Applier:
         return not self._has_context and any(max(h.old_start, h.new_start) > 1 for h in hunks)
 
     def _paths(self, section: Section) -> tuple[str | None, str | None]:
+        if self._tool is Tool.PATCH:
+            section = with_single_slashes(section)
         old, new = choose_paths(section, self._level, self._overlay.exists)
         if self._source is Side.OLD:
             return old, new

@@ -48,6 +48,7 @@ class _Replay:
         self.lock = threading.RLock()
         self._series = series
         self._forwards, self._backwards = History(), History()
+        self._first_applies = False
 
     def judge(self, document: Document, index: int) -> tuple[_Results, Overlay]:
         """Apply a document in the place of one patch."""
@@ -64,16 +65,26 @@ class _Replay:
         for start, found in results.items():
             if found is not tried[start]:  # It is in already, so none of it goes in again.
                 overlay.changes.pop(tried[start].path, None)
+        if self._is_due(index):
+            results = {start: found._replace(is_due=True) for start, found in results.items()}
         return results, overlay
+
+    def _is_due(self, index: int) -> bool:
+        """With no record of quilt's, only a first patch that applies shows that none is pushed."""
+        if (pushed := self._series.pushed) is not None:
+            return index >= pushed
+        return self._series.order is Order.LISTED and index > 0 and self._first_applies
 
     def _before(self, index: int) -> Overlay:
         """Give the tree with the earlier patches applied."""
         while (step := self._forwards.steps) < index:
-            is_pushed = step < (self._series.pushed or 0)
-            changes = (
-                {} if is_pushed else self.judge(self._series.read_or_empty(step), step)[1].changes
-            )
-            self._forwards.add_step(changes)
+            if step < (self._series.pushed or 0):
+                self._forwards.add_step({})
+                continue
+            results, after = self.judge(self._series.read_or_empty(step), step)
+            if not step:
+                self._first_applies = outcomes_of(results.values()) == {Outcome.APPLIES}
+            self._forwards.add_step(after.changes)
         overlay = Overlay(self._series.files, self._forwards, index)
         overlay.patch = self._series.members[index].path.name
         return overlay

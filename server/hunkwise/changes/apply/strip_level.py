@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
@@ -33,6 +34,21 @@ def strip_level(sections: Sequence[Section], root: PurePath, exists: Callable[[s
     if not levels or found(levels[0]) == len(sample) or not existing_sample(sample):
         return levels[0] if levels else 1
     return max(levels, key=found)
+
+
+def other_level(
+    section: Section, stated: int, exists: Callable[[str], bool]
+) -> tuple[int, str] | None:
+    """Find a level at which the section's file exists, and that file. A namesake will not do."""
+    levels = range(2 if _is_prefixed(section) else _DEEPEST + 1)
+    found = ((n, path) for n in levels if n != stated for path in target_paths(section, n))
+    return next(((n, path) for n, path in found if path and exists(path)), None)
+
+
+def with_single_slashes(section: Section) -> Section:
+    """Read the names as patch does, for which `a//f` is `a/f`."""
+    old, new = (name and re.sub("/+", "/", name) for name in (section.old_name, section.new_name))
+    return section._replace(old_name=old, new_name=new)
 
 
 def _is_prefixed(section: Section) -> bool:
