@@ -120,3 +120,15 @@ def test_a_named_patch_is_told_the_option_that_it_needs(root):
     write(root, {"d/f": FILE, "a.patch": f"--- d/f\n+++ d/f\n{HUNK}"})
     (root / "f").unlink()
     assert "a.patch: applies (with -p0)" in cli("check", "a.patch", "--root", ".").out
+
+
+@pytest.mark.parametrize("above", ["", "new\nlines\nabove\n"])
+def test_a_patch_that_would_go_in_twice_says_so_and_is_not_renumbered(root, above):
+    patch = f"{HEAD}@@ -2,2 +2,4 @@\n end\n+added\n+end\n next\n"
+    write(root, {"f": f"{above}top\nend\nadded\nend\nnext\n"})
+    write(root / "patches", {"series": "a.patch\n", "a.patch": patch})
+    result = cli("check", "patches", "--root", ".", "--fix", "--unsafe-fixes")
+    assert "offset (it would repeat a change" in result.out
+    assert (root / "patches/a.patch").read_text() == patch
+    assert quilt(root, "push").returncode == 0
+    assert (root / "f").read_text().count("added") == 2

@@ -165,7 +165,7 @@ def _check_hunk(
     elif placement.repeats:
         yield HUNK_OFFSET.at(
             span,
-            f"{name} has this change already, where the header says; it would be applied a second "
+            f"{name} has this change already; it would be applied a second "
             f"time, at line {placement.start + 1:,}",
         )
     elif placement.offset and not hunk.strays:

@@ -66,6 +66,8 @@ def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Jud
     if Outcome.APPLIED in outcomes:
         is_partial = Outcome.APPLIES in outcomes
         return Judgement(PatchStatus.PARTLY_APPLIED if is_partial else PatchStatus.APPLIED)
+    if any(at.repeats for found in applications for at in found.placements.values()):
+        return Judgement(PatchStatus.OFFSET, "it would repeat a change that the tree has")
     options = dict.fromkeys(option for found in applications for option in found.options)
     has_offset = any(at.offset for found in applications for at in found.placements.values())
     status = PatchStatus.OFFSET if has_offset else PatchStatus.APPLIES

@@ -81,7 +81,9 @@ class File:
         if index is not None:
             self._take(index, lines, source)
             self._offset = offset = index - hunk.first(source) if self.lines else 0
-            repeats = bool(offset and result) and self._matches(result, hunk.first(source.other))
+            growth = len(result) - len(wanted)
+            places = (hunk.first(source.other), *((index, index - growth) if growth > 0 else ()))
+            repeats = bool(offset and result) and any(self._matches(result, at) for at in places)
             return Placement(Outcome.APPLIES, index, offset, repeats=repeats)
         if result and (index := self.find(hunk, lines, source.other)) is not None:
             return Placement(Outcome.APPLIED, index)

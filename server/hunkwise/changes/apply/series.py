@@ -83,7 +83,9 @@ class _Replay:
                 continue
             results, after = self.judge(self._series.read_or_empty(step), step)
             if not step:
-                self._first_applies = outcomes_of(results.values()) == {Outcome.APPLIES}
+                places = (at for found in results.values() for at in found.placements.values())
+                applies = outcomes_of(results.values()) == {Outcome.APPLIES}
+                self._first_applies = applies and not any(at.repeats for at in places)
             self._forwards.add_step(after.changes)
         overlay = Overlay(self._series.files, self._forwards, index)
         overlay.patch = self._series.members[index].path.name
