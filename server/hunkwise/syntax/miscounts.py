@@ -53,7 +53,8 @@ def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
         is_short = new if section.status is Status.ADDED else old
         return bool(is_short) and not is_proven_whole(text, section)
     before, after = leading_context(text, hunk), trailing_context(text, hunk)
-    if before and new and not (old or after):  # It adds to the end of the file.
+    adds_to_end = before and new and not (old or after)
+    if adds_to_end and section.dialect is not Dialect.GIT:
         return text.marks[hunk.end - 1] != "\\"
     lacks_its_end = before > 1 and (after < before or min(old, new) >= USUAL_CONTEXT)
     return bool(old and new) and (lacks_its_end or not (hunk.added or hunk.removed))
