@@ -51,7 +51,7 @@ def run(options: Namespace) -> int:
             0, f"{opening} ({causes}), so this may be untrue; run hunkwise check"
         )
     if options.format == "markdown":
-        print(summary(analysis, glance, list(map(str, patches))), end="")
+        print(summary(analysis, glance, list(map(str, patches)), options.all), end="")
     else:
         print(*patches, *text_lines(glance, options.all), sep="\n")
     return 0

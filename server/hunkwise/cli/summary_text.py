@@ -76,12 +76,12 @@ def _by_group(listing: Listing, page: _Page, room: float) -> list[str]:
     largest = max((entry.weight for entries in listed.values() for entry in entries), default=0)
     body = []
     for (group, entries), share in zip(listed.items(), shares, strict=True):
-        more = f", the {share} largest; --all lists the rest" if share < len(entries) else ""
+        more = f", the first {share}; --all lists the rest" if share < len(entries) else ""
         body += [
             "",
             paint(str(group), "bold") + paint(f" ({count(len(entries), 'file')}{more})", "dim"),
         ]
-        body += _file_lines(entries[:share], largest, page.width, paint)
+        body += _file_lines(entries[:share], largest, page)
     return [*body, *([""] if tail else []), *tail]
 
 
@@ -111,7 +111,7 @@ def _by_commit(listings: list[Listing], page: _Page, room: float) -> Iterator[st
             label if page.everything else clip(label, page.width - len(size)), "bold"
         ) + paint(size, "dim")
         yield from (paint(line, "dim") for line in notes)
-        yield from _file_lines(entries[:share], largest, page.width, paint)
+        yield from _file_lines(entries[:share], largest, page)
     if rest := listings[len(fitting) :]:
         files = count(sum(listing.size for listing in rest), "file")
         yield ""
@@ -128,12 +128,13 @@ def _shares(sizes: list[int], room: float) -> list[int]:
     return [min(size, most) for size in sizes]
 
 
-def _file_lines(entries: list[Entry], largest: float, width: int, paint: Painter) -> Iterator[str]:
+def _file_lines(entries: list[Entry], largest: float, page: _Page) -> Iterator[str]:
+    width, paint, everything = page
     for entry in entries:
         # By square root, so that one huge file does not flatten the rest.
         length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0
         bar = paint("█" * length, _COLOURS.get(entry.group, "blue")) + " " * (_BAR_WIDTH - length)
         name, size = inert(escape_unprintable(name_of(entry.change))), measure(entry.change)
         room = width - _BAR_WIDTH - len(size) - 5
-        name = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
+        name = name if everything or len(name) <= room else "…" + name[len(name) - room + 1 :]
         yield f"  {bar if length else '·'.ljust(_BAR_WIDTH)} {name.ljust(room)}  {size}".rstrip()

@@ -48,17 +48,17 @@ class Part(NamedTuple):
     folds: bool = True
 
 
-def page(opening: Sequence[str], parts: Sequence[Part], rest: str) -> str:
-    """Write as much as fits. `opening` always stays; `rest` says where to find what does not."""
+def page(opening: Sequence[str], parts: Sequence[Part], rest: str | None) -> str:
+    """Write as much as fits, or all if `rest` is None. Else that says where to find the others."""
     ranked = _ranked([item for part in parts for item in _items(part)])
 
     def keeping(number: int) -> str:
         kept = set(map(id, ranked[:number]))
-        left_out = _left_out(ranked[number:], rest)
+        left_out = _left_out(ranked[number:], rest or "")
         blocks = [*opening, left_out, *(_render(part, kept) for part in parts)]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
-    if width(whole := keeping(len(ranked))) < GITHUB_LIMIT:
+    if width(whole := keeping(len(ranked))) < GITHUB_LIMIT or rest is None:
         return whole
     fitting, too_many = 0, len(ranked)
     while too_many - fitting > 1:

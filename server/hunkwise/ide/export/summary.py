@@ -15,7 +15,8 @@ from hunkwise.wording import code
 THE_REST = "`--format json` lists them all."
 
 
-def summary(analysis: Analysis, glance: Overview, remarks: Sequence[str]) -> str:
+def summary(analysis: Analysis, glance: Overview, remarks: Sequence[str], everything: bool) -> str:
+    """With `everything`, each file is named, however long that makes the page."""
     opening = [
         f"# {plain(glance.title or 'Changes', 2_000)}",
         sentence(glance.totals),
@@ -33,15 +34,17 @@ def summary(analysis: Analysis, glance: Overview, remarks: Sequence[str]) -> str
         Part("", [Item(origin, Topic.EVIDENCE) for origin in origins]),
         Part(f"**Contradicted** ({len(contradicted):,})", contradicted),
         Part("**Signals**", [Item(plain(line), Topic.SIGNAL) for line in glance.headlines]),
-        Part("", [_files(listing) for listing in glance.listings]),
+        Part("", [_files(listing, everything) for listing in glance.listings]),
     ]
-    return page(opening, [part for part in parts if part.children], THE_REST)
+    return page(
+        opening, [part for part in parts if part.children], None if everything else THE_REST
+    )
 
 
-def _files(listing: Listing) -> Part:
+def _files(listing: Listing, everything: bool) -> Part:
     parts, collapsed = [], []
     for group, entries in listing.groups.items():
-        if group.collapsed:
+        if group.collapsed and not everything:
             line = plain(collapsed_line(group, entries))
             collapsed.append(Item(line, Topic.ROUTINE, len(entries)))
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.review_order import Entry
+from hunkwise.changes.review_order import Entry, Group
 from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
 from hunkwise.ide.review.flow import is_readable
 from hunkwise.ide.review.review import Review, Update
@@ -17,7 +17,7 @@ def changed_files(call: Call) -> dict[str, object]:
     snapshot, review = call.diff, call.review
     analysis = review.analysis
     glance = overview(analysis)
-    listed = review.entries[:_MOST_FILES]
+    listed, headings = review.entries[:_MOST_FILES], _headings(review)
 
     commits = [
         {
@@ -38,6 +38,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "detail": measure(change),
             "status": change.status,
             "group": group,
+            "heading": headings[id(change)],
             "collapsed": group.collapsed,
             "shown": change.shown,
             "viewed": review.is_viewed(changes, change),
@@ -63,6 +64,12 @@ def changed_files(call: Call) -> dict[str, object]:
     }
 
 
+def _headings(review: Review) -> dict[int, Group]:
+    """By the `id` of each change."""
+    groups = (item for part in review.analysis.parts for item in part.groups.items())
+    return {id(entry.change): heading for heading, entries in groups for entry in entries}
+
+
 def _commit_line(call: Call, changes: Changes) -> int | None:
     """Find the line that stands for a commit. Ids may be absent, or occur twice."""
     return call.diff.mapper.position(changes.commit.start, 0).line if changes.commit else None
@@ -70,7 +77,7 @@ def _commit_line(call: Call, changes: Changes) -> int | None:
 
 async def mark_viewed(call: Call) -> dict[str, object]:
     result: dict[str, object] = {}
-    is_many = call.has("group") or call.has("commitLine")
+    is_many = any(map(call.has, ("group", "heading", "commitLine")))
 
     def is_named(entry: Entry) -> bool:
         line = _commit_line(call, entry.changes)
@@ -80,6 +87,9 @@ async def mark_viewed(call: Call) -> dict[str, object]:
 
     def update(review: Review) -> Update:
         entries = list(filter(is_named, review.entries)) if is_many else [call.entry(review)]
+        if call.has("heading"):
+            headings, wanted = _headings(review), call.get("heading", str)
+            entries = [entry for entry in entries if headings[id(entry.change)] == wanted]
         viewed = call.get("viewed", bool, not all(map(review.has_viewed, entries)))
         result.update(path=None if is_many else entries[0].change.path, viewed=viewed)
         return review.marking(entries, viewed)
