@@ -7,6 +7,7 @@ releases in which GuardDog's source rules find something, and something that the
 import json
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,20 +35,26 @@ def compared(old: Path, new: Path) -> Analysis:
 def _guarddog(program: str, wheel: Path) -> set[tuple[str, str]]:
     command = [program, "pypi", "scan", str(wheel), "--output-format=json"]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return {(rule, hit["code"]) for rule, hits in report["results"].items() for hit in hits or ()}
+    return {
+        (rule, hit["match"] + hit["location"].rpartition(":")[0])
+        for rule, hits in report["results"].items()
+        for hit in hits or ()
+    }
 
 
 def main(guarddog: str | None = None) -> None:
-    total = ours = theirs = theirs_new = 0
+    counts: Counter[str] = Counter()
     for name, old, new in releases():
         signals = [signal for signal in compared(old, new).signals if signal.kind in _KINDS]
         print(*(f"{name}: {signal.message}\n" for signal in signals), sep="", end="")
-        total, ours = total + 1, ours + bool(signals)
-        if guarddog and (found := _guarddog(guarddog, new)):
-            theirs, theirs_new = theirs + 1, theirs_new + bool(found - _guarddog(guarddog, old))
-    print(f"Hunkwise has a signal for {ours} of {total} releases")
-    if guarddog:
-        print(f"GuardDog has a finding for {theirs}, and a new one for {theirs_new}")
+        counts.update({"releases": 1, "Hunkwise, a signal": bool(signals)})
+        if guarddog:
+            found = _guarddog(guarddog, new)
+            fresh = found and found - _guarddog(guarddog, old)
+            for what, hits in (("any", found), ("new", fresh)):
+                counts[f"GuardDog, {what} finding"] += bool(hits)
+                counts[f"GuardDog, {what} threat"] += any(r.startswith("threat") for r, _ in hits)
+    print(*(f"{what}: {number}" for what, number in counts.items()), sep="\n")
 
 
 if __name__ == "__main__":
