@@ -9,9 +9,8 @@ from hunkwise.text import BLANK, Text
 
 _MAIL = regex(r"From (\S+) +\w{3} \w{3} [ \d]\d ")
 _MAIL_FIELD = regex(r"[A-Za-z][\w-]*:|[ \t]")
-_LOG = regex(r"commit ([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
-_LOG_FIELDS = ("Author:", "Merge:", "tree ", "gpg:", "user:", "tag:", "branch:", "parent:")
-_ONELINE = regex(r"([0-9a-f]{7,40}) (.+)")
+_LOG = regex(r"\0?commit (?:[-<>=+] )?([0-9a-f]{7,64})\b|changeset: +\d+:([0-9a-f]{12,40})$")
+_FIRST_LOG_FIELD = regex(r"(?:Author|Merge|Reflog|gpg|user|tag|branch|parent):|tree |log size \d")
 _FILE_START = r"diff -|Index: |--- \S"
 _PATCH_START = regex(rf"{_FILE_START}|---\s*$")
 _BOUNDARY = regex(r'boundary=(?:"([^"\n]+)|([^;"\s]+))', re.IGNORECASE)
@@ -24,12 +23,10 @@ def read_commit(text: Text, start: int) -> Commit | None:
     opener = text.content(start)
     if mail := read_mail(text, start):
         return mail
-    if (log := _LOG.match(opener)) and text.content(start + 1).startswith(_LOG_FIELDS):
+    if (log := _LOG.match(opener)) and _FIRST_LOG_FIELD.match(text.content(start + 1)):
         return _read_log(text, start, log[1] or log[2])
     if opener == "# HG changeset patch":
         return _read_hg_export(text, start)
-    if (oneline := _ONELINE.match(opener)) and text.content(start + 1).startswith("diff --"):
-        return Commit(start, start + 1, oneline[1], oneline[2], history=True)
     return None
 
 
@@ -135,7 +132,7 @@ def _read_log(text: Text, start: int, identifier: str) -> Commit:
 
 def _is_log_field(content: str) -> bool:
     return bool(_MAIL_FIELD.match(content)) or content.startswith(
-        ("tree ", "parent ", "author ", "committer ")
+        ("tree ", "parent ", "author ", "committer ", "log size ", "Reflog message: ")
     )
 
 

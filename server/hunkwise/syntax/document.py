@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, commits, detect, mail, scanner
+from hunkwise.syntax.brief_logs import with_brief_headers
 from hunkwise.syntax.message import Message
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
@@ -174,7 +175,8 @@ class Document:
         if isinstance(self._decoding, mail.Decoding):
             return tuple(Changeset(heading, ()) for heading in self._decoding.headings)
         groups: list[tuple[Commit | Title | None, list[Section]]] = []
-        for item in self._items if self.kind is Kind.DIFF else ():
+        items = self._items if self.kind is Kind.DIFF else ()
+        for item in with_brief_headers(self.text, items, self.message_end):
             if not isinstance(item, Section):
                 groups.append((item, []))
             elif groups:

@@ -103,13 +103,17 @@ def _after_message(text: Text, changeset: Changeset, outer: range) -> int:
 def _read(text: Text, lines: range, may_hold_commits: bool = False) -> list[StatLine]:
     found: list[StatLine] = []
     for line in lines:
-        content = text.content(line)[:_LONGEST_LINE].rstrip(" ")
-        matches = ((form, pattern.fullmatch(content)) for form, pattern in _PATTERNS.items())
-        if stat := next((StatLine(line, form, match) for form, match in matches if match), None):
+        if stat := read_line(text, line):
             found.append(stat)
-        elif may_hold_commits and _ONELINE.match(content):
+        elif may_hold_commits and _ONELINE.match(text.content(line)):
             found.clear()  # Those were of a commit that shows no file.
     return found
+
+
+def read_line(text: Text, line: int) -> StatLine | None:
+    content = text.content(line)[:_LONGEST_LINE].rstrip(" ")
+    matches = ((form, pattern.fullmatch(content)) for form, pattern in _PATTERNS.items())
+    return next((StatLine(line, form, match) for form, match in matches if match), None)
 
 
 def spellings(old: str, new: str) -> Iterator[str]:

@@ -27,10 +27,11 @@ COMMANDS = [
     "log -p -C --binary --no-merges --stat=50 --summary --numstat --raw --compact-summary",
     "log -p --cc --stat --summary --binary",
     "log -p --oneline --stat --summary --binary --no-renames --first-parent",
+    "log -p --oneline --numstat --raw --binary -m",
+    "log -p --format=reference --stat --binary",
+    "log -p -z --binary --log-size",
 ]
 EXCUSES = r"is a merge|of a merge|binary file's content is not shown|it has no blob ids"
-UNSPLIT = "|in the diff twice"
-"""With both `--oneline` and `--stat`, nothing marks where a commit starts."""
 
 pytestmark = pytest.mark.parametrize("seed", range(SEEDS))
 
@@ -49,8 +50,7 @@ def test_a_real_diff_passes_or_says_why_not(tmp_path, seed):
     repository = random_history(Random(seed), tmp_path / "r", merge=True, options=options)
     for command in filter(lambda command: output(repository, command), COMMANDS):
         result = judged(repository, output(repository, command))
-        excuses = EXCUSES + UNSPLIT * ("--oneline --stat" in command)
-        assert all(re.search(excuses, item["message"]) for item in result.json), command
+        assert all(re.search(EXCUSES, item["message"]) for item in result.json), command
         assert result.status == bool(result.json), (command, result.err)
         assert not result.json or command != COMMANDS[0]
 
