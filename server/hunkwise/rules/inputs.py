@@ -65,13 +65,14 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     ):
         message = "This patch is in UTF-16, which neither git nor patch takes; save it as UTF-8"
         yield UNSUPPORTED_ENCODING.at(document.text.line_span(0), message)
+    voucher = "the wheels do" if analysis.file_pairs else "the repository does"
     for lines, _, in_header in (gap for gap in analysis.account.gaps if not gap.form):
         more = f" (and {count(len(lines) - 1, 'more line')})" if lines[1:] else ""
         message = f"This line{more} " + (
             "has a control character, or more than a timestamp after its name. Nothing vouches "
             "for that"
             if in_header
-            else "is in no file's section, so the wheels do not vouch for it"
+            else f"is in no file's section, so {voucher} not vouch for it"
         )
         yield NOT_CHECKED.at(document.text.line_span(lines[0]), message)
     if why := evidence.no_original:

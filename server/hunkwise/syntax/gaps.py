@@ -13,6 +13,8 @@ from hunkwise.text import Text
 
 _LIKE_A_CHANGE = regex(r"\+|@@|\\ |-(?! |-+$|\t-\t)")
 """Unlike a bullet, a rule or a binary file's line of `--numstat`."""
+_LIKE_A_LINE = regex(r"\+|-(?![-=])")
+"""Unlike a signature, a rule or a MIME boundary."""
 _FENCE = ("```", "~~~")
 
 
@@ -29,6 +31,21 @@ def gaps_in_headers(text: Text, changeset: Changeset) -> Iterator[Gap]:
     for section in changeset.sections:
         if lines := list(stamps.unread_in_header(text, section)):
             yield Gap(lines, None, in_header=True)
+
+
+def gaps_in_commit(text: Text, changesets: tuple[Changeset, ...], index: int) -> Iterator[Gap]:
+    """Find what passes for added or removed lines below a commit's sections, up to a signature."""
+    changeset = changesets[index]
+    if not isinstance(changeset.heading, Commit) or not changeset.sections:
+        return
+    end = changesets[index + 1].start if index + 1 < len(changesets) else len(text)
+    below = range(changeset.end, end)
+    if not changeset.heading.history:
+        end = next((line for line in below if boundaries.is_signature(text, line)), end)
+    between = (range(a.end, b.start) for a, b in pairwise(changeset.sections))
+    for gap in (*between, range(changeset.end, end)):
+        if lines := [line for line in gap if _LIKE_A_LINE.match(text.lines[line])]:
+            yield Gap(lines, None)
 
 
 def gaps_in(

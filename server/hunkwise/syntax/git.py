@@ -77,6 +77,11 @@ def read_section(text: Text, start: int) -> Section | None:
     )
 
 
+def is_remerge(text: Text, section: Section) -> bool:
+    """Tell whether a section is the first line of a conflict from `--remerge-diff`."""
+    return text.content(section.end).startswith("remerge CONFLICT ")
+
+
 def possible_names(names: str) -> list[tuple[str, str]]:
     """List the ways to split `a/x b/x`. There are several where unquoted names hold spaces."""
     if quoted := paths.split_quoted(names):

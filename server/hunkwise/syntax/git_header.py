@@ -59,6 +59,7 @@ class GitHeader:
         self._foreign: list[HeaderFault] = []
         """Lines that do not belong."""
         self._has_data = False
+        self._is_remerge = git.is_remerge(text, section)
         self.ids = index_line(text, section)
         for line in range(section.start, section.header_end):
             content = text.content(line)
@@ -116,7 +117,8 @@ class GitHeader:
         if is_bare and ids and ids.new.strip("0") and not has_id(b"", ids.new):
             yield HeaderFault(fields["+++"].line, "No hunk follows, but the new file is not empty")
         changes_mode = section.old_mode != section.new_mode
-        if not (section.hunks or section.binary or kinds or changes_mode or "old mode" in fields):
+        has_body = section.hunks or section.binary or self._is_remerge
+        if not (has_body or kinds or changes_mode or "old mode" in fields):
             yield HeaderFault(fields[_OPENER].line, "This header is followed by no change")
 
     def _in_modes(self) -> Iterator[HeaderFault]:

@@ -17,7 +17,7 @@ from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import NO_WHEELS, Evidence
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.gaps import Gap, gaps_in, gaps_in_headers
+from hunkwise.syntax.gaps import Gap, gaps_in, gaps_in_commit, gaps_in_headers
 from hunkwise.syntax.git_header import Refuser, header_faults
 from hunkwise.syntax.model import Dialect, Section
 from hunkwise.text import Text
@@ -126,6 +126,8 @@ class Account:
             )
             if has_wheels or self._is_repository_stated:
                 gaps += gaps_in_headers(text, changeset)
+            if self._is_repository_stated and not has_wheels:
+                gaps += gaps_in_commit(text, changesets, index)
         return gaps
 
     @property

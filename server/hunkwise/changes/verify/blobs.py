@@ -20,7 +20,7 @@ from hunkwise.syntax.blob_ids import (
 from hunkwise.syntax.lines import changed_bytes, section_lines
 from hunkwise.syntax.model import Section, Side
 from hunkwise.syntax.rebuild import rebuild
-from hunkwise.text import Text, from_bytes, split_lines
+from hunkwise.text import Text, from_bytes, split_lines, to_bytes
 from hunkwise.wording import escape_unprintable
 
 
@@ -67,6 +67,8 @@ class BlobCheck:
         is_right = made and made.id.startswith(self._ids.side(source.other))
         if is_right and made and (not section.binary or self._is_reversible(made, blob, source)):
             return Verification(Verdict.VERIFIED, Basis.BLOBS), sides
+        if self._is_recoded(real := Sides(*map(self.find, Side))):
+            return _unchecked("the file is not in UTF-8, and its lines were converted"), real
         return self._explain(blob, made, source), sides
 
     def find(self, side: Side) -> Blob | None:
@@ -92,14 +94,32 @@ class BlobCheck:
         back = rebuild(self._text, self._section, made.data, source.other, self._most)
         return len(blocks) < 2 or back == blob.data
 
+    def _is_recoded(self, sides: Sides) -> bool:
+        """Tell whether lines differ, but only as an editor shows bytes that are not UTF-8."""
+        differs = False
+        for side, blob in zip(Side, sides, strict=True):
+            file = split_lines(from_bytes(blob.data)) if blob else []
+            for line in section_lines(self._text, self._section) if blob else ():
+                if (at := line.index_in(side)) is None:
+                    continue
+                if at >= len(file):
+                    return False
+                if line.text != file[at]:
+                    data, differs = to_bytes(file[at]), True
+                    shown = data.decode(errors="replace"), data.decode("latin-1")
+                    if shown[0] == file[at] or line.text not in shown:
+                        return False
+        return differs
+
     def _explain(self, blob: Blob, made: Blob | None, source: Side) -> Verification:
         side, stated = source.other, self._ids.side(source.other)
         real = self.find(side) if made else blob
         false_line = real and self._first_false_line(real, side if made else source)
         if not made or made.id.startswith(stated) or not self._section.side_path(side):
             what = "This data does not" if self._section.binary else "These hunks do not"
-            message = f"{what} turn blob {self._ids.old[:SHORT_ID]} into {self._ids.new[:SHORT_ID]}"
-            return self._mismatch(source, message, None, false_line)
+            old, new = self._ids.old[:SHORT_ID], self._ids.new[:SHORT_ID]
+            effect = f"turn blob {old} into {new}" if new.strip("0") else f"delete blob {old}"
+            return self._mismatch(source, f"{what} {effect}", None, false_line)
         what = "This data gives" if self._section.binary else "These hunks give"
         length = min(len(stated), SHORT_ID)
         message = (

@@ -21,13 +21,15 @@ from hunkwise.sources.git.blobs import Blobs
 from hunkwise.sources.git.repository import Blob, CommitObject
 from hunkwise.syntax.binary_patch import DamagedData
 from hunkwise.syntax.blob_ids import SHORT_ID, SUBMODULE, IndexLine, index_line, submodule_content
+from hunkwise.syntax.git import is_remerge
 from hunkwise.syntax.git_header import header_faults
 from hunkwise.syntax.lines import stray_markers
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Style
 from hunkwise.text import Text
 
 _COVER_LETTER = regex(r"\[[^]]*\b0+/\d+\]")
-_FROM_PARENT = regex(r"commit \w+ \(from (\w+)\)")
+_FROM_PARENT = regex(r"\0?(?:commit )?(?:[-<>=+] )?\w+ \(from (\w+)\)")
+_OVERWRITES = "it replaces a file whose old lines are not shown; make the diff without -B"
 _DAMAGED = Verification(reason="it is damaged", is_reported=True)
 
 
@@ -104,7 +106,7 @@ class GitAccount:
         try:
             if not (commit := self._repository.commit(heading.identifier)):
                 return f"the repository does not have commit {name}"
-            parents = self._parents(heading, commit)
+            parents = self._parents(commit)
             if not parents and commit.parents:
                 return f"commit {name} is a merge, and this is not its diff against one parent"
             if None in (found := list(map(self._repository.commit, parents))):
@@ -116,14 +118,34 @@ class GitAccount:
         except SourceError as error:
             return str(error)
 
-    def _parents(self, heading: Commit, commit: CommitObject) -> list[str]:
+    def _parents(self, commit: CommitObject) -> list[str]:
         """List the parents that the sections may be against."""
         if len(commit.parents) < 2:
             return commit.parents
-        if named := _FROM_PARENT.match(self._text.content(heading.start)):
-            return [parent for parent in commit.parents if parent.startswith(named[1])]
+        if named := self._named_parent:
+            return [parent for parent in commit.parents if parent.startswith(named)]
         sections = self._changeset.sections
-        return commit.parents if sections and not any(map(self._is_combined, sections)) else []
+        is_of_all = self._is_remerge or any(map(self._is_combined, sections))
+        return commit.parents if sections and not is_of_all else []
+
+    @lazy
+    def _is_remerge(self) -> bool:
+        return any(is_remerge(self._text, section) for section in self._changeset.sections)
+
+    @property
+    def _named_parent(self) -> str | None:
+        named = _FROM_PARENT.match(self._text.content(self._changeset.start))
+        return named[1] if named else None
+
+    def _unsaid_parent(self, claims: CommitClaims) -> str | None:
+        """Explain a diff against a later parent. A reader takes it for what the merge brings in."""
+        parent = claims.parent
+        if not parent or parent.id == claims.commit.parents[0] or self._named_parent:
+            return None
+        return (
+            f"it is of a merge, against {parent.id[:SHORT_ID]} and not the first parent, and the "
+            "header does not say so. Make the diff with git show -m"
+        )
 
     def _misfits(self, claims: CommitClaims) -> int:
         sections = self._changeset.sections
@@ -153,12 +175,16 @@ class GitAccount:
         if fault := commit.fault(section, index_line(text, section)):
             difference = Difference(text.line_span(section.start), fault)
             return Verification(Verdict.CONTRADICTED, Basis.COMMIT, "", (difference,), omits=True)
+        if commit.overwrites(section):
+            return Verification(basis=Basis.COMMIT, reason=_OVERWRITES, omits=True)
         return result._replace(basis=Basis.COMMIT)
 
     def _unverifiable(self, section: Section) -> str | None:
         text = self._text
         if self._is_combined(section):
             return "it is of a merge, which has more than one old side"
+        if self._is_remerge and not self.commit:
+            return "it is of a merge, against what git alone would have made of it"
         if not section.path:
             return "the hunks name no file"
         if any(hunk.style is not Style.UNIFIED for hunk in section.hunks):
@@ -166,8 +192,7 @@ class GitAccount:
         if section.dialect is Dialect.GIT and header_faults(text, section):
             return "its header is damaged"
         if self.commit:
-            is_relative = self.commit.is_relative(section)
-            return "its path does not start at the repository's root" if is_relative else None
+            return self._unsaid_parent(self.commit) or self.commit.why_foreign(section)
         return "it is in the diff twice" if self._repeats[self._header(section)] > 1 else None
 
     def _header(self, section: Section) -> str:
