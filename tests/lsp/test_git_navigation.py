@@ -90,3 +90,26 @@ def test_hover_gives_sizes_ids_and_the_level(server, repository, snapshot, kind)
     uri = server.open(repository / "change.diff", diff)
     line = diff.split("\n").index("diff --git a/app.py b/app.py")
     assert server.at("hover", uri, line)["contents"]["value"].replace(name, "…") == snapshot
+
+
+OURS, THEIRS = NEW, OLD.replace("old_call", "their_call")
+MERGED = "import re\n" + NEW.replace("new_call", "merged_call")
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("- \tnew_call", (OURS, True, 13, 1)),
+        (" -\ttheir_call", (THEIRS, True, 12, 1)),
+        ("++\tmerged_call", (MERGED, True, 14, 1)),
+        ("  \treturn", (MERGED, True, 15, 1)),
+    ],
+)
+def test_a_line_of_a_merge_leads_to_its_own_version(server, repository, start, expected):
+    git(repository, "checkout", "-qb", "topic", "HEAD~")
+    commit(repository, {"app.py": THEIRS})
+    git(repository, "checkout", "-q", "-")
+    git(repository, "merge", "topic", check=False)
+    commit(repository, {"app.py": MERGED})
+    write(repository, {"app.py": "rewritten\n" * 30})
+    assert follow(server, repository, shown(repository), start) == expected

@@ -23,8 +23,9 @@ from hunkwise.ide.locations import (
 from hunkwise.ide.review.flow import one_file_diff
 from hunkwise.sources.evidence import Distribution, FilePair
 from hunkwise.sources.files import Files, SourceError, has_file
+from hunkwise.sources.git.merges import blob_with_line
 from hunkwise.syntax.lines import HunkLine, line_at, side_lines
-from hunkwise.syntax.model import Hunk, Section, Side
+from hunkwise.syntax.model import Hunk, Section, Side, Style
 from hunkwise.syntax.record import Row
 from hunkwise.text import Position, Span, Text, split_lines
 
@@ -47,7 +48,10 @@ def definition(analysis: Analysis, at: Position, unsaved: Unsaved) -> Location |
             return _location_of_pair(analysis, changes, pair)
         if account := changes.account:
             return _in_wheel(analysis.text, account.pair, account.in_wheels(section), hunk, at)
-        in_blob = _in_blob(analysis.text, changes, section, hunk, at, unsaved)
+        if hunk and hunk.style is Style.COMBINED:
+            in_blob = _in_merge(analysis, changes, section, hunk, at, unsaved)
+        else:
+            in_blob = _in_blob(analysis.text, changes, section, hunk, at, unsaved)
         return in_blob or _in_tree(analysis, section, hunk, at, unsaved)
     except SourceError:
         return None
@@ -132,6 +136,21 @@ def _in_blob(
     # git finds an edited hunk by its old lines, so its new numbers may be stale.
     shift = _shift(section, hunk) if hunk and side is Side.NEW else 0
     return _at_line(files[side], _stated_index(hunk, line, side) + shift, line, at)
+
+
+def _in_merge(
+    analysis: Analysis,
+    changes: Changes,
+    section: Section,
+    hunk: Hunk,
+    at: Position,
+    unsaved: Unsaved,
+) -> Location | None:
+    git, line = analysis.evidence.git, _line_near(analysis.text, hunk, at.line)
+    found = git and line and blob_with_line(git.blobs, analysis.text, section, hunk, line.line)
+    if not found or not section.path:
+        return None
+    return _at_line(blob_file(changes, section.path, found[0], unsaved), found[1], line, at)
 
 
 def _shift(section: Section, hunk: Hunk) -> int:
