@@ -15,7 +15,7 @@ from hunkwise.text import BLANK, Text
 _ONELINE = regex(r"(?:[<>=] )?([0-9a-f]{7,64})(?: \(from [0-9a-f]+\))?(?:\t\S+)? (.*)")
 _REFERENCE = regex(r"([0-9a-f]{7,64}) \((.*), \d{4}-\d\d-\d\d\)")
 _DIFF_TREE = regex(r"([0-9a-f]{40}|[0-9a-f]{64})()")
-_NOTES = regex(r"Notes(?: \(.+\))?:$|    ")
+_NOTES_OR_DIRSTAT = regex(r"Notes(?: \(.+\))?:$|    | +\d+\.\d% ")
 
 
 def with_brief_headers(text: Text, items: Iterable[Item], top: int) -> Iterator[Item]:
@@ -68,5 +68,7 @@ def _first_header(text: Text, gap: range) -> int | None:
 def _is_filler(text: Text, line: int) -> bool:
     content = text.content(line)
     return content in ("", "---") or bool(
-        stats.read_line(text, line) or _NOTES.match(content) or classic.mentioned_path(content)
+        stats.read_line(text, line)
+        or _NOTES_OR_DIRSTAT.match(content)
+        or classic.mentioned_path(content)
     )

@@ -180,3 +180,8 @@ def test_how_a_conflict_was_resolved(repository):
     status, found = judged(repository, output(repository, "show --remerge-diff"))
     assert (status, {each.partition(":")[0] for each in found}) == (1, {"not-checked"})
     assert all("a merge" in each for each in found)
+
+
+def test_a_dirstat_below_a_one_line_header(repository):
+    commit(repository, NEW | {"folder/n": "n\n"}, "Nest")
+    assert subjects(repository, output(repository, "show -p --oneline --dirstat")) == ["Nest"]
