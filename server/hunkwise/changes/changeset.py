@@ -98,7 +98,14 @@ class Changes(Pairing):
             for pair in self.pairs
             if pair.new and pair.new.hash and not pair.changed
         }
-        return with_moves([*shown, *map(FileChange.revealed_by, self.unshown)], unchanged)
+        return with_moves([*shown, *map(FileChange.revealed_by, self._only_in_rows)], unchanged)
+
+    @lazy
+    def _only_in_rows(self) -> list[RowPair]:
+        """Without an installer's byte code, which a diff of an environment rightly ignores."""
+        if self.is_upgrade:
+            return self.unshown
+        return [pair for pair in self.unshown if not _is_installers_byte_code(pair)]
 
     @property
     def compared_files(self) -> list[FileChange]:
@@ -111,17 +118,10 @@ class Changes(Pairing):
         return self.account.real_changes if self.account else None
 
     @lazy
-    def left_out_count(self) -> int:
-        """How many changed files have no section. A move counts twice, as among RECORD's rows."""
-        if self.git and self.git.commit:
-            return len(self.git.left_out)
-        if self.real_changes is None:
-            # Other diffs may leave out what is ignored, such as the byte code of an environment.
-            return (
-                sum(not pair.path.endswith(".pyc") for pair in self.unshown) if self.records else 0
-            )
-        left_out = (change for change in self.files if not change.shown)
-        return sum(1 + (change.status is Status.RENAMED) for change in left_out)
+    def not_shown(self) -> list[FileChange]:
+        """The changed files that have no section. Every count of them is of this list."""
+        may_have_any = self.account or (self.git and self.git.commit) or self._only_in_rows
+        return [change for change in self.files if not change.shown] if may_have_any else []
 
     @lazy
     def new_paths(self) -> list[str]:
@@ -232,3 +232,8 @@ class Changes(Pairing):
             {c.path: c for c in self.files if c.status is not Status.REMOVED},
             {c.old_path: c for c in self.files if c.old_path and c.status is not Status.COPIED},
         )
+
+
+def _is_installers_byte_code(pair: RowPair) -> bool:
+    rows = filter(None, (pair.old, pair.new))
+    return pair.path.endswith(".pyc") and not any(row.hash_text for row in rows)

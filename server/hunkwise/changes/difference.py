@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from itertools import groupby
 from typing import NamedTuple
 
 from hunkwise.syntax.lines import HunkLine
 from hunkwise.text import Span
-from hunkwise.wording import quoted
+from hunkwise.wording import clip, count, quoted
 
 
 class Difference(NamedTuple):
@@ -18,21 +19,38 @@ class Difference(NamedTuple):
 def line_difference(line: HunkLine, index: int, actual: str | None, where: str) -> Difference:
     """`actual` is line `index` of the file that `where` names, or None past its end."""
     span = Span.on(line.line, line.column if line.content else 0, line.column + len(line.content))
+    stated = _unindented(line.content)
     if actual is None:
-        return Difference(span, f"The diff has {quoted(line.content)} past the end of {where}")
+        return Difference(span, f"The diff has {quoted(stated)} past the end of {where}")
     content = actual.rstrip("\r\n")
-    place = f"Line {index + 1:,} of {where}"
+    real, place = _unindented(content), f"Line {index + 1:,} of {where}"
     if content == line.content:
         return Difference(
             span,
-            f"{place} is {quoted(content)} with {_line_end(actual)}, but the diff has "
+            f"{place} is {quoted(real)} with {_line_end(actual)}, but the diff has "
             f"{_line_end(line.text)}; only the line ends differ",
         )
-    focus = len(os.path.commonprefix([content, line.content]))  # noqa: RUF071 - not paths.
-    message = f"{place} is {quoted(content, focus)}, not {quoted(line.content, focus)}"
+    if real == stated:
+        indents = [text.removesuffix(real) for text in (content, line.content)]
+        message = f"{place} is {quoted(real)} with {_indent(indents[0])}, but the diff has "
+        message += _indent(indents[1])
+    else:
+        focus = len(os.path.commonprefix([real, stated]))  # noqa: RUF071 - not paths.
+        message = f"{place} is {quoted(real, focus)}, not {quoted(stated, focus)}"
     if squeezed(content) == squeezed(line.content):
         message += "; only whitespace differs"
     return Difference(span, message)
+
+
+def _unindented(content: str) -> str:
+    return content.lstrip(" \t") or content
+
+
+def _indent(blanks: str) -> str:
+    runs = (
+        count(len(list(run)), "tab" if blank == "\t" else "space") for blank, run in groupby(blanks)
+    )
+    return f"an indent of {clip(' and '.join(runs))}" if blanks else "no indent"
 
 
 def squeezed(line: str) -> str:

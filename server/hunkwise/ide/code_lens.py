@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
-from hunkwise.changes.verify.model import Basis
-from hunkwise.ide.file_states import FileStates
+from hunkwise.changes.verify.model import Basis, Tally
+from hunkwise.ide.file_states import FileStates, State, unchecked
 from hunkwise.ide.headlines import headlines
-from hunkwise.ide.overview import commit_state, measure
+from hunkwise.ide.hover_wording import MARKS
+from hunkwise.ide.overview import commit_state, measure, signals_in
 from hunkwise.ide.review.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
-from hunkwise.wording import count
+from hunkwise.wording import clip, count, escape_unprintable
 
 MOST_LENSES = 1000
+_MOST_NAMED = 3
+_LONGEST_NAME = 40
 OPEN_DECODED = "Open the decoded mail"
 
 
@@ -38,13 +42,15 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
         for changeset in analysis.document.changesets[:MOST_LENSES]:
             yield Lens(changeset.start, OPEN_DECODED, "decodedMail")
     for changes in analysis.changesets:
-        yield from _title_lenses(analysis, changes)
+        yield from _title_lenses(review, changes)
         if (
             changes.commit
             and changes.changeset.sections
             and (state := commit_state(analysis, changes))
         ):
-            yield Lens(changes.commit.start, f"Diff {state}")
+            verdict = _verdict_of(analysis.account.tally_in(changes))
+            label = _label(State(verdict, f"Diff {state}"), _left_to_view(review, changes))
+            yield Lens(changes.commit.start, label)
         for section in changes.changeset.sections:
             if not room:
                 left = len(analysis.document.sections) - MOST_LENSES
@@ -52,37 +58,78 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
                 return
             room -= 1
             change = changes.change_of(section)
-            facts = [change.status, measure(change), _state(analysis, states, changes, section)]
-            yield Lens(section.start, " · ".join(filter(None, facts)))
+            own = _state(analysis, states, changes, section)
+            yield Lens(section.start, _label(own, change.status, measure(change)))
             if section.hunks:
                 yield Lens(section.start, "Side by side", "sideBySide")
             viewed = review.is_viewed(changes, change)
             yield Lens(section.start, "✓ Viewed" if viewed else "Mark viewed", "markViewed")
 
 
-def _title_lenses(analysis: Analysis, changes: Changes) -> Iterator[Lens]:
+def _label(state: State, *facts: str) -> str:
+    return " · ".join(filter(None, (f"{MARKS[state.verdict]} {state.text}", *facts)))
+
+
+def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
+    analysis, upgrade = review.analysis, changes.upgrade
     if not (changes.changeset.title or (changes.is_upgrade and changes is analysis.changesets[0])):
         return
-    line = changes.changeset.start
-    hidden = sum(not change.shown for change in changes.files)
-    facts = [count(len(changes.files), "changed file"), f"{hidden:,} not shown" if hidden else ""]
-    facts.append(
-        count(len(list(headlines(analysis.signals))), "signal") if analysis.signals else ""
+    line, tally = changes.changeset.start, analysis.account.tally_in(changes)
+    tally = tally._replace(unread_lines=sum(len(gap.lines) for gap in analysis.account.gaps))
+    signals = len(list(headlines(signals_in(analysis, changes))))
+    label = _label(
+        State(_verdict_of(tally), _share(analysis, changes, tally)),
+        "downgrade" if upgrade and upgrade.is_downgrade else "",
+        _left_to_view(review, changes),
+        f"{tally.left_out:,} not shown" if tally.left_out else "",
+        f"{count(tally.unread_lines, 'line')} not read" if tally.unread_lines else "",
+        count(signals, "signal") if signals else "",
     )
-    yield Lens(line, " · ".join(filter(None, facts)))
-    if changes.wheels and hidden:
+    yield Lens(line, label)
+    if changes.wheels and (tally.left_out or tally.contradicted):
         yield Lens(line, "Open the complete diff", "completeDiff")
-    elif not changes.wheels and changes.upgrade and changes.upgrade.form is Form.WHEELS:
+    elif not changes.wheels and upgrade and upgrade.form is Form.WHEELS:
         yield Lens(line, "Download the wheels and verify", "fetchWheels")
 
 
-def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Section) -> str:
+def _verdict_of(tally: Tally) -> Verdict:
+    if tally.contradicted:
+        return Verdict.CONTRADICTED
+    return Verdict.VERIFIED if tally.is_all_verified else Verdict.UNCHECKED
+
+
+def _share(analysis: Analysis, changes: Changes, tally: Tally) -> str:
+    """Name the contradicted files, or else say how many are verified."""
+    files = count(len(changes.files), "file")
+    if not tally.contradicted:
+        return f"{tally.verified:,} of {files} verified"
+    names = ", ".join(
+        escape_unprintable(clip(posixpath.basename(file.path or "(unnamed)"), _LONGEST_NAME))
+        for file in analysis.account.contradicted_in(changes)[:_MOST_NAMED]
+    )
+    more = " and others" * (tally.contradicted > _MOST_NAMED)
+    return f"{tally.contradicted:,} of {files} contradicted: {names}{more}"
+
+
+def _left_to_view(review: Review, changes: Changes) -> str:
+    left = sum(not review.is_viewed(changes, change) for change in changes.files)
+    return f"{left:,} left to view" if left else "all viewed" * bool(changes.files)
+
+
+def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Section) -> State:
     verification = analysis.account.of_section(changes, section)
-    is_of_patch = verification.basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS)
-    if not is_of_patch and (verification.basis or changes.is_upgrade):
-        if verification.verdict is Verdict.VERIFIED:
-            return f"verified against {'the wheels' if changes.wheels else verification.basis}"
-        if verification.size_matches:
-            return "size matches, content not checked"
-        return verification.verdict
-    return states.of(changes, section)
+    verdict, basis = verification.verdict, verification.basis
+    if basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS) or not (basis or changes.is_upgrade):
+        return states.of(changes, section)
+    if verdict is Verdict.VERIFIED:
+        return State(verdict, f"verified against {'the wheels' if changes.wheels else basis}")
+    if changes.wheels and verdict is Verdict.CONTRADICTED:
+        return State(verdict, "contradicted by the wheels: read the complete diff instead")
+    if changes.wheels:
+        return unchecked(verification.reason)
+    can_get = changes.upgrade and changes.upgrade.form is Form.WHEELS
+    if verdict is Verdict.CONTRADICTED:
+        advice = "get the wheels to see which is right" if can_get else "make the diff again"
+        return State(verdict, f"contradicted by RECORD: {advice}")
+    what = "size matches, content not checked" if verification.size_matches else verdict
+    return State(verdict, f"{what}: get the wheels" if can_get else what)

@@ -1,7 +1,11 @@
-"""The outline of a document, and the search for a changed file by name."""
+"""The outline of a document, and the search for a changed file by name.
+
+VS Code's sticky scroll pins the line of a symbol's selection, from there to the symbol's end.
+"""
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -10,7 +14,10 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, RowPair
 from hunkwise.changes.record.rows import RecordDiff
-from hunkwise.ide.overview import measure, name_of
+from hunkwise.ide.folding_ranges import extents
+from hunkwise.ide.overview import measure, short_id
+from hunkwise.sources.environment.paths import is_cache
+from hunkwise.syntax.commits import subject_line
 from hunkwise.syntax.lines import heading
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status
 from hunkwise.syntax.record import Field, Row
@@ -49,39 +56,25 @@ def outline(analysis: Analysis) -> list[Symbol]:
     """Past `MOST_SYMBOLS`, hunks go first and then files. A last entry says what was left out."""
     document, text = analysis.document, analysis.text
     if document.rows:
-        rows = [row for row in document.rows if row.readable]
+        listed = [row for row in document.rows if row.readable]
+        rows = [row for row in listed if row.hash_text or not is_cache(row.path)]
         return [
             *_folder_tree(rows[:MOST_SYMBOLS], 0),
+            *_left_out(text, len(listed) - len(rows), "cache file"),
             *_left_out(text, len(rows) - MOST_SYMBOLS, "row"),
         ]
     hunks = sum(len(section.hunks) for section in document.sections)
     with_hunks = len(document.sections) + hunks <= MOST_SYMBOLS
     symbols: list[Symbol] = []
     room = MOST_SYMBOLS
-    for changes in analysis.changesets[:MOST_SYMBOLS]:
-        changeset = changes.changeset
-        files = [_file(changes, section, with_hunks) for section in changeset.sections[:room]]
+    for changes, lines in zip(analysis.changesets[:MOST_SYMBOLS], extents(document), strict=False):
+        sections = changes.changeset.sections[:room]
+        files = [_file(changes, section, with_hunks) for section in sections]
         room -= len(files)
-        if isinstance(commit := changeset.heading, Commit):
-            name = _name(commit.subject or commit.identifier)
-            span, first = (
-                text.block_span(changeset.start, changeset.end),
-                text.line_span(changeset.start),
-            )
-            files = [
-                Symbol(
-                    name,
-                    escape_unprintable(commit.identifier[:12]),
-                    Shape.COMMIT,
-                    span,
-                    first,
-                    files,
-                )
-            ]
-        symbols += files
+        symbols += [_commit(changes, changes.commit, lines, files)] if changes.commit else files
     for line, path in document.mentions[:room]:
         span = text.line_span(line)
-        symbols.append(Symbol(_name(path), "not shown", Shape.FILE, span, span))
+        symbols.append(Symbol(_file_name(path), "not shown", Shape.FILE, span, span))
     symbols.sort(key=lambda symbol: symbol.span)
     symbols += _left_out(text, len(document.sections) - MOST_SYMBOLS, "file")
     return symbols + _left_out(text, 0 if with_hunks else hunks, "hunk")
@@ -97,18 +90,35 @@ def _name(text: str) -> str:
     return escape_unprintable(clip(text, 200)).strip() or "(unnamed)"
 
 
+def _file_name(path: str | None) -> str:
+    """Put the folder last, since a narrow outline cuts off the end."""
+    folder, name = posixpath.split(path or "")
+    return _name(f"{name} ({folder})" if folder and name else path or "")
+
+
+def _commit(changes: Changes, commit: Commit, lines: range, files: list[Symbol]) -> Symbol:
+    text, name = changes.text, _name(commit.subject or commit.identifier)
+    subject = text.line_span(min(subject_line(text, commit), lines[-1]))
+    span = text.block_span(lines.start, lines.stop)
+    return Symbol(name, short_id(commit), Shape.COMMIT, span, subject, files)
+
+
 def _file(changes: Changes, section: Section, with_hunks: bool) -> Symbol:
     text, change = changes.text, changes.change_of(section)
     children: Sequence[Symbol] = ()
     if (record := changes.record_of(section)) and record.section.start == section.start:
         children = list(_rows_by_status(changes, record))
-    elif with_hunks and not record:
+    elif with_hunks and not record and not _is_one_whole_hunk(section):
         children = [_hunk(text, hunk) for hunk in section.hunks]
     status = "" if change.status is Status.MODIFIED else change.status
     was = f"from {change.old_path}" if change.status in (Status.RENAMED, Status.COPIED) else ""
     detail = escape_unprintable(" ".join(filter(None, [status, was, measure(change)])))
     span, first = text.block_span(section.start, section.end), text.line_span(section.start)
-    return Symbol(_name(change.path or ""), detail, Shape.FILE, span, first, children)
+    return Symbol(_file_name(change.path), detail, Shape.FILE, span, first, children)
+
+
+def _is_one_whole_hunk(section: Section) -> bool:
+    return len(section.hunks) == 1 and section.status in (Status.ADDED, Status.REMOVED)
 
 
 def _hunk(text: Text, hunk: Hunk) -> Symbol:
@@ -122,7 +132,7 @@ def _hunk(text: Text, hunk: Hunk) -> Symbol:
 
 def _rows_by_status(changes: Changes, record: RecordDiff) -> Iterator[Symbol]:
     groups: dict[Status, list[Symbol]] = {status: [] for status in _GROUPS}
-    changed = record.changed_pairs
+    changed = [pair for pair in record.pairs if pair.changed or changes.change_for(pair)]
     section = record.section
     for pair in changed[:MOST_SYMBOLS]:
         change = changes.change_for(pair) or FileChange.revealed_by(pair)
@@ -144,13 +154,16 @@ def _row(text: Text, section: Section, pair: RowPair, change: FileChange) -> Sym
         else text.line_span(section.start)
     )
     detail = "" if change.growth is None or change.same_content else size_change(change.growth)
-    return Symbol(_name(name_of(change)), detail, Shape.FILE, span, span)
+    if change.status in (Status.RENAMED, Status.COPIED):
+        detail = escape_unprintable(f"from {change.old_path} {detail}".rstrip())
+    return Symbol(_file_name(change.path), detail, Shape.FILE, span, span)
 
 
 def _group(name: str, detail: str, children: list[Symbol]) -> Symbol:
+    """Select its end, so that it pins no row: the rows between its own belong to other groups."""
     first = min(child.span for child in children)
     span = Span(*first.start, *max(child.span.end for child in children))
-    return Symbol(name, detail, Shape.GROUP, span, Span.at(*first.start), children)
+    return Symbol(name, detail, Shape.GROUP, span, Span.at(span.end_line), children)
 
 
 def _folder_tree(rows: list[Row], depth: int) -> list[Symbol]:
@@ -165,11 +178,15 @@ def _folder_tree(rows: list[Row], depth: int) -> list[Symbol]:
             files.append(
                 Symbol(_name(parts[-1]), detail, Shape.FILE, row.span, row.field_span(Field.PATH))
             )
-    groups = [
-        _group(_name(name), count(len(inside), "file"), _folder_tree(inside, depth + 1))
-        for name, inside in folders.items()
-    ]
-    return groups + files
+    return [_folder(name, inside, depth + 1) for name, inside in folders.items()] + files
+
+
+def _folder(name: str, rows: list[Row], depth: int) -> Symbol:
+    """Join folders that hold only one another, such as `../../../bin`."""
+    children = _folder_tree(rows, depth)
+    if len(children) == 1 and children[0].shape is Shape.GROUP:
+        return children[0]._replace(name=_name(f"{name.rstrip('/')}/{children[0].name}"))
+    return _group(_name(name), count(len(rows), "file"), children)
 
 
 def find_files(analysis: Analysis, query: str) -> Iterator[Symbol]:

@@ -8,7 +8,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.syntax.model import Section
 from hunkwise.wording import count, markdown, signed
 
-_MARKS = {Verdict.VERIFIED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNCHECKED: "○"}
+MARKS = {Verdict.VERIFIED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNCHECKED: "○"}
 
 
 def size_text(size: int | None) -> str:
@@ -25,7 +25,7 @@ def sizes_line(old: int | None, new: int | None) -> str:
 
 def verdict_line(subject: str, verdict: Verdict, against: str) -> str:
     joint = {Verdict.VERIFIED: " against", Verdict.CONTRADICTED: " by", Verdict.UNCHECKED: ":"}
-    return f"{_MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
+    return f"{MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
 
 
 def line_counts(section: Section) -> str:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry, Group, Part, reading_order
 from hunkwise.changes.signals import release
+from hunkwise.changes.signals.model import Signal
 from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.ide.headlines import Headline, headlines
 from hunkwise.sources.evidence import Origin, Unavailable
@@ -61,12 +63,8 @@ class Overview(NamedTuple):
 
 def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = True) -> Overview:
     """Of the whole document, or of one of its commits or releases. `brief` groups signals."""
-    changesets, found = analysis.changesets, analysis.signals
-    if only:
-        changesets, found = (
-            [only],
-            [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
-        )
+    changesets = [only] if only else analysis.changesets
+    found = signals_in(analysis, only) if only else analysis.signals
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     parts = analysis.parts if changesets == analysis.changesets else reading_order(changesets)
     listings = [_listing(analysis, part) for part in parts]
@@ -79,6 +77,11 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
         list(unknowns(analysis, changesets)),
         [listing._replace(label="") for listing in listings] if only else listings,
     )
+
+
+def signals_in(analysis: Analysis, changes: Changes) -> list[Signal]:
+    lines = range(changes.changeset.start, changes.changeset.end)
+    return [signal for signal in analysis.signals if signal.span.line in lines]
 
 
 def _listing(analysis: Analysis, part: Part) -> Listing:
@@ -160,25 +163,25 @@ def _verdicts(analysis: Analysis, changesets: list[Changes]) -> str:
     shown = [each for changes in changesets for each in analysis.account.shown_in(changes)]
     if not shown:
         return ""
-    verdicts = Counter(verification.verdict for verification in shown)
-    tally = describe_tally(Tally(*(verdicts[verdict] for verdict in Verdict)))
+    files = reduce(Tally.plus, map(analysis.account.tally_in, changesets))
+    tally = describe_tally(files._replace(left_out=0))
     if matching := sum(verification.size_matches for verification in shown):
         tally += f" (size matches for {matching:,})"
-    if verdicts[Verdict.CONTRADICTED]:
-        tally += f". Contradicted: {_contradicted_names(analysis, changesets)}"
+    false = [file for changes in changesets for file in analysis.account.contradicted_in(changes)]
+    if false:
+        tally += f". Contradicted: {_contradicted_names(false)}"
+    subject = "Shown files" if all(file.shown for file in false) else "Files"
     bases = {verification.basis for verification in shown}
     against = " and ".join(basis for basis in Basis if basis in bases)
     if not against:
-        return f"Shown files, with nothing to check them against: {tally}"
-    return f"Shown files, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"
+        return f"{subject}, with nothing to check them against: {tally}"
+    return f"{subject}, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"
 
 
-def _contradicted_names(analysis: Analysis, changesets: list[Changes]) -> str:
+def _contradicted_names(files: list[FileChange]) -> str:
     names = [
-        escape_unprintable(clip(section.path or "(unnamed file)"))
-        for changes in changesets
-        for section in changes.changeset.sections
-        if analysis.account.of_section(changes, section).verdict is Verdict.CONTRADICTED
+        escape_unprintable(clip(file.path or "(unnamed file)")) + " (not shown)" * (not file.shown)
+        for file in files
     ]
     return ", ".join(names[:_MOST_NAMED]) + (" and others" if names[_MOST_NAMED:] else "")
 

@@ -8,8 +8,10 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
 from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.record import Field, Row
+from hunkwise.syntax.upgrades import Form
 from hunkwise.wording import code
 
 
@@ -44,9 +46,11 @@ def changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
     if section:
         facts.append(f"Shown in this diff at line {section.start + 1:,}: {line_counts(section)}")
     elif pair.changed or change:
-        way = "; go to definition to read its diff" if changes.wheels else ""
-        facts.append(f"**Not shown** in this diff{way}")
+        facts.append(f"**Not shown** in this diff; {_way_to_read(changes)}")
     yield listed(facts)
+    if _is_of_record(pair):
+        yield verdict_line("Hash and size", Verdict.UNCHECKED, "RECORD cannot hold its own hash")
+        return
     lacking = "the wheels are not available" + (
         ", and the diff holds too little of it" if section else ""
     )
@@ -55,14 +59,37 @@ def changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
     )
 
 
+def _way_to_read(changes: Changes) -> str:
+    if changes.wheels or (changes.git and changes.git.commit):
+        return "go to definition to read its diff"
+    if not changes.upgrade or changes.upgrade.form is Form.SDISTS:
+        return "to read it, make the diff again with this file in it"
+    by_lens = "download them with the lens at the top, or " * (changes.upgrade.form is Form.WHEELS)
+    return f"reading it takes both wheels: {by_lens}name their folder in the `wheels` setting"
+
+
+def _is_of_record(pair: RowPair) -> bool:
+    """Tell RECORD's own row, which reads the same however RECORD changes."""
+    row = pair.new or pair.old
+    return bool(row and not row.hash_text and layout.is_own_file(row.path, "RECORD"))
+
+
 def _status_of_row(pair: RowPair, change: FileChange | None) -> str:
+    if pair.old and pair.new and _is_of_record(pair):
+        return "**modified**: it is the list that you are reading"
     if change and change.status in (Status.RENAMED, Status.COPIED):
         verb = "moved" if change.status is Status.RENAMED else "copied"
         if pair.new:
             return f"**{verb}** from {code(change.old_path or '')}"
         return f"**{verb}** to {code(change.path or '')}"
     if pair.old and pair.new:
-        return "**modified**" if pair.changed else "**unchanged**"
+        if pair.changed:
+            return "**modified**"
+        if change:
+            return "**modified**, though its row is the same"
+        return (
+            "**unchanged**" if pair.new.hash else "the same row, with no hash to tell a change by"
+        )
     return "**added**" if pair.new else "**removed**"
 
 

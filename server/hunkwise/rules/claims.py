@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import FieldCheck, Verdict
 from hunkwise.changes.verify.distribution import DistributionAccount
-from hunkwise.rules.model import Finding, Rule, Severity, replacing
+from hunkwise.rules.model import Finding, Fix, Rule, Severity
 from hunkwise.rules.rows import in_old_release
 from hunkwise.sources.files import Progress
 from hunkwise.syntax.record import Field
+from hunkwise.text import Edit
 
 SIZE_MISMATCH = Rule(
     "size-mismatch",
@@ -28,7 +29,9 @@ HASH_MISMATCH = Rule(
     Severity.ERROR,
     "A hash that the content contradicts.",
     "The content is the file on disk or in the wheel, or a new or deleted file that a diff shows "
-    "whole. A file whose hunks change it cannot keep its hash.",
+    "whole. A file whose hunks change it cannot keep its hash. An edited file in a wheel or an "
+    "environment gives this one finding, which names both sizes too; `size-mismatch` takes its "
+    "place if this rule is turned off or down.",
     fix="Unsafe, since it can hide tampering: rewrite the hash from the content.",
 )
 MISSING_FILE = Rule(
@@ -64,13 +67,22 @@ def _check_distribution(account: DistributionAccount, progress: Progress) -> Ite
     """Report the rows that their files contradict. `environments` reports other problems."""
     for file in account.files(progress):
         if file.verdict is not Verdict.VERIFIED and not file.problem:
-            yield from (_finding(c) for c in file.checks if c.verdict is Verdict.CONTRADICTED)
+            false = {c.field: c for c in file.checks if c.verdict is Verdict.CONTRADICTED}
+            findings = {field: _finding(check) for field, check in false.items()}
+            if Field.HASH in false and Field.SIZE in false:
+                findings[Field.HASH] = findings[Field.HASH]._replace(
+                    fix=_rewriting(*false.values())
+                )
+            yield from findings.values()
 
 
 def _finding(check: FieldCheck) -> Finding:
-    span = check.row.field_span(check.field)
-    fix = None
-    if check.actual is not None:
-        title = f"Rewrite the {check.field.name.lower()} from {check.against}"
-        fix = replacing(title, span, check.actual, safe=False)
+    span, fix = check.row.field_span(check.field), _rewriting(check)
     return _BY_FIELD[check.field].at(span, check.message, related=check.related, fix=fix)
+
+
+def _rewriting(*checks: FieldCheck) -> Fix | None:
+    edits = [Edit(c.row.field_span(c.field), c.actual) for c in checks if c.actual is not None]
+    fields = " and ".join(check.field.name.lower() for check in checks)
+    title = f"Rewrite the {fields} from {checks[0].against}"
+    return Fix(title, lambda: edits, safe=False) if edits else None

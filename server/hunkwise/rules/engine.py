@@ -88,6 +88,8 @@ def find_all(
             progress("Checking", 0, 0)
             found.append(finding)
     chosen = configured(found, settings)
+    if analysis.distribution_account:
+        chosen = _one_for_a_changed_file(chosen)
     return sorted(_one_for_a_fault(chosen), key=lambda finding: finding.span)
 
 
@@ -99,6 +101,17 @@ def configured(findings: Iterable[Finding], settings: Settings) -> list[Finding]
         if selected and level != "off" and finding.code not in settings.ignore:
             chosen.append(finding._replace(severity=Severity(level)) if level else finding)
     return chosen
+
+
+def _one_for_a_changed_file(findings: list[Finding]) -> list[Finding]:
+    """Drop a wrong size that a wrong hash reports too, unless the settings rank the size higher."""
+    ranks = {f.span.line: f.severity.rank for f in findings if f.code == claims.HASH_MISMATCH.name}
+    return [
+        finding
+        for finding in findings
+        if finding.code != claims.SIZE_MISMATCH.name
+        or finding.severity.rank < ranks.get(finding.span.line, len(Severity))
+    ]
 
 
 def _one_for_a_fault(findings: list[Finding]) -> Iterator[Finding]:

@@ -54,7 +54,7 @@ def _not_shown(changes: Changes) -> Iterator[Finding]:
         source, advice = "RECORD shows", "Get the wheels to read them"
     else:
         source, advice = "The wheels have", "Open the complete diff to read them"
-    if number := changes.left_out_count:
+    if number := len(changes.not_shown):
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
         message = ". ".join([opening, *release.unknowns(changes), advice])
         line = (

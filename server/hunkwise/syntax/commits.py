@@ -33,6 +33,17 @@ def read_commit(text: Text, start: int) -> Commit | None:
     return None
 
 
+def subject_line(text: Text, commit: Commit) -> int:
+    """Find the line on which a commit's subject starts, or else give its first."""
+    if text.content(commit.start) == "# HG changeset patch":
+        return commit.end
+    for line in range(commit.start, commit.end):
+        if text.content(line).lower().startswith(("subject:", "summary:")):
+            return line
+    is_below = commit.history and text.content(commit.end - 1).strip() == commit.subject
+    return commit.end - 1 if is_below else commit.start
+
+
 def patch_start(text: Text, start: int, end: int) -> int | None:
     """Find the line of a mail's body at which `git am` ends the message and starts the patch."""
     lines = (line for line in range(start, end) if text.marks[line] in "-dI")

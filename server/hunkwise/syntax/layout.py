@@ -147,11 +147,16 @@ def same_name(first: str, second: str) -> bool:
 
 def same_version(first: str, second: str) -> bool:
     """Equal as versions. File names have written `_` for any punctuation in a version."""
-    if re.sub(r"[-+!]", "_", first) == re.sub(r"[-+!]", "_", second):
-        return True
+    is_spelled_alike = re.sub(r"[-+!]", "_", first) == re.sub(r"[-+!]", "_", second)
+    return is_spelled_alike or compare_versions(first, second) == 0
+
+
+def compare_versions(first: str, second: str) -> int | None:
+    """Give -1 if the first is older, 1 if it is newer, and None if either is not a version."""
     from packaging.version import Version
 
     try:
-        return Version(first.replace("_", "-")) == Version(second.replace("_", "-"))
+        one, other = (Version(version.replace("_", "-")) for version in (first, second))
     except ValueError:
-        return False
+        return None
+    return (one > other) - (one < other)

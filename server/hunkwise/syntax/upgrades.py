@@ -34,6 +34,10 @@ class Upgrade(NamedTuple):
     def version(self, side: Side) -> str:
         return self.versions[side is Side.NEW]
 
+    @property
+    def is_downgrade(self) -> bool:
+        return layout.compare_versions(*self.versions) == 1
+
     def member(self, path: str | None, side: Side) -> str | None:
         """Turn a path in the diff into a path in the wheel."""
         root = self.roots[side is Side.NEW]
@@ -51,7 +55,8 @@ class Upgrade(NamedTuple):
         return section._replace(old_path=old, new_path=new, status=status)
 
     def __str__(self) -> str:
-        return f"{self.project} {self.versions[0]} → {self.versions[1]}"
+        name = f"{self.project} {self.versions[0]} → {self.versions[1]}"
+        return f"{name} (downgrade)" if self.is_downgrade else name
 
 
 def split_by_upgrade(text: Text, sections: list[Section]) -> list[list[Section]]:

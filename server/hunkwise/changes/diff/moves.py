@@ -13,7 +13,8 @@ from hunkwise.syntax.model import Status
 def with_moves(changes: list[FileChange], unchanged: Mapping[Hash, str]) -> list[FileChange]:
     """Turn added files into moves and copies. A move takes the place of its removed file.
 
-    A removed file that has a section of its own stays in the list.
+    A removed file stays in the list if it has a section, or if a section shows the move as a new
+    file and so leaves the removal out.
     """
     sources = dict(unchanged)
     removed: dict[tuple[Hash, str | None], list[FileChange]] = {}
@@ -39,6 +40,7 @@ def with_moves(changes: list[FileChange], unchanged: Mapping[Hash, str]) -> list
                     moved[change.path] = candidates[-1].path
                     taken.add(candidates[-1].path)
 
+    taken -= {moved.get(change.path) for change in added if change.shown}
     modes = {change.old_path: change.old_mode for change in changes if change.old_path}
     result = []
     for change in changes:

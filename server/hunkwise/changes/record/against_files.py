@@ -16,11 +16,12 @@ def file_of(row: Row, files: Files) -> str:
 
 
 def check_against_file(
-    row: Row, files: Files, against: str, *, on_disk: bool = False
+    row: Row, files: Files, against: str, *, on_disk: bool = False, own: bool = False
 ) -> list[FieldCheck]:
     """Check a row's fields. A check of the path means that its file is missing or unreadable.
 
     `against` names the evidence. Messages name it too, unless the files are simply `on_disk`.
+    `own` says that the row is from the files' own RECORD, so that a wrong hash means a change.
     """
     if not row.readable:
         return []
@@ -43,6 +44,16 @@ def check_against_file(
     subject = name if on_disk else f"{name} in {against}"
     if actual:
         message = f"Hash is {row.hash}, but {subject} has {actual}"
+        if own:
+            sizes = (
+                ""
+                if row.size in (None, size)
+                else f"it has {count(size, 'byte')}, not {row.size:,}, and "
+            )
+            message = (
+                f"{subject} was changed after RECORD was written: {sizes}its hash is {actual}, "
+                f"not {row.hash}"
+            )
         verdict = Verdict.of(actual == row.hash)
         checks.append(FieldCheck(row, Field.HASH, verdict, against, message, actual=str(actual)))
     if row.size is not None:

@@ -7,6 +7,7 @@ change is shown or left out.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
@@ -97,6 +98,19 @@ class Account:
         yield from (self.of_section(changes, section) for section in changes.changeset.sections)
         yield from (self.of_change(changes, change) for change in changes.compared_files)
 
+    def tally_in(self, changes: Changes) -> Tally:
+        """Count one changeset's files. One that is left out may be contradicted as well."""
+        shown = Tally.of(verification.verdict for verification in self.shown_in(changes))
+        hidden = len(self._contradicted(changes, changes.not_shown))
+        return shown.plus(Tally(contradicted=hidden, left_out=len(changes.not_shown)))
+
+    def contradicted_in(self, changes: Changes) -> list[FileChange]:
+        """List the files that `tally_in` counts as contradicted."""
+        return self._contradicted(changes, changes.files)
+
+    def _contradicted(self, changes: Changes, files: list[FileChange]) -> list[FileChange]:
+        return [f for f in files if self.of_change(changes, f).verdict is Verdict.CONTRADICTED]
+
     @lazy
     def shown(self) -> list[Verification]:
         return [each for changes in self._changesets for each in self.shown_in(changes)]
@@ -142,12 +156,11 @@ class Account:
 
     @lazy
     def tally(self) -> Tally:
-        shown = Tally.of(verification.verdict for verification in self.shown)
+        files = reduce(Tally.plus, map(self.tally_in, self._changesets), Tally())
         text = self._document.text
         unread = len(text) - text.lines.count("") if self._document.unread else 0
-        return shown._replace(
-            unchecked=shown.unchecked + len(self._document.mentions) + self._unchecked_commits,
-            left_out=sum(changes.left_out_count for changes in self._changesets),
+        return files._replace(
+            unchecked=files.unchecked + len(self._document.mentions) + self._unchecked_commits,
             unread_lines=unread + sum(len(gap.lines) for gap in self.gaps),
         )
 

@@ -76,7 +76,8 @@ class _WheelMembers:
             return FileVerdict.passed_over(row, None, "RECORD cannot hold its own hash")
         if layout.escapes(path):
             return FileVerdict.passed_over(row, Verdict.UNCHECKED, "the path leaves the wheel")
-        file = FileVerdict.from_checks(row, check_against_file(row, self._files, "the wheel"))
+        checks = check_against_file(row, self._files, "the wheel", own=True)
+        file = FileVerdict.from_checks(row, checks)
         if error := file.read_error:
             problem = Problem(ProblemKind.DAMAGED, f"The wheel's {error}")
             return file._replace(verdict=Verdict.CONTRADICTED, problem=problem)

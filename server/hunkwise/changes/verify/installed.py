@@ -113,7 +113,9 @@ class InstalledFiles:
         return Verdict.UNCHECKED if exists and not path.endswith(".DS_Store") else None
 
     def _by_row(self, row: Row) -> FileVerdict:
-        checks = check_against_file(row, self._site.files, "the file on disk", on_disk=True)
+        checks = check_against_file(
+            row, self._site.files, "the file on disk", on_disk=True, own=True
+        )
         file = FileVerdict.from_checks(row, checks)
         if file.verdict is Verdict.CONTRADICTED:
             return self._rewritten_script(row) or self._with_other_owner(file)

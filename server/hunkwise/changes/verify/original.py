@@ -75,7 +75,7 @@ class Original:
             return FileVerdict(path, Verdict.VERIFIED)
         if self._is_rewritten_script(path, member):
             return _by_interpreter(self._site, path)
-        message = f"{path} has {actual}, but in {self.name} it has {original}"
+        message = f"{path} was changed: it has {actual}, but in {self.name} it has {original}"
         if self._dist_info in self._site.conda.distributions:
             message += "; conda-meta says that conda installed it, and conda has builds of its own"
         return FileVerdict.contradicted(path, ProblemKind.CHANGED, message)

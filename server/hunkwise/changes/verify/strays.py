@@ -125,5 +125,7 @@ def check_against_conda(site: Site, path: str) -> FileVerdict | None:
         return FileVerdict.unchecked(path, str(error))
     if any(entry.hash == actual for entry in hashed):
         return FileVerdict(path, Verdict.VERIFIED)
-    message = f"{path} has {actual}, but {record} says that conda wrote {hashed[0].hash}"
+    message = (
+        f"{path} was changed: it has {actual}, but {record} says that conda wrote {hashed[0].hash}"
+    )
     return FileVerdict.contradicted(path, ProblemKind.CHANGED, message)

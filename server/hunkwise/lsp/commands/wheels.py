@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lsprotocol import types
 
+from hunkwise.changes.diff.writer import upgrade_of
 from hunkwise.ide import locations
 from hunkwise.ide.locations import View
 from hunkwise.lsp.commands.call import Call
@@ -52,11 +53,14 @@ async def complete_diff(call: Call) -> types.Location | None:
 
 
 async def compare_wheels(call: Call) -> types.Location | None:
+    ordered = call.get("ordered", bool, False)
     async with call.session.client.progress("Hunkwise") as progress:
 
         def view() -> View:
             finder = call.finder(progress)
             wheels = FilePair(*(finder.open(call.wheel(side, finder)) for side in ("old", "new")))
+            if ordered and upgrade_of(wheels).is_downgrade:
+                wheels = FilePair(wheels.new, wheels.old)
             return locations.complete_diff(wheels, progress)
 
         return await call.open(view)
