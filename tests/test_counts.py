@@ -62,11 +62,9 @@ def test_the_samples(server, tmp_path, name, wheels):
     path = shutil.copy(sample(name), tmp_path / "sample.diff")
     assert counts(server, path) == (*CHANGED_AND_NOT_SHOWN[name], 0)
     assert bool(summary(path)["evidence"]) == wheels
-    groups = server.ask("documentSymbol", path.as_uri())[-1]["children"]
-    outlined = {
-        g["name"].lower().replace("moved", "renamed", g["name"] == "Moved"): len(g["children"])
-        for g in groups
-    }
+    symbols = server.ask("documentSymbol", path.as_uri())
+    [groups] = [symbol["children"] for symbol in symbols if symbol["name"].startswith("RECORD")]
+    outlined = {g["name"].replace("Moved", "renamed").lower(): len(g["children"]) for g in groups}
     assert outlined == Counter(file["status"] for file in summary(path)["files"])
 
 

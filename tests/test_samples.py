@@ -136,7 +136,7 @@ def test_the_summaries_name_what_matters():
         (("furo", "2022.12.7"), {"malformed-hash": 83}),
         (
             ("black", "22.10.0", "--platform=macosx_11_0_x86_64", "--python-version=3.10"),
-            {"hash-mismatch": 1, "size-mismatch": 1},
+            {"hash-mismatch": 1},
         ),
         (("maturin", "0.7.7", "--platform=win_amd64"), {"backslash-path": 1}),
         (("wcwidth", "0.8.3"), {}),

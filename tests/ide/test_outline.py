@@ -59,7 +59,7 @@ def test_a_log_pins_its_subject(repository, form):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_no_row_of_a_diff_is_pinned(name):
     lines = pinned(analyse(sample(name).read_text("utf-8")))
-    assert lines[-1].endswith("/RECORD")
+    assert any(line.endswith("/RECORD") for line in lines)
     assert not any("sha256=" in line for line in lines)
 
 

@@ -64,7 +64,7 @@ def test_wheels_are_ordered_on_request_and_a_downgrade_is_named(server, tmp_path
 
     def compared(old, new, **options):
         uri = server.command("compareWheels", old=old.as_uri(), new=new.as_uri(), **options)["uri"]
-        server.open(uri, server.read(uri))
+        server.open(uri, server.content(uri))
         title = server.command("changedFiles", uri=uri)["title"]
         assert server.hover(uri, 0).startswith(f"**{title}**")
         lens = server.ask("codeLens", uri)[0]["command"]["title"]

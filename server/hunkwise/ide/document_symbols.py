@@ -163,7 +163,7 @@ def _group(name: str, detail: str, children: list[Symbol]) -> Symbol:
     """Select its end, so that it pins no row: the rows between its own belong to other groups."""
     first = min(child.span for child in children)
     span = Span(*first.start, *max(child.span.end for child in children))
-    return Symbol(name, detail, Shape.GROUP, span, Span.at(span.end_line), children)
+    return Symbol(name, detail, Shape.GROUP, span, Span.at(*span.end), children)
 
 
 def _folder_tree(rows: list[Row], depth: int) -> list[Symbol]:

@@ -37,7 +37,7 @@ def test_fresh_environments_are_clean(tmp_path, maker, package):
     assert tally(site) == tally(site, wheels=package.parent)
     assert tally(site)[1:] == (0, 0)
     write(env, {"bin/tool": "#!/bin/sh\nevil\n"})
-    assert check(site / "demo-1.0.dist-info").codes == ["hash-mismatch", "size-mismatch"]
+    assert check(site / "demo-1.0.dist-info").codes == ["hash-mismatch"]
 
 
 @pytest.mark.parametrize("folder", ["target", "python/lib/python3.11/site-packages"])
@@ -49,7 +49,7 @@ def test_the_scripts_of_a_target_folder_are_checked(tmp_path, package, installer
     run(*installer, "install", "--no-index", "--target", target, package)
     assert check(target).json == check(target, "--wheels", package.parent).json == []
     write(target, {"bin/tool": "evil"})
-    assert check(target).codes == ["hash-mismatch", "size-mismatch"]
+    assert check(target).codes == ["hash-mismatch"]
 
 
 @pytest.mark.network

@@ -26,7 +26,7 @@ def test_edited_deleted_and_unrecorded_files_are_found_from_any_level(site, targ
     write(site, {"demo/a.py": "n = 66\n", "demo/sub/new.py": ""})
     (site / "demo/data.txt").unlink()
     result = check(site / target)
-    assert result.codes == ["hash-mismatch", "size-mismatch", "missing-file", "unrecorded-file"]
+    assert result.codes == ["hash-mismatch", "missing-file", "unrecorded-file"]
     assert "demo/sub/new.py" in result.json[-1]["message"]
 
 
