@@ -100,8 +100,8 @@ def test_checking_and_moving_about_a_package_diff(installation, start):
 
     code.run("Explorer: Focus on Outline View")
     outline = code.page.locator(".outline-tree")
-    expect(outline).to_contain_text("tidewatch/client.py")
-    expect(outline).to_contain_text("tidewatch/retry.py")
+    expect(outline).to_contain_text("client.py (tidewatch)")
+    expect(outline).to_contain_text("retry.py (tidewatch)")
 
 
 @pytest.mark.network
@@ -180,7 +180,9 @@ def test_jumps_into_wheels(start):
 
     code.open("upgrade.diff")
     code.go_to(1)
-    code.click_lens("Open the complete diff", code.lens("8 of 8 files verified · 8 left to view · 2 signals"))
+    code.click_lens(
+        "Open the complete diff", code.lens("8 of 8 files verified · 8 left to view · 2 signals")
+    )
     expect(code.tab).to_contain_text("tidewatch-1.5.0-py3-none-any.diff")
 
 

@@ -1,5 +1,7 @@
 """What a file's lens says of a patch, with git as the oracle."""
 
+import re
+
 import pytest
 
 from hunkwise.ide.code_lens import lenses
@@ -28,8 +30,8 @@ def states(patch, workspace, path=None):
     analysis = analyse(patch, guess=workspace, path=path)
     starts = {section.start for section in analysis.document.sections}
     found = (lens for lens in lenses(Review(analysis, State())) if not lens.command)
-    titles = (lens.title.split(" · ") for lens in found if lens.line in starts)
-    return [" · ".join(part for part in parts[1:] if part[0] not in "+−") for parts in titles]
+    titles = (lens.title for lens in found if lens.line in starts)
+    return [re.split(" · (?:added|modified|removed|renamed)", title)[0] for title in titles]
 
 
 CASES = {
@@ -56,13 +58,13 @@ def test_a_lens_says_applies_only_where_git_does_and_else_why(root, case, snapsh
     patch, files = CASES[case]
     found = states(patch, write(root, files))
     is_accepted = not git(root, "apply", "--check", stdin=patch.encode(), check=False).returncode
-    assert {state.startswith("applies") for state in found} == {is_accepted}
+    assert {state.startswith("✓ applies") for state in found} == {is_accepted}
     assert list(dict.fromkeys(found)) == snapshot
 
 
 @pytest.mark.parametrize("where", [None, "p.patch", "src/p.patch"])
 def test_a_subfolder_of_the_repository_may_be_open(root, where):
-    assert states(PATCH + OTHER, root / "src", where and root / where) == ["applies"] * 2
+    assert states(PATCH + OTHER, root / "src", where and root / where) == ["✓ applies"] * 2
 
 
 def test_your_own_diff_is_in_the_working_tree(root):
@@ -73,13 +75,13 @@ def test_your_own_diff_is_in_the_working_tree(root):
     (root / "moved").rename(root / "there")
     git(root, "add", "-A")
     found = states(git(root, "diff", "HEAD").stdout.decode(), root)
-    assert found == ["verified by blob ids only · in the working tree"] * 4 + [
-        "in the working tree"
+    assert found == ["✓ verified against blob ids only · in the working tree"] * 4 + [
+        "✓ in the working tree"
     ]
     alone = git(root, "diff", "HEAD", "alike").stdout.decode()
     assert states(alone, root) == found[:1]
     plain = alone[alone.index("--- ") :]
-    assert states(plain, root) == ["already applied, and would go in a second time"]
+    assert states(plain, root) == ["○ already applied, and would go in a second time"]
 
 
 def test_a_git_diff_has_its_verdict_and_level(root):
@@ -88,9 +90,11 @@ def test_a_git_diff_has_its_verdict_and_level(root):
         git(root, *command).stdout.decode()
         for command in (["show"], ["format-patch", "-1", "--stdout", "--zero-commit"])
     )
-    assert states(shown, root) == ["verified against the commit"]
-    assert states(shown.replace("src/f", "g"), root) == ["contradicted by the commit"]
-    assert states(mail, root) == ["verified by blob ids only · already applied"]
+    assert states(shown, root) == ["✓ verified against the commit"]
+    assert states(shown.replace("src/f", "g"), root) == [
+        "✗ contradicted by the commit: read it with git show instead"
+    ]
+    assert states(mail, root) == ["✓ verified against blob ids only · already applied"]
     git(root, "checkout", "-q", "HEAD~")
-    assert states(mail, root) == ["verified by blob ids only · applies"]
-    assert states(mail.replace("+five", "+5"), root) == ["does not match its blob ids · applies"]
+    assert states(mail, root) == ["✓ verified against blob ids only · applies"]
+    assert states(mail.replace("+five", "+5"), root) == ["○ does not match its blob ids · applies"]

@@ -87,10 +87,10 @@ def test_a_client_without_markdown_gets_plain_text(launch):
 
 def test_the_outline(server, alone):
     found = names(server.ask("documentSymbol", alone))
-    assert list(found)[:2] == ["tidewatch/client.py", "tidewatch/retry.py"]
-    record = found["tidewatch-1.5.0.dist-info/RECORD"]
-    assert list(record["Added"]) == ["tidewatch/retry.py", "tidewatch_init.pth"]
-    assert list(record["Moved"]) == ["tidewatch/{util.py → units.py}"]
+    assert list(found)[:2] == ["client.py (tidewatch)", "retry.py (tidewatch)"]
+    record = found["RECORD (tidewatch-1.5.0.dist-info)"]
+    assert list(record["Added"]) == ["retry.py (tidewatch)", "tidewatch_init.pth"]
+    assert list(record["Moved"]) == ["units.py (tidewatch)"]
     assert names(server.ask("documentSymbol", server.open("untitled:1", PATCH))) == {
         "f.py": {"def f():": {}}
     }
@@ -262,7 +262,7 @@ def test_hints_are_for_the_range_asked(server, alone):
 def test_lenses_state_what_was_verified_and_run_their_commands(server, proven):
     lenses = [lens["command"] for lens in server.ask("codeLens", proven) if start_of(lens)[0] == 2]
     assert [lens["title"] for lens in lenses] == [
-        "modified · +4 −3, +64 B · verified against the wheels",
+        "✓ verified against the wheels · modified · +4 −3, +64 B",
         "Side by side",
         "Mark viewed",
     ]

@@ -41,8 +41,8 @@ class FileStates:
             return in_tree or unchecked(why)
         verdict = self._analysis.account.of_section(changes, section).verdict
         if by_git.verdict is Verdict.VERIFIED:
-            level = "against the commit" if by_git.basis is Basis.COMMIT else "by blob ids only"
-            of_git = f"verified {level}"
+            level = "the commit" if by_git.basis is Basis.COMMIT else "blob ids only"
+            of_git = f"verified against {level}"
         elif by_git.basis is Basis.COMMIT:
             of_git = "contradicted by the commit: read it with git show instead"
         else:

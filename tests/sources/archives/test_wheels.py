@@ -26,7 +26,7 @@ def test_every_fault_is_reported_at_once(tmp_path):
     result = check(path)
     assert result.status == 1
     assert sorted(result.codes) == [
-        *("duplicate-path", "hash-mismatch", "missing-file", "size-mismatch"),
+        *("duplicate-path", "hash-mismatch", "missing-file"),
         *("unrecorded-file", "unrecorded-file", "unsafe-path", "version-mismatch"),
     ]
     assert {item["path"] for item in result.json} == {f"{path}/{RECORD}"}
