@@ -58,7 +58,7 @@ def test_a_lens_says_applies_only_where_git_does_and_else_why(root, case, snapsh
     patch, files = CASES[case]
     found = states(patch, write(root, files))
     is_accepted = not git(root, "apply", "--check", stdin=patch.encode(), check=False).returncode
-    assert {state.startswith("✓ applies") for state in found} == {is_accepted}
+    assert {state[2:].startswith("applies") for state in found} == {is_accepted}
     assert list(dict.fromkeys(found)) == snapshot
 
 
