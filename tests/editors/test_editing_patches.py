@@ -56,7 +56,7 @@ def test_in_neovim(root, tmp_path):
             nvim.is_told("undoes it. It is not saved yet.")
             nvim.command("wall")
             assert sources(root) == files
-            print(nvim.sees("in the working tree" if files is NEW else "· applies"))
+            print(nvim.sees("in the working tree" if files is NEW else "applies ·"))
         nvim.go(" line 9")
         nvim.type("A<CR>+typed<Esc>o-too<Esc>")
         assert {"+typed", "-too"} <= set(nvim.lines())

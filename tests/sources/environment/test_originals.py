@@ -76,7 +76,9 @@ def test_nothing_in_the_environment_turns_off_a_given_wheel(site, wheels, disgui
     DISGUISES[disguise](site)
     result = check(site, "--wheels", wheels)
     errors = [item["message"] for item in result.json if item["severity"] == "error"]
-    assert any(text.startswith("demo/a.py has") and "demo-1.0-py3" in text for text in errors)
+    assert any(
+        text.startswith("demo/a.py was changed") and "demo-1.0-py3" in text for text in errors
+    )
 
 
 @pytest.mark.parametrize(
