@@ -166,7 +166,7 @@ def python() -> Iterator[Row]:
     sources = [
         source
         for changes in changesets
-        for file in python_files(changes, Memo())
+        for file in python_files(changes, changes.files, Memo())
         for source in content_of(cast(FilePair, changes.wheels), file.change)
         if source
     ]
@@ -175,7 +175,7 @@ def python() -> Iterator[Row]:
         READER.forget()
         for changes in changesets:
             Behaviour(changes, Memo())
-            for file in python_files(changes, Memo()):
+            for file in python_files(changes, changes.files, Memo()):
                 file.read(Side.OLD)
 
     def parse() -> None:

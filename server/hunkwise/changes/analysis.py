@@ -20,7 +20,13 @@ from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import RowPair, Verdict
 from hunkwise.changes.review_order import Part, reading_order
-from hunkwise.changes.signals.release import Signal, invisible_characters, package_of, signals_of
+from hunkwise.changes.signals.release import (
+    Signal,
+    invisible_characters,
+    is_release,
+    package_of,
+    signals_of,
+)
 from hunkwise.changes.verify.account import Account
 from hunkwise.changes.verify.distribution import DistributionAccount
 from hunkwise.changes.verify.model import Basis, Tally
@@ -40,8 +46,14 @@ if TYPE_CHECKING:
 
 class Analysis:
     def __init__(
-        self, document: Document, evidence: Evidence | None = None, memo: Memo | None = None
+        self,
+        document: Document,
+        evidence: Evidence | None = None,
+        memo: Memo | None = None,
+        most_read: int | None = None,
     ) -> None:
+        """`most_read` limits the files whose Python is read, except in a release."""
+        self._most_read = most_read
         self.parsed = document
         self.text = document.text
         self.evidence = evidence or Evidence()
@@ -182,7 +194,12 @@ class Analysis:
         from hunkwise.changes.signals.behaviour import Behaviour
 
         if changes not in self._behaviours:
-            self._behaviours[changes] = Behaviour(changes, self.memo)
+            room = None
+            if self._most_read is not None and not is_release(changes):
+                starts = attrgetter("start")
+                above = bisect_left(self.document.sections, changes.changeset.start, key=starts)
+                room = max(0, self._most_read - above)
+            self._behaviours[changes] = Behaviour(changes, self.memo, room)
         return self._behaviours[changes]
 
     @lazy

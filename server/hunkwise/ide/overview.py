@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial, reduce
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.model import FileChange, Verdict
+from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry, Group, Part, reading_order
 from hunkwise.changes.signals import release
 from hunkwise.changes.verify.model import Basis, Tally
@@ -25,6 +26,7 @@ from hunkwise.wording import (
     size_change,
 )
 
+_STILL_READING = "The Python is still being read, so what it does is not yet listed"
 _MOST_NAMED = 3
 _LONGEST_SUBJECT = 200
 
@@ -57,20 +59,19 @@ class Overview(NamedTuple):
         return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
-def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = True) -> Overview:
-    """Of the whole document, or of one of its commits or releases. `brief` groups signals."""
-    changesets, found = analysis.changesets, analysis.signals
-    if only:
-        changesets, found = (
-            [only],
-            [s for s in found if only.changeset.start <= s.span.line < only.changeset.end],
-        )
+def overview(
+    analysis: Analysis, only: Changes | None = None, *, brief: bool = True, of_code: bool = True
+) -> Overview:
+    """Of the whole document, or of one of its commits or releases.
+
+    `brief` groups signals. Without `of_code`, no Python is read for them.
+    """
+    changesets = [only] if only else analysis.changesets
+    signals = partial(analysis.signals_in, of_code=of_code)
+    found = signals(changesets)
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
-    parts = (
-        analysis.parts
-        if changesets == analysis.changesets
-        else reading_order(changesets, analysis.signals_in)
-    )
+    is_all = of_code and changesets == analysis.changesets
+    parts = analysis.parts if is_all else reading_order(changesets, signals)
     listings = [_listing(analysis, part) for part in parts]
     return Overview(
         escape_unprintable(str(upgrade or "")),
@@ -78,7 +79,7 @@ def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = T
         _verdicts(analysis, changesets),
         analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
-        list(unknowns(analysis, changesets)),
+        list(dict.fromkeys(unknowns(analysis, changesets, of_code))),
         [listing._replace(label="") for listing in listings] if only else listings,
     )
 
@@ -119,11 +120,11 @@ def commit_state(analysis: Analysis, changes: Changes) -> str:
     return escape_unprintable(f"{state} ({why})" if why else state)
 
 
-def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
+def unknowns(analysis: Analysis, changesets: list[Changes], of_code: bool = True) -> Iterator[str]:
     for changes in changesets:
         yield from _of_wheels(changes)
         yield from release.unknowns(changes)
-        yield from analysis.behaviour(changes).unknowns
+        yield from analysis.behaviour(changes).unknowns if of_code else [_STILL_READING]
     if unread := sum(len(gap.lines) for gap in analysis.account.gaps):
         yield f"Not read: {count(unread, 'line')} outside the files' sections"
     if mentions := analysis.document.mentions:
@@ -163,25 +164,25 @@ def _verdicts(analysis: Analysis, changesets: list[Changes]) -> str:
     shown = [each for changes in changesets for each in analysis.account.shown_in(changes)]
     if not shown:
         return ""
-    verdicts = Counter(verification.verdict for verification in shown)
-    tally = describe_tally(Tally(*(verdicts[verdict] for verdict in Verdict)))
+    files = reduce(Tally.plus, map(analysis.account.tally_in, changesets))
+    tally = describe_tally(files._replace(left_out=0))
     if matching := sum(verification.size_matches for verification in shown):
         tally += f" (size matches for {matching:,})"
-    if verdicts[Verdict.CONTRADICTED]:
-        tally += f". Contradicted: {_contradicted_names(analysis, changesets)}"
+    false = [file for changes in changesets for file in analysis.account.contradicted_in(changes)]
+    if false:
+        tally += f". Contradicted: {_contradicted_names(false)}"
+    subject = "Shown files" if all(file.shown for file in false) else "Files"
     bases = {verification.basis for verification in shown}
     against = " and ".join(basis for basis in Basis if basis in bases)
     if not against:
-        return f"Shown files, with nothing to check them against: {tally}"
-    return f"Shown files, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"
+        return f"{subject}, with nothing to check them against: {tally}"
+    return f"{subject}, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"
 
 
-def _contradicted_names(analysis: Analysis, changesets: list[Changes]) -> str:
+def _contradicted_names(files: list[FileChange]) -> str:
     names = [
-        escape_unprintable(clip(section.path or "(unnamed file)"))
-        for changes in changesets
-        for section in changes.changeset.sections
-        if analysis.account.of_section(changes, section).verdict is Verdict.CONTRADICTED
+        escape_unprintable(clip(file.path or "(unnamed file)")) + " (not shown)" * (not file.shown)
+        for file in files
     ]
     return ", ".join(names[:_MOST_NAMED]) + (" and others" if names[_MOST_NAMED:] else "")
 
