@@ -175,6 +175,7 @@ def test_the_reading_order(tmp_path, form):
         "demo/gone.py": "g\n",
         "demo/m.py": "m\n",
         "demo/v.py": "__version__ = '1.0'\n",
+        "demo/out/_next/app.js": "w",
     }
     new = {
         "demo/edit.py": "2\n",
@@ -219,7 +220,7 @@ def kinds(signals):
         ("demo/demo.start", []),
         ("usercustomize/__init__.py", ["startup-hook", "top-level-added"]),
         ("sitecustomize.abi3.so", ["startup-hook", "native-code", "top-level-added"]),
-        ("__pycache__/sitecustomize.cpython-311.pyc", ["startup-hook"]),
+        ("__pycache__/sitecustomize.cpython-311.pyc", ["startup-hook", "byte-code"]),
         ("DATA/data/lib/python3.11/sitecustomize.py", ["startup-hook"]),
         ("demo/sitecustomize.py", []),
         ("sitecustomize.txt", []),

@@ -43,10 +43,10 @@ def test_json_ranks_by_commit_and_keeps_the_order_of_the_files(repo):
     files = summary(saved(repo, "log -p -2"))["files"]
     newest, before = output(repo, "rev-list", "-2", "HEAD").decode().split()
     assert [(f["path"], f["rank"], f["commit"], f["subject"]) for f in files] == [
-        ("greet.py", 2, newest, "Add a farewell"),
-        ("tests/test_part.py", 1, newest, "Add a farewell"),
-        ("greet.py", 4, before, "Greet warmly"),
-        ("notes.txt", 3, before, "Greet warmly"),
+        ("greet.py", 1, newest, "Add a farewell"),
+        ("tests/test_part.py", 2, newest, "Add a farewell"),
+        ("greet.py", 3, before, "Greet warmly"),
+        ("notes.txt", 4, before, "Greet warmly"),
     ]
     files = summary(saved(repo, "diff HEAD~"))["files"]
     assert {(file["commit"], file["subject"]) for file in files} == {(None, None)}

@@ -40,7 +40,7 @@ def test_a_commit_or_one_of_its_groups_is_marked_alone(server, repo):
     server.command("markViewed", uri=uri, commitLine=first)
     assert files(server, uri, "viewed") == [True, True, False, False]
     server.command("markViewed", uri=uri, commitLine=second, group="Modified")
-    assert files(server, uri, "viewed") == [True, True, False, True]
+    assert files(server, uri, "viewed") == [True, True, True, False]
 
 
 def test_a_file_that_commits_leave_out_is_listed_and_marked_under_each(server, repo):

@@ -113,7 +113,7 @@ def test_work_in_a_generated_diff_counts_in_the_diff_that_it_came_from(server, p
 def test_a_whole_group_is_marked_at_once(server, path):
     uri = server.open(path)
     server.command("markViewed", uri=uri, group="New")
-    assert viewed(server, uri) == ["tidewatch/retry.py", "tidewatch_init.pth"]
+    assert viewed(server, uri) == ["tidewatch_init.pth", "tidewatch/retry.py"]
 
 
 def test_two_editors_lose_nothing_of_each_other(launch, path):

@@ -74,7 +74,7 @@ def test_the_top_of_a_diff_is_not_where_the_reading_starts(server, tmp_path):
     for _ in range(4):
         here = arrive(server, server.command("nextUnviewed", **here))
         seen.append(text.split("\n")[here["position"]["line"]][-1])
-    assert seen == ["c", "b", "a", "c"]
+    assert seen == ["b", "a", "c", "b"]
 
 
 def test_a_file_that_is_left_out_of_a_commit_is_read_from_the_repository(server, tmp_path):

@@ -140,7 +140,7 @@ def test_in_the_next_version_what_is_the_same_stays_viewed(server, tmp_path, ser
     for word in ("first", "second", "third"):
         note(server, uri, line_in(first, f"+{word}") - 1, f"On the twin above {word}")
     uri = server.open(tmp_path / "v2.mbox", second)
-    assert viewed(server, uri) == ["First", "f", "Second", "Third", "f"]
+    assert viewed(server, uri) == ["f", "First", "Second", "f", "Third"]
     assert notes(server, uri) == [
         (f"On the twin above {word}", line_in(second, f"+{now}") - 1)
         for word, now in (("first", "first"), ("second", "reworked"), ("third", "third"))

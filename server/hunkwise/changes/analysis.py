@@ -176,14 +176,14 @@ class Analysis:
         return reading_order(self.changesets, self.signals_in)
 
     def signals_in(self, changesets: Iterable[Changes], *, of_code: bool = True) -> list[Signal]:
-        """Gather some changesets' signals, the urgent first. `of_code` ones take reading Python."""
-        found = []
+        """Gather some changesets' signals. `of_code` ones take reading Python."""
+        found: list[Signal] = []
         for changes in changesets:
+            found += self._plain_by_changeset[changes]
             package = package_of(changes.upgrade)
             if of_code:
                 found += [s._replace(package=package) for s in self.behaviour(changes).signals]
-            found += self._plain_by_changeset.get(changes, ())
-        return sorted(found, key=attrgetter("urgency"))
+        return found
 
     @property
     def signals(self) -> list[Signal]:

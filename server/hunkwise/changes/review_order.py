@@ -79,7 +79,8 @@ def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Sig
     ranked: list[tuple[int, float, Group, Entry]] = []
     tiers = {group: 4 + at if group.collapsed else 3 for at, group in enumerate(Group)}
     for changes in changesets:
-        urgencies = {signal.path: signal.urgency for signal in reversed(signals([changes]))}
+        least_first = sorted(signals([changes]), key=lambda signal: -signal.urgency)
+        urgencies = {signal.path: signal.urgency for signal in least_first}
         old_scripts = _old_script_names(changes)
         for change in changes.files:
             urgency = urgencies.get(change.path or "")

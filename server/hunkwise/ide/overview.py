@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial, reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -68,7 +69,7 @@ def overview(
     """
     changesets = [only] if only else analysis.changesets
     signals = partial(analysis.signals_in, of_code=of_code)
-    found = signals(changesets)
+    found = sorted(signals(changesets), key=attrgetter("urgency"))
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     is_all = of_code and changesets == analysis.changesets
     parts = analysis.parts if is_all else reading_order(changesets, signals)

@@ -118,7 +118,7 @@ def test_text_stays_text(server, tmp_path):
 
 
 def test_routine_files_go_first_and_what_matters_stays(server, tmp_path):
-    routine = [added(f"out/_next/{'r' * 60}{n}.js", "x") for n in range(700)]
+    routine = [added(f"out/_next/{'r' * 60}{n}.css", "x") for n in range(700)]
     text = "".join([*routine, *(added(f"src/{n}.py", "x") for n in range(100))])
     text += added("last.py", "a\u202eb")
     uri = server.open("untitled:1", text)

@@ -62,7 +62,7 @@ class Behaviour:
     def unknowns(self) -> Iterator[str]:
         """Say what was not read, or only in part."""
         if any((change.path or "").endswith(".py") for change in self._skipped):
-            yield "This diff is too long for all of its Python to be read here; run hunkwise summary"
+            yield "The diff is too long for all its Python to be read here; run hunkwise summary"
         if left_out := sum(isinstance(why, NotShown) for why in self._unread.values()):
             yield f"What the code does is unknown for {count(left_out, 'Python file')} not shown"
         for index, (file, module) in enumerate(zip(self._files, self._new, strict=True)):
