@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.content import content_of
+from hunkwise.changes.content import content_of, gzipped, unpacked_line_counts
 from hunkwise.changes.diff import comparison, writer
 from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.memo import Memo
@@ -40,6 +40,8 @@ def _measured(pair: FilePair, change: FileChange) -> FileChange:
     change = change._replace(compared=True)
     if change.same_bytes or (change.same_content and change.status is Status.RENAMED):
         return change._replace(counted=(0, 0))
+    if (member := gzipped(pair, change)).form:
+        return change._replace(counted=unpacked_line_counts(member))
     content = content_of(pair, change)
     if content.is_binary:
         return change

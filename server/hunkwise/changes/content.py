@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 
 from hunkwise.changes.diff.line_diff import count_changed_lines
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.unpacking import Gzipped
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Archive, SourceError, read_if_present
 from hunkwise.syntax.lines import HunkLine, section_lines, side_lines
-from hunkwise.syntax.model import Side, Status
+from hunkwise.syntax.model import Side, Status, Unpacked
 from hunkwise.text import Text, from_bytes, is_binary
 
 _COUNTED: WeakKeyDictionary[Archive, dict[object, tuple[int, int] | None]] = WeakKeyDictionary()
@@ -50,6 +51,18 @@ def content_of(pair: FilePair, change: FileChange) -> Content:
     return read_content(pair, change.old_path, change.side_path(Side.NEW))
 
 
+def gzipped(pair: FilePair, change: FileChange) -> Gzipped:
+    """Take a change as one to a gzipped member. A copy counts as new."""
+    old_path = None if change.status is Status.COPIED else change.old_path
+    return Gzipped(pair, old_path, change.side_path(Side.NEW))
+
+
+def unpacked_line_counts(member: Gzipped) -> tuple[int, int]:
+    if member.form is Unpacked.SAME:
+        return 0, 0
+    return count_changed_lines(*(from_bytes(member.shown(side) or b"") for side in Side))
+
+
 def read_versions(text: Text, pair: FilePair | None, change: FileChange) -> Versions | None:
     """Get a file's texts from the evidence, or else from its hunks. None if binary or unknown."""
     shown = section_lines(text, change.section) if change.section else []
@@ -81,6 +94,8 @@ def line_counts(pair: FilePair | None, change: FileChange) -> tuple[int, int] | 
     if change.shown or not pair:
         return change.line_counts
     known, key = _COUNTED.setdefault(pair.new, {}), (change.old_hash, change.new_hash)
+    if key not in known and (member := gzipped(pair, change)).form:
+        known[key] = unpacked_line_counts(member)
     if key not in known:
         versions = read_versions(Text.of(""), pair, change)
         is_text = versions and "\0" not in versions.old and "\0" not in versions.new

@@ -124,7 +124,8 @@ class FileChange(NamedTuple):
         """The lines added and removed, where they are shown."""
         if not self.section:
             return self.counted
-        return None if self.section.binary else (self.section.added, self.section.removed)
+        is_opaque = self.section.binary and not self.section.unpacked
+        return None if is_opaque else (self.section.added, self.section.removed)
 
     @property
     def growth(self) -> int | None:

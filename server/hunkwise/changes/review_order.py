@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.reading import as_read, is_same_inside, move_of
 from hunkwise.changes.signals.model import Signal
 from hunkwise.changes.version_lines import is_version_bump
 from hunkwise.syntax import layout
@@ -30,6 +31,7 @@ class Group(StrEnum):
     MOVED = "Moved"
     COPIED = "Copied"
     MODE = "Mode only"
+    REPACKED = "Same inside"
     VERSION = "Version only"
     GENERATED = "Generated"
 
@@ -48,10 +50,15 @@ class Entry(NamedTuple):
         return self.changes.span_of(self.change).line
 
     @property
+    def as_read(self) -> FileChange:
+        return as_read(self.changes, self.change)
+
+    @property
     def weight(self) -> float:
         """The changed lines, or a guess from the change in size."""
-        changes, change = self.changes, self.change
-        counts = change.line_counts if self.group.collapsed else line_counts(changes.wheels, change)
+        changes, change = self.changes, self.as_read
+        is_known = self.group.collapsed or change.counted
+        counts = change.line_counts if is_known else line_counts(changes.wheels, change)
         return sum(counts) if counts else abs(change.growth or 0) / _BYTES_IN_A_LINE
 
 
@@ -111,6 +118,10 @@ def _collapsed(changes: Changes, change: FileChange, old_scripts: set[str]) -> G
         return None if is_fresh and change.status is not Status.REMOVED else Group.GENERATED
     if change.same_bytes and change.changes_mode:
         return Group.MODE
+    if is_same_inside(changes, change):
+        return Group.REPACKED
+    if change.status is Status.REMOVED and move_of(changes, change):
+        return Group.MOVED
     if change.same_content:
         if layout.is_importable(path) and not layout.is_importable(old_path):
             return None

@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
         raise SourceError(
             f"{options.output} is a wheel, which -o would overwrite; name another file"
         )
-    text = "".join(write(wheels, progress))
+    text = "".join(write(wheels, progress, find_renames=options.find_renames))
     progress.clear()
     if options.output and str(options.output) not in ("-", "/dev/stdout"):
         disk.replace_file(options.output, to_bytes(text))

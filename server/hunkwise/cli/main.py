@@ -124,6 +124,7 @@ def _add_diff(parser: argparse.ArgumentParser) -> None:
     add("old", metavar="OLD", help="a wheel file, or name==version to download it")
     add("new", metavar="NEW", help="the same for the new release")
     add("--style", choices=("package", "git"), default="package", help="git suits `git apply`")
+    add("--find-renames", action="store_true", help="show only the edits of moved and copied files")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
     _add_wheel_options(parser)
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import Verdict
+from hunkwise.changes.reading import move_of
 from hunkwise.changes.review_order import Entry
 from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import series, tally
@@ -53,10 +54,12 @@ def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
     added, removed = line_counts(changes.wheels, change) or (None, None)
+    move = move_of(changes, change)
     return {
         "path": change.path,
         "old_path": change.old_path,
         "status": change.status,
+        "similar_to": move and (move.old_path if move.path == change.path else move.path),
         "shown": change.shown,
         "added": added,
         "removed": removed,

@@ -9,6 +9,7 @@ from hunkwise.changes.apply.placement import File
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import RowPair
 from hunkwise.changes.record import against_files
+from hunkwise.changes.unpacking import Gzipped
 from hunkwise.ide import series
 from hunkwise.ide.blob_files import blob_file
 from hunkwise.ide.locations import (
@@ -18,6 +19,7 @@ from hunkwise.ide.locations import (
     current_text,
     file_in,
     text_of,
+    unpacked_view,
     what_is_needed,
 )
 from hunkwise.ide.review.flow import one_file_diff
@@ -103,7 +105,11 @@ def _in_wheel(
     files, path = wheels.side(side), section.side_path(side)
     if not path or not has_file(files, path):
         return None
-    file = Location(file_in(files, path), text=text_of(files, path))
+    if section.unpacked and (member := Gzipped(wheels, section.old_path, section.new_path)).form:
+        view = unpacked_view(member, side)
+        file = Location(view, text=Text.of(view.content().removeprefix("\ufeff")))
+    else:
+        file = Location(file_in(files, path), text=text_of(files, path))
     return _at_line(file, _stated_index(hunk, line, side), line, at)
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hunkwise.changes.diff import writer
+from hunkwise.changes.diff.renames import paired
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.unpacking import Gzipped
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Files, Progress, no_progress
 from hunkwise.syntax.document import Document
@@ -68,6 +70,15 @@ def member_view(files: Files, path: str) -> View:
     return View(f"{archive.name}/{path}", str(archive), lambda: shown_text(path, files.read(path)))
 
 
+def unpacked_view(member: Gzipped, side: Side) -> View:
+    """Show a side of a gzipped member under its content's name, which gives the language."""
+    archive, path = member.pair.side(side).location, (member.path(side) or "").removesuffix(".gz")
+    origin = f"{archive} {member.form}"
+    return View(
+        f"{archive.name}/{path}", origin, lambda: shown_text(path, member.shown(side) or b"")
+    )
+
+
 def shown_text(path: str, data: bytes) -> str:
     if is_binary(data):
         return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
@@ -86,13 +97,14 @@ def current_text(files: Files, path: str, unsaved: Unsaved) -> Text:
 
 def file_diff(wheels: FilePair, change: FileChange) -> View:
     def content() -> str:
-        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, change)}"
+        shown = paired(wheels, change) or writer.without_copy(change)
+        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, shown)}"
 
     return View(f"{change.path}.diff", _origin(wheels), content, _locations(wheels))
 
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:
-    text = "".join(writer.package_diff(wheels, progress))
+    text = "".join(writer.package_diff(wheels, progress, find_renames=True))
     name = f"{wheels.new.location.stem}.diff"
     return View(name, _origin(wheels), lambda: text, _locations(wheels))
 

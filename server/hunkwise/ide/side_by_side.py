@@ -10,8 +10,10 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.reading import move_of
+from hunkwise.changes.unpacking import Gzipped
 from hunkwise.ide.blob_files import blob_view
-from hunkwise.ide.locations import View, member_view, what_is_needed
+from hunkwise.ide.locations import View, member_view, unpacked_view, what_is_needed
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.syntax.lines import hunk_lines, side_lines
 from hunkwise.syntax.model import Section, Side, Status
@@ -51,8 +53,10 @@ def _view(side: Side, name: str, content: str) -> View:
 
 
 def _from_evidence(changes: Changes, change: FileChange) -> dict[Side, View | None] | None:
-    paths = {side: change.side_path(side) for side in Side}
+    paths = {side: (move_of(changes, change) or change).side_path(side) for side in Side}
     if wheels := changes.wheels:
+        if (member := Gzipped(wheels, *paths.values())).form:
+            return {side: unpacked_view(member, side) if paths[side] else None for side in Side}
         return {
             side: member_view(files, path) if path and has_file(files, path) else None
             for (side, path), files in zip(paths.items(), wheels, strict=True)

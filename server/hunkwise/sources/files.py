@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -95,6 +95,9 @@ class Archive(Files, Protocol):
 
     def head(self, path: str) -> bytes:
         """Read the first few thousand bytes or more, which tell what kind of file it is."""
+
+    def unpacked(self, path: str) -> Iterator[bytes]:
+        """Stream a gzipped member's content. It fails if the member holds anything else."""
 
     def mode(self, path: str) -> str:
         """Give the mode as git spells it: 100755 if it is executable, and else 100644."""

@@ -43,6 +43,14 @@ class Style(Enum):
     NORMAL = auto()
 
 
+class Unpacked(StrEnum):
+    """How a package diff shows a gzipped file's content, in the words of its note."""
+
+    SAME = "same content"
+    TEXT = "shown unpacked"
+    SPLIT = "shown unpacked with line breaks added"
+
+
 class Fault(Enum):
     COUNT = auto()
     BROKEN_HEADER = auto()
@@ -113,6 +121,8 @@ class Section(NamedTuple):
     new_size: int | None = None
     revision: int = 0
     """Numbers this reading of the section's text. An edit elsewhere leaves it as it is."""
+    unpacked: Unpacked | None = None
+    """Set for a binary file whose hunks, if any, are of its content and not of its bytes."""
 
     @property
     def path(self) -> str | None:

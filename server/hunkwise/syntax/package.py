@@ -5,7 +5,7 @@ import re
 from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries, paths
 from hunkwise.syntax.hunks import read_hunks, status_from_ranges
-from hunkwise.syntax.model import Dialect, Release, Section, Status, Title
+from hunkwise.syntax.model import Dialect, Release, Section, Status, Title, Unpacked
 from hunkwise.text import BLANK, Text
 
 _TITLE = regex(r"([A-Za-z0-9][\w.-]*+)\s++(v?[0-9]\S*+)\s++(?:→|->)\s++(v?[0-9]\S*+)\s*$")
@@ -14,6 +14,11 @@ _NOTE = regex(
     r"(?:(Binary|Empty) file(?: (added|removed|changed))?|File (renamed|copied) without changes"
     r"|File without changes)(?: \((?:([0-9]{1,18}) (?:→|->) )?([0-9]{1,18}) bytes?\))?$"
 )
+_GZIP_NOTE = regex(
+    r"Gzip file (added|removed|changed) \((?:([0-9]{1,18}) (?:→|->) )?([0-9]{1,18}) bytes?\), "
+    rf"({'|'.join(Unpacked)})\s*$"
+)
+COPY_NOTE = "File copied with changes"
 _MODE_NOTE = regex(r"File mode changed \(([0-7]{6}) (?:→|->) ([0-7]{6})\)\s*$")
 _NOTE_STATUS = {"added": Status.ADDED, "removed": Status.REMOVED, "copied": Status.COPIED}
 _BODY = regex(r"[ +\-\\]+")
@@ -52,24 +57,32 @@ def read_section(text: Text, start: int) -> Section | None:
 
     modes = _MODE_NOTE.match(text.content(line))
     line += bool(modes)
-    note = _NOTE.match(text.content(line).rstrip())
+    is_copy = text.content(line).rstrip() == COPY_NOTE
+    gzip = _GZIP_NOTE.match(text.content(line))
+    line += bool(is_copy or gzip)
+    note = None if is_copy or gzip else _NOTE.match(text.content(line).rstrip())
     headless = set_apart and _is_plainly_path(name) and _starts_headless_hunk(text, line)
     if boundaries.is_hunk_header(text, line) or headless:
         hunks = read_hunks(text, line, package=True, expected=True)
-    elif note or modes or (set_apart and _is_plainly_rename(name)):
+    elif note or modes or gzip or (set_apart and _is_plainly_rename(name)):
         hunks = ()
     else:
         return None
 
     old, new = paths.split_arrow(name)
     status = status_from_ranges(hunks)
-    end = hunks[-1].end if hunks else line if modes else start + 1
+    end = hunks[-1].end if hunks else line if modes or gzip else start + 1
     old_size = new_size = None
     if note:
         end = line + 1
         status = _NOTE_STATUS.get(note[2] or note[3], status)
         new_size = int(note[5]) if note[5] else 0 if note[1] == "Empty" else None
         old_size = int(note[4]) if note[4] else new_size
+    elif gzip:
+        status = _NOTE_STATUS.get(gzip[1], Status.MODIFIED)
+        old_size, new_size = int(gzip[2] or gzip[3]), int(gzip[3])
+    elif is_copy:
+        status = Status.COPIED
     if not old or not new:
         status = Status.REMOVED if old else Status.ADDED
     elif status is Status.MODIFIED and old != new:
@@ -78,7 +91,8 @@ def read_section(text: Text, start: int) -> Section | None:
     new_path = None if status is Status.REMOVED else new
     return Section(
         *(start, end, hunks, Dialect.PACKAGE, status, old_path, new_path, old_path, new_path),
-        binary=bool(note and note[1] == "Binary"),
+        binary=bool(gzip or (note and note[1] == "Binary")),
+        unpacked=Unpacked(gzip[4]) if gzip else None,
         old_mode=modes[1] if modes else None,
         new_mode=modes[2] if modes else None,
         old_size=old_size if old_path else None,

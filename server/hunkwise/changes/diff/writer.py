@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hunkwise.changes.content import content_of
+from hunkwise.changes.content import content_of, gzipped
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.diff.line_diff import Block, changed_blocks
 from hunkwise.changes.diff.moves import with_moves
+from hunkwise.changes.diff.renames import with_renames
 from hunkwise.changes.model import FileChange
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
@@ -16,7 +17,8 @@ from hunkwise.sources.files import Files, Progress, SourceError, no_progress
 from hunkwise.syntax import binary_patch, layout, paths
 from hunkwise.syntax.blob_ids import blob_id
 from hunkwise.syntax.lines import USUAL_CONTEXT
-from hunkwise.syntax.model import Status
+from hunkwise.syntax.model import Side, Status, Unpacked
+from hunkwise.syntax.package import COPY_NOTE
 from hunkwise.syntax.unified import write_range
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import from_bytes, is_binary, split_lines
@@ -26,11 +28,21 @@ _HEADING = regex(r"[A-Za-z_$].{0,79}")
 _FAR_ABOVE = 2000
 
 
-def package_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str]:
-    """A copy is written whole, like any new file. RECORD's hashes show it to be a copy."""
+def package_diff(
+    wheels: FilePair, progress: Progress = no_progress, *, find_renames: bool = False
+) -> Iterator[str]:
+    """Without `find_renames` a copy is written whole, and RECORD's hashes show it to be one."""
     yield title(wheels) + "\n"
-    for change in comparison.changed_files(wheels, progress):
+    changes = comparison.changed_files(wheels, progress)
+    for change in _to_write(wheels, changes, find_renames, progress):
         yield "\n" + package_section(wheels, change)
+
+
+def _to_write(
+    wheels: FilePair, changes: list[FileChange], find_renames: bool, progress: Progress
+) -> Iterator[FileChange]:
+    whole = map(without_copy, changes)
+    return with_renames(wheels, whole, progress) if find_renames else whole
 
 
 def upgrade_of(wheels: FilePair) -> Upgrade:
@@ -57,7 +69,6 @@ def _wheel_name(wheel: Files) -> layout.WheelName:
 
 
 def package_section(wheels: FilePair, change: FileChange) -> str:
-    change = _without_copy(change)
     name = _package_name(change.old_path or change.path or "", change.path or "")
     modes = f"File mode changed ({change.old_mode} → {change.new_mode})\n"
     return f"{name}\n\n{modes if change.changes_mode else ''}{_package_body(wheels, change)}"
@@ -67,13 +78,20 @@ def _package_body(wheels: FilePair, change: FileChange) -> str:
     if change.same_bytes:
         return ""
     if change.same_content:
-        return "File renamed without changes\n"
+        return f"File {change.status} without changes\n"
     content = content_of(wheels, change)
     old, new = (data or b"" for data in content)
     verb = {Status.ADDED: "added", Status.REMOVED: "removed"}.get(change.status, "changed")
     if content.is_binary:
         sizes = f"{len(old)} → {len(new)}" if verb == "changed" else len(old or new)
-        return f"Binary file {verb} ({sizes} bytes)\n"
+        if not (member := gzipped(wheels, change)).form:
+            return f"Binary file {verb} ({sizes} bytes)\n"
+        note = f"Gzip file {verb} ({sizes} bytes), {member.form}\n"
+        if member.form is Unpacked.SAME:
+            return note
+        return "".join([note, *hunks(*(member.shown(side) or b"" for side in Side))])
+    if change.status is Status.COPIED:
+        return "".join([f"{COPY_NOTE}\n", *hunks(old, new)])
     return "".join(hunks(old, new)) or f"Empty file {verb}\n"
 
 
@@ -83,7 +101,7 @@ def _package_name(old: str, new: str) -> str:
     return " → ".join(paths.quote(path, always=True) for path in dict.fromkeys((old, new)))
 
 
-def _without_copy(change: FileChange) -> FileChange:
+def without_copy(change: FileChange) -> FileChange:
     if change.status is not Status.COPIED:
         return change
     return change._replace(
@@ -91,9 +109,12 @@ def _without_copy(change: FileChange) -> FileChange:
     )
 
 
-def git_diff(wheels: FilePair, progress: Progress = no_progress) -> Iterator[str]:
+def git_diff(
+    wheels: FilePair, progress: Progress = no_progress, *, find_renames: bool = False
+) -> Iterator[str]:
     """Write a patch for git. It also spells out the `.dist-info` rename, and new files' modes."""
-    for change in map(_without_copy, with_moves(comparison.all_files(wheels, progress), {})):
+    changes = with_moves(comparison.all_files(wheels, progress), {})
+    for change in _to_write(wheels, changes, find_renames, progress):
         if not change.same_bytes or change.old_path != change.path or change.changes_mode:
             yield "".join(_git_section(wheels, change))
 
@@ -121,7 +142,8 @@ def git_header(change: FileChange) -> Iterator[str]:
     elif old_mode != new_mode:
         yield f"old mode {old_mode}\nnew mode {new_mode}\n"
     if old_path != new_path:
-        yield f"rename from {paths.quote(old_path)}\nrename to {paths.quote(new_path)}\n"
+        verb = "copy" if change.status is Status.COPIED else "rename"
+        yield f"{verb} from {paths.quote(old_path)}\n{verb} to {paths.quote(new_path)}\n"
 
 
 def git_hunks(change: FileChange, old: bytes, new: bytes) -> Iterator[str]:

@@ -32,7 +32,7 @@ _REPLACEMENT = "\ufffd".encode()
 
 
 def check_against_hunks(text: Text, pair: RowPair, section: Section) -> list[FieldCheck]:
-    if not section.hunks:
+    if not section.hunks or section.unpacked:
         return list(_by_header(text, pair, section))
     if not section.sound or not section.regular:
         return []

@@ -75,7 +75,8 @@ class HeaderCheck:
 
     def false_labels(self) -> Iterator[Difference]:
         """Find the untrue statements that leave the result as it is."""
-        yield from false_headings(self._text, self._section, self._content.old or b"")
+        if not self._section.unpacked:
+            yield from false_headings(self._text, self._section, self._content.old or b"")
         for line in range(self._section.start, self._section.header_end):
             if self._section.dialect is Dialect.CLASSIC and git.FIELD.match(self._text.lines[line]):
                 yield Difference(self._text.line_span(line), "No diff --git line is above this one")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from hunkwise.changes.content import read_content
+from hunkwise.changes.content import Content, read_content
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.difference import Difference
 from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.binary import verify_binary
+from hunkwise.changes.verify.gzipped import verify_gzipped
 from hunkwise.changes.verify.header import HeaderCheck
 from hunkwise.changes.verify.hunks import Hidden, HunkCheck
 from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
@@ -113,17 +114,23 @@ class WheelAccount:
             result = Verification.unchecked(LINES_NOT_SHOWN, omits=True)
             return result._replace(false_labels=tuple(header.false_labels()))
         hunks = None if section.binary else HunkCheck(self._text, section, content, self._shows)
-        result = hunks.verify() if hunks else verify_binary(self._text, section, content)
+        result = hunks.verify() if hunks else self._verify_binary(section, content)
         if result.verdict is Verdict.CONTRADICTED:
             return result
         if omission := header.omitted_mode():
             result = Verification.unchecked(
                 f"the diff does not show that it {omission}", omits=True
             )
-        result = result._replace(false_labels=tuple(header.false_labels()))
+        if false_labels := (*result.false_labels, *header.false_labels()):
+            result = result._replace(false_labels=false_labels)
         if result == VERIFIED_BY_WHEELS and (not hunks or hunks.is_exact):
             self._verified[section.revision] = key
         return result
+
+    def _verify_binary(self, section: Section, content: Content) -> Verification:
+        if section.unpacked:
+            return verify_gzipped(self._text, section, self.pair, content)
+        return verify_binary(self._text, section, content)
 
     def _shows(self, hidden: Hidden) -> bool:
         return hidden in self._line_ends_shown

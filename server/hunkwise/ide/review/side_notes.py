@@ -26,7 +26,7 @@ class SideReview:
     @property
     def stops(self) -> list[int]:
         """The first changed line of each hunk."""
-        if not (section := self._entry.change.section) or not section.sound:
+        if not (section := self._entry.as_read.section) or not section.sound:
             return [self._range(block).start for block in self._blocks]
         text = self._review.analysis.text
         starts = zip(section.hunks, self._sides.starts[self._side], strict=True)

@@ -15,6 +15,7 @@ from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.archives.content_cache import contents
+from hunkwise.sources.archives.gzipped import Unpacker
 from hunkwise.sources.archives.zip import ENCRYPTED, METHODS, Damage, Directory, MemberReader
 from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import ArchiveFault, FileRef, SourceError, TooLarge
@@ -48,6 +49,7 @@ class Wheel:
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
         self._hashes: dict[tuple[str, Hash], Hash] = {}
+        self._unpacker = Unpacker(limits, sum(member.file_size for member in members))
 
     @lazy
     def distribution(self) -> Distribution:
@@ -108,6 +110,9 @@ class Wheel:
 
     def head(self, path: str) -> bytes:
         return next(filter(None, self._chunks(path)), b"")
+
+    def unpacked(self, path: str) -> Iterator[bytes]:
+        return self._unpacker.content(path, self.read(path))
 
     def mode(self, path: str) -> str:
         return "100755" if self._members[path].external_attr >> 16 & stat.S_IXUSR else "100644"
