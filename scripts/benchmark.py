@@ -6,6 +6,7 @@ by name.
 
 import compileall
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -142,6 +143,25 @@ def wheels() -> Iterator[Row]:
     yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
 
 
+def renames() -> Iterator[Row]:
+    old, new = inputs.sample_pairs()[1]
+    command = (HUNKWISE, "diff", old, new, "--style=git")
+    with tempfile.TemporaryDirectory() as folder:
+        git = ("git", "-C", folder)
+        trees = inputs.trees(folder, [old, new])
+        patches = (
+            subprocess.check_output([*command, "--find-renames"]),
+            subprocess.check_output([*git, "diff", "-C", "--find-copies-harder", *trees]),
+        )
+        stats = [subprocess.check_output([*git, "apply", "--numstat"], input=p) for p in patches]
+    ours, theirs = (sum(map(int, re.findall(rb"(\d+)\t", stat))) for stat in stats)
+    work, peer = "Changed lines, `diff --find-renames`", "`git diff -C --find-copies-harder`"
+    ratio = ours / theirs
+    yield Row(work, f"{ours:,}", f"{peer}: {theirs:,}", f"{ratio:.2f}×", "≤ 1.05×", ratio <= 1.05)
+    paired, plain = costs((*command, "--find-renames"), command)
+    yield _ratio("Its time", paired.seconds, "without the flag", plain.seconds)
+
+
 def commits() -> Iterator[Row]:
     for name, repository in (("Hunkwise", inputs.ROOT), ("Django's files", inputs.history(500))):
         log = ("git", "-C", str(repository), "log", "-p", "--no-merges", "-500")
@@ -234,7 +254,18 @@ def _beside(work: str, counts: dict[str, list[int]]) -> Row:
     return Row(work, ours, "; ".join(f"{tool}: {cell}" for tool, cell in cells.items()), "")
 
 
-GROUPS = (large, editing, starting, wheels, commits, line_diff, scaling, applying, refreshes)
+GROUPS = (
+    large,
+    editing,
+    starting,
+    wheels,
+    renames,
+    commits,
+    line_diff,
+    scaling,
+    applying,
+    refreshes,
+)
 
 
 def main(names: list[str]) -> None:

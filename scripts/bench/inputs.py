@@ -56,20 +56,26 @@ def git_diff(lines: int, *, records: bool = True) -> Path:
 
 def _git_diff_of(name: str, old: str, new: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
+        # Bundles of several megabytes on a line would make this a test of copying.
+        ids = trees(folder, [wheel(name, old), wheel(name, new)], without=(".js",))
+        return subprocess.check_output(["git", "-C", folder, "diff-tree", "-p", "-M", "-l0", *ids])
 
-        def git(*arguments: str) -> bytes:
-            return subprocess.check_output(["git", "-C", folder, *arguments])
 
-        git("init", "-q")
-        trees = []
-        for version in (old, new):
-            with zipfile.ZipFile(wheel(name, version)) as archive:
-                # Bundles of several megabytes on a line would make this a test of copying.
-                members = [member for member in archive.namelist() if not member.endswith(".js")]
-                archive.extractall(Path(folder, version), members)
-            git("--work-tree", version, "add", "-A")
-            trees.append(git("write-tree").decode().strip())
-        return git("diff-tree", "-p", "-M", "-l0", *trees)
+def trees(folder: str, wheels: list[Path], without: tuple[str, ...] = ()) -> list[str]:
+    """Store each wheel's members, but for some suffixes, as a tree of a new repository."""
+
+    def git(*arguments: str) -> bytes:
+        return subprocess.check_output(["git", "-C", folder, *arguments])
+
+    git("init", "-q")
+    ids = []
+    for path in wheels:
+        with zipfile.ZipFile(path) as archive:
+            members = [member for member in archive.namelist() if not member.endswith(without)]
+            archive.extractall(Path(folder, path.stem), members)
+        git("--work-tree", path.stem, "add", "-A")
+        ids.append(git("write-tree").decode().strip())
+    return ids
 
 
 def history(commits: int) -> Path:

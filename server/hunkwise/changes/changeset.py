@@ -87,8 +87,7 @@ class Changes(Pairing):
         """One change for each section, in order, and then those that have none."""
         shown = [self.shown_by(section) for section in self.changeset.sections]
         if self.account and self.real_changes is not None:
-            real = {change.path: change for change in self.real_changes}
-            return [*(self._with_real_facts(change, real) for change in shown), *self._left_out]
+            return [*map(self._with_real_facts, shown), *self._left_out]
         if self.git and self.git.commit:
             return [*shown, *self.git.left_out]
         if not self.pairs:
@@ -109,6 +108,13 @@ class Changes(Pairing):
     def real_changes(self) -> list[FileChange] | None:
         """What the wheels' bytes show, unless they are absent or damaged."""
         return self.account.real_changes if self.account else None
+
+    def real_change(self, path: str | None) -> FileChange | None:
+        return self._real_by_path.get(path)
+
+    @lazy
+    def _real_by_path(self) -> dict[str | None, FileChange]:
+        return {change.path: change for change in self.real_changes or ()}
 
     @lazy
     def left_out_count(self) -> int:
@@ -172,11 +178,11 @@ class Changes(Pairing):
             rows=rows if rows.old or rows.new else None,
         )
 
-    def _with_real_facts(self, shown: FileChange, real: dict[str | None, FileChange]) -> FileChange:
+    def _with_real_facts(self, shown: FileChange) -> FileChange:
         """Put the wheels' word in place of the section's, so that a false one misleads nothing."""
         assert self.account and shown.section
         section, old_wheel = self.account.in_wheels(shown.section), self.account.pair.old
-        change = real.get(section.path)
+        change = self.real_change(section.path)
         if not change and not section.old_path and (kept := self._only_renamed.get(section.path)):
             with suppress(SourceError):
                 same = old_wheel.hash(kept.old_path or "")

@@ -133,7 +133,8 @@ def _file_lines(entries: list[Entry], largest: float, width: int, paint: Painter
         # By square root, so that one huge file does not flatten the rest.
         length = math.ceil(_BAR_WIDTH * math.sqrt(entry.weight / largest)) if largest else 0
         bar = paint("█" * length, _COLOURS.get(entry.group, "blue")) + " " * (_BAR_WIDTH - length)
-        name, size = inert(escape_unprintable(name_of(entry.change))), measure(entry.change)
+        change = entry.as_read
+        name, size = inert(escape_unprintable(name_of(change))), measure(change)
         room = width - _BAR_WIDTH - len(size) - 5
         name = name if len(name) <= room else "…" + name[len(name) - room + 1 :]
         yield f"  {bar if length else '·'.ljust(_BAR_WIDTH)} {name.ljust(room)}  {size}".rstrip()

@@ -14,7 +14,14 @@ from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.ide import series
 from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
-from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.ide.hover_wording import (
+    line_counts,
+    listed,
+    reading_aids,
+    size_text,
+    sizes_line,
+    verdict_line,
+)
 from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
@@ -78,7 +85,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
     joint = "from" if change.status in (Status.RENAMED, Status.COPIED) else "and was"
     was = f" {joint} {code(change.old_path or '')}" if origin else ""
     yield f"{code(change.path) if change.path else 'Unnamed file'} — **{change.status}**{was}"
-    facts = [line_counts(section)]
+    facts = [line_counts(section), *reading_aids(changes, change)]
     if change.old_size is not None and change.new_size is not None:
         facts.append(sizes_line(change.old_size, change.new_size))
     elif change.growth is not None:

@@ -201,6 +201,8 @@ def measure(change: FileChange) -> str:
         facts.append(f"+{lines[0]:,} −{lines[1]:,}")
     elif change.shown and not lines:
         facts.append("binary")
+    if change.status is Status.COPIED and not change.section and not change.same_content:
+        facts.append("edited copy")
     if change.changes_mode:
         facts.append(f"mode {change.new_mode}")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):
@@ -241,7 +243,7 @@ def sentence(state: str) -> str:
 def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int | None) -> Iterator[str]:
     for group, entries in groups.items():
         if not group.collapsed:
-            items = [_markdown_item(entry.change) for entry in entries[:most_files]]
+            items = [_markdown_item(entry.as_read) for entry in entries[:most_files]]
             if len(items) < len(entries):
                 items.append(f"- … and {len(entries) - len(items):,} more")
             yield from (f"**{group}** ({len(entries):,})", "\n".join(items))

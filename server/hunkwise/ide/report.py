@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from hunkwise.changes.model import Verdict
+from hunkwise.changes.reading import as_read
 from hunkwise.ide.overview import Listing, name_of, origins_in_markdown, overview, sentence
 from hunkwise.ide.review.review import Review
 from hunkwise.rules.model import Finding, Severity
@@ -69,4 +70,4 @@ def _files(review: Review, listing: Listing) -> Iterator[str]:
         lines = change.section and count(change.section.added + change.section.removed, "line")
         facts = ", ".join(filter(None, [group.lower(), lines, state]))
         box = "x" if review.is_viewed(changes, change) else " "
-        yield f"- [{box}] {code(name_of(change))}: {facts}"
+        yield f"- [{box}] {code(name_of(as_read(changes, change)))}: {facts}"

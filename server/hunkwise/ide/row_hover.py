@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
-from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.ide.hover_wording import (
+    line_counts,
+    listed,
+    reading_aids,
+    size_text,
+    sizes_line,
+    verdict_line,
+)
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.record import Field, Row
 from hunkwise.wording import code
@@ -46,7 +53,7 @@ def changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
     elif pair.changed or change:
         way = "; go to definition to read its diff" if changes.wheels else ""
         facts.append(f"**Not shown** in this diff{way}")
-    yield listed(facts)
+    yield listed([*facts, *reading_aids(changes, change)])
     lacking = "the wheels are not available" + (
         ", and the diff holds too little of it" if section else ""
     )

@@ -33,7 +33,9 @@ def _contents(changes: Changes, change: FileChange) -> Iterator[str]:
     elif not section or (
         changes.account and changes.account.verification(section).verdict is Verdict.VERIFIED
     ):
-        yield f"{change.old_hash} {change.new_hash} {change.old_size} {change.new_size}"
+        # A diff may show a new file as a move, and the wheels know it as new.
+        for known in filter(None, (change, section and changes.real_change(change.path))):
+            yield f"{known.old_hash} {known.new_hash} {known.old_size} {known.new_size}"
 
 
 def _what_changes(text: Text, section: Section) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hunkwise.changes.changeset import Changes
+from hunkwise.changes.reading import as_read
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
 from hunkwise.ide.review.flow import is_readable
@@ -34,8 +35,8 @@ def changed_files(call: Call) -> dict[str, object]:
         {
             "commitLine": _commit_line(call, changes),
             "path": change.path,
-            "label": escape_unprintable(name_of(change)),
-            "detail": measure(change),
+            "label": escape_unprintable(name_of(read)),
+            "detail": measure(read),
             "status": change.status,
             "group": group,
             "collapsed": group.collapsed,
@@ -46,6 +47,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "line": snapshot.mapper.position(changes.span_of(change).line, 0).line,
         }
         for group, change, changes in listed
+        for read in [as_read(changes, change)]
     ]
     lines = [snapshot.mapper.position(signal.span.line, 0).line for signal in glance.signals]
     signals = [

@@ -36,7 +36,9 @@ async def show(call: Call, entry: Entry) -> Shown:
             call.session.views.uri(found.side(side)._replace(pane=pane._replace(side=side)))
             for side in Side
         )
-        title = escape_unprintable(name_of(change)) + ("" if found.whole else " (hunks only)")
+        title = escape_unprintable(name_of(entry.as_read)) + (
+            "" if found.whole else " (hunks only)"
+        )
         side = SideReview(call.review, entry, found, Side.NEW)
         start = call.mapper_of(side.text).range(Span.at(next(iter(side.stops), 0)))
         result = {"old": old, "new": new, "title": title, "whole": found.whole}
