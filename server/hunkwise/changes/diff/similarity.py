@@ -24,6 +24,8 @@ _LARGEST = 4 << 20
 _COMMON = 16
 """A line that so many old files have tells next to nothing, and no more of them are noted."""
 _MOST_COMPARED = 4
+_LEAST_SPARED = 1 / 3
+"""With more edits, their context makes a diff as long as the file, as between two translations."""
 _TASK = "Looking for moved files"
 
 
@@ -99,8 +101,9 @@ def _best(pair: FilePair, path: str, votes: dict[str, float], removed: set[str])
         if 2 * sum(len(line) * times for line, times in shared.items()) < max(len(old), len(new)):
             continue
         added, dropped = count_changed_lines(from_bytes(old), from_bytes(new))
-        spared = _length(new) + _length(old) * (source in removed) - added - dropped
-        if spared > most_spared:
+        whole = _length(new) + _length(old) * (source in removed)
+        spared = whole - added - dropped
+        if spared > max(most_spared, whole * _LEAST_SPARED):
             best, most_spared = Likeness(path, source, added, dropped), spared
     return best
 
