@@ -116,12 +116,20 @@ def test_what_is_new_in_effect_is_not_paired(tmp_path, source, path, content):
     assert sources(wheels(tmp_path, {source: code("a")}, {path: content})) == {}
 
 
+def test_a_copy_whose_diff_would_be_longer_is_shown_whole(tmp_path):
+    old = {"demo/de.po": "".join(f"msgid 'the message {n}'\nde {n}\n" for n in range(30))}
+    assert (
+        sources(wheels(tmp_path, old, old | {"demo/fr.po": old["demo/de.po"].replace("de", "fr")}))
+        == {}
+    )
+
+
 def test_many_files_with_one_preamble_are_each_compared_with_a_few(tmp_path, monkeypatch):
     old = {f"old/{n}.txt": code("licence", 20) + code(f"f{n}", 3) for n in range(1000)}
     new = {f"new/n{n}.txt": old[f"old/{n}.txt"] + "more\n" for n in range(1000)}
-    compared, count = [], similarity.count_changed_lines
+    compared, count = [], similarity.changed_blocks
     monkeypatch.setattr(
-        similarity, "count_changed_lines", lambda *texts: compared.append(1) or count(*texts)
+        similarity, "changed_blocks", lambda *texts: compared.append(1) or count(*texts)
     )
     pair = wheels(tmp_path, old, new)
     (tmp_path / "whole.diff").write_bytes(cli("diff", *pair).data)

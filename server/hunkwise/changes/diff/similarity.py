@@ -11,21 +11,21 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-from hunkwise.changes.diff.line_diff import count_changed_lines
+from hunkwise.changes.diff.line_diff import Block, changed_blocks
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Archive, Progress, SourceError
 from hunkwise.syntax import layout
-from hunkwise.text import from_bytes, is_binary
+from hunkwise.syntax.lines import USUAL_CONTEXT
+from hunkwise.text import from_bytes, is_binary, split_lines
 
 _LARGEST = 4 << 20
 _COMMON = 16
 """A line that so many old files have tells next to nothing, and no more of them are noted."""
 _MOST_COMPARED = 4
-_LEAST_SPARED = 1 / 3
-"""With more edits, their context makes a diff as long as the file, as between two translations."""
 _TASK = "Looking for moved files"
 
 
@@ -100,10 +100,13 @@ def _best(pair: FilePair, path: str, votes: dict[str, float], removed: set[str])
         shared = new_lines & Counter(old.splitlines(keepends=True))
         if 2 * sum(len(line) * times for line, times in shared.items()) < max(len(old), len(new)):
             continue
-        added, dropped = count_changed_lines(from_bytes(old), from_bytes(new))
-        whole = _length(new) + _length(old) * (source in removed)
-        spared = whole - added - dropped
-        if spared > max(most_spared, whole * _LEAST_SPARED):
+        before, after = (split_lines(from_bytes(data)) for data in (old, new))
+        blocks = changed_blocks(before, after)
+        added = sum(block.new_end - block.new_start for block in blocks)
+        dropped = sum(block.old_end - block.old_start for block in blocks)
+        spared = len(after) + len(before) * (source in removed) - added - dropped
+        # Scattered edits, as between two translations, can be longer to read than the file.
+        if spared > max(most_spared, _context_between(blocks)):
             best, most_spared = Likeness(path, source, added, dropped), spared
     return best
 
@@ -121,5 +124,6 @@ def _lines(data: bytes) -> set[int]:
     return set(map(crc32, data.splitlines()))
 
 
-def _length(data: bytes) -> int:
-    return data.count(b"\n") + (not data.endswith(b"\n"))
+def _context_between(blocks: list[Block]) -> int:
+    gaps = (after.old_start - before.old_end for before, after in pairwise(blocks))
+    return sum(min(gap, 2 * USUAL_CONTEXT + 1) for gap in gaps)
