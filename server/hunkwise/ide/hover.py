@@ -22,7 +22,8 @@ from hunkwise.ide.hover_wording import (
     sizes_line,
     verdict_line,
 )
-from hunkwise.ide.overview import as_markdown, origins_in_markdown, overview
+from hunkwise.ide.overview import overview
+from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
 from hunkwise.sources.evidence import Origin
