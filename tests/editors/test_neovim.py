@@ -96,7 +96,7 @@ def health(nvim):
 class TestFirstOpen:
     def test_diagnostics_hover_outline_and_definition(self, start, upgrade):
         nvim = start(upgrade)
-        nvim.sees("8 changed files")
+        nvim.sees("8 left to view")
         assert nvim.errors() == []
 
         row = nvim.go("+tidewatch/retry.py")
@@ -113,7 +113,7 @@ class TestFirstOpen:
         nvim.type("gO")
         nvim.until(lambda: nvim.option("buftype"), "quickfix")
         outline = "\n".join(nvim.lines())
-        assert "tidewatch/client.py" in outline
+        assert "client.py (tidewatch)" in outline
         assert "[Function] line 3" in outline
 
     @pytest.mark.network
@@ -121,7 +121,7 @@ class TestFirstOpen:
         nvim = start()
         for path, with_wheels in sample_copies(tmp_path):
             nvim.open(path)
-            nvim.sees("changed files")
+            nvim.sees("left to view")
             assert ("both wheels" in nvim.hover()) == with_wheels
             [answer] = nvim.value(PULL_DIAGNOSTICS)
             assert [item for item in answer["result"]["items"] if item["severity"] <= 2] == []
@@ -220,7 +220,7 @@ class TestFirstOpen:
     def test_one_server_checks_each_patch_against_its_own_project(self, start, tmp_path):
         nvim = start()
         for name, source, state in [
-            ("one", SOURCE, "· applies"),
+            ("one", SOURCE, "✓ applies"),
             ("two", SOURCE.replace("Hello", "Howdy"), "· already applied"),
         ]:
             (tmp_path / name / "patches").mkdir(parents=True)
@@ -687,13 +687,13 @@ class TestSetUp:
         for name in ("json.py", "hunkwise.py"):
             (tmp_path / name).write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
         nvim = start(patch, plugin=checkout, PATH=".:.venv/bin:", PYTHONPATH=".")
-        nvim.sees("· applies")
+        nvim.sees("✓ applies")
         assert not (tmp_path / "ran").exists()
 
     def test_the_user_s_own_cmd(self, start, patch, checkout):
         config = f'vim.lsp.config("hunkwise", {{ cmd = {{ [[{HUNKWISE}]], "serve" }} }})'
         nvim = start(patch, init=f"{config} {ENABLE}", plugin=checkout, PATH=str(checkout))
-        nvim.sees("· applies")
+        nvim.sees("✓ applies")
         assert nvim.notices() == []
 
     @pytest.mark.network
@@ -704,4 +704,4 @@ class TestSetUp:
         nvim.command("Hunkwise install")
         notices = nvim.until(nvim.notices, lambda notices: len(notices) > 2, timeout=600)
         assert "installed hunkwise" in notices[-1]
-        nvim.sees("· applies")
+        nvim.sees("✓ applies")

@@ -9,6 +9,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
+from hunkwise.changes.python.reader import READER, StillReading
 from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.ide import series
@@ -33,6 +34,7 @@ from hunkwise.text import Position, Span
 from hunkwise.wording import clip, code, markdown, signed
 
 _MOST_FILES = 5
+_PATIENCE_SECONDS = 0.15
 
 
 class Hover(NamedTuple):
@@ -72,7 +74,11 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
 
 
 def _heading(analysis: Analysis, changes: Changes, title: Title | Commit) -> Iterator[str]:
-    glance = overview(analysis, changes)
+    try:
+        with READER.patience(_PATIENCE_SECONDS):
+            glance = overview(analysis, changes)
+    except StillReading:
+        glance = overview(analysis, changes, of_code=False)
     if isinstance(title, Commit):
         yield f"Commit {code(title.identifier[:12])} {code(title.subject)}"
     else:

@@ -10,7 +10,7 @@ from hunkwise.changes.reading import is_same_inside, move_of
 from hunkwise.syntax.model import Section, Status
 from hunkwise.wording import code, count, markdown, signed
 
-_MARKS = {Verdict.VERIFIED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNCHECKED: "○"}
+MARKS = {Verdict.VERIFIED: "✓", Verdict.CONTRADICTED: "✗", Verdict.UNCHECKED: "○"}
 
 
 def size_text(size: int | None) -> str:
@@ -27,7 +27,7 @@ def sizes_line(old: int | None, new: int | None) -> str:
 
 def verdict_line(subject: str, verdict: Verdict, against: str) -> str:
     joint = {Verdict.VERIFIED: " against", Verdict.CONTRADICTED: " by", Verdict.UNCHECKED: ":"}
-    return f"{_MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
+    return f"{MARKS[verdict]} {subject} **{verdict}**{joint[verdict]} {markdown(against)}"
 
 
 def line_counts(section: Section) -> str:

@@ -31,6 +31,8 @@ from hunkwise.syntax.message import Message
 from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Encoding, Text
 
+_MOST_FILES_READ = 1000
+
 
 def path_of(uri: str) -> Path | None:
     try:
@@ -105,7 +107,7 @@ class Context:
             evidence = self._from_wheels(view.wheels)
         else:
             evidence = resolve_evidence(document, path, self.check_context)
-        self.analysis = Analysis(document, evidence, memo)
+        self.analysis = Analysis(document, evidence, memo, _MOST_FILES_READ)
         self._source, self._pane = source, view and view.pane
 
     def _from_wheels(self, wheels: tuple[Path, ...]) -> Evidence:

@@ -2,11 +2,16 @@
 
 import base64
 import zipfile
+from concurrent.futures import Future
 
 import pytest
 
+from hunkwise.changes.python.modules import read_file
+from hunkwise.changes.python.reader import READER
+from hunkwise.ide.hover import hover
+from hunkwise.text import Position
 from support.builders import numbered, wheel, wheels, write
-from support.checks import check, cli, summary
+from support.checks import analyse, check, cli, summary
 from support.git import commit, git
 from support.samples import published
 
@@ -199,3 +204,26 @@ def test_a_stand_in_at_an_unchanged_size_is_read_first(tmp_path, kind, name, ver
     report = summary(old, wheel(tmp_path, files, versions[1], name, fields))
     assert kind in [(s["kind"], s["subject"]) for s in report["signals"] if s["path"] == path]
     assert path in order(report)[:3]
+
+
+def test_a_hover_does_not_wait_for_a_large_file(tmp_path, monkeypatch):
+    never = Future()
+    monkeypatch.setattr(READER, "elsewhere", lambda _data: never)
+    monkeypatch.setattr(READER, "_known", {})
+    pair = wheels(tmp_path, {}, {"a.py": RUN + "x = 1\n" * 9000})
+    analysis = analyse(cli("diff", *pair).out, wheels=tmp_path)
+    assert "The Python is still being read" in hover(analysis, Position(0, 0)).markdown
+    never.set_result(read_file(RUN.encode()))
+    assert "subprocess.run" in hover(analysis, Position(0, 0)).markdown
+
+
+def test_the_server_reads_a_large_file_and_puts_it_first(server, tmp_path):
+    pair = wheels(tmp_path, {}, {"a.py": RUN + "x = 1\n" * 9000, "b.txt": numbered(10_000)})
+    uri = server.open(tmp_path / "up.diff", cli("diff", *pair).out)
+    assert "capability-added" in [item["code"] for item in server.diagnostics(uri)]
+    server.command("markViewed", uri=uri, heading="New")
+    files = server.command("changedFiles", uri=uri)["files"][:2]
+    assert [(f["path"], f["heading"], f["group"], f["viewed"]) for f in files] == [
+        ("a.py", "Read first", "New", False),
+        ("b.txt", "New", "New", True),
+    ]

@@ -49,9 +49,10 @@ _LIKENESSES: tuple[Callable[[_Site], Hashable], ...] = (
 class Behaviour:
     """Raises `StillReading` where the caller has set a limit to its patience."""
 
-    def __init__(self, changes: Changes, memo: Memo) -> None:
+    def __init__(self, changes: Changes, memo: Memo, room: int | None = None) -> None:
         self._changes = changes
-        self._files = list(python_files(changes, memo))
+        self._files = list(python_files(changes, changes.files[:room], memo))
+        self._skipped = changes.files[room:] if room is not None else []
         self._unread: dict[int, SourceError] = {}
         self._new = [self._read(index, Side.NEW) for index in range(len(self._files))]
         self._old: dict[int, Module] = {}
@@ -60,6 +61,8 @@ class Behaviour:
     @property
     def unknowns(self) -> Iterator[str]:
         """Say what was not read, or only in part."""
+        if any((change.path or "").endswith(".py") for change in self._skipped):
+            yield "This diff is too long for all of its Python to be read here; run hunkwise summary"
         if left_out := sum(isinstance(why, NotShown) for why in self._unread.values()):
             yield f"What the code does is unknown for {count(left_out, 'Python file')} not shown"
         for index, (file, module) in enumerate(zip(self._files, self._new, strict=True)):
