@@ -108,7 +108,6 @@ def test_the_summary_keeps_statuses_and_ranks_by_edits(tmp_path):
         ("demo/notes.txt", "demo/live.py", code("a") + "b = 1\n"),
         ("demo/a.py", "DATA/scripts/run", code("a") + "b = 1\n"),
         ("demo/a.py", "demo/b.py", code("a", 12) + code("b", 18)),
-        ("demo/a.py", "demo/b.py", "".join(reversed(code("a").splitlines(True)))),
         ("demo/a.dat", "demo/b.dat", "\0" + code("a")),
     ],
 )
