@@ -235,6 +235,7 @@ def test_summary_json_lists_sections_and_then_the_rest():
         "path": "tidewatch/stations.py",
         "old_path": "tidewatch/stations.py",
         "status": "modified",
+        "similar_to": None,
         "shown": False,
         "added": None,
         "removed": None,

@@ -201,6 +201,8 @@ def measure(change: FileChange) -> str:
         facts.append(f"+{lines[0]:,} −{lines[1]:,}")
     elif change.shown and not lines:
         facts.append("binary")
+    if change.status is Status.COPIED and not change.section and not change.same_content:
+        facts.append("edited copy")
     if change.changes_mode:
         facts.append(f"mode {change.new_mode}")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):

@@ -27,7 +27,7 @@ def as_markdown(glance: Overview, most_files: int) -> str:
 def _groups_in_markdown(groups: dict[Group, list[Entry]], most_files: int) -> Iterator[str]:
     for group, entries in groups.items():
         if not group.collapsed:
-            items = [f"- {file_in_markdown(entry.change)}" for entry in entries[:most_files]]
+            items = [f"- {file_in_markdown(entry.as_read)}" for entry in entries[:most_files]]
             if len(items) < len(entries):
                 items.append(f"- … and {len(entries) - len(items):,} more")
             yield from (f"**{group}** ({len(entries):,})", "\n".join(items))

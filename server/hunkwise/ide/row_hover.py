@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FieldCheck, FileChange, RowPair, Verdict
-from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.ide.hover_wording import (
+    line_counts,
+    listed,
+    reading_aids,
+    size_text,
+    sizes_line,
+    verdict_line,
+)
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Status
 from hunkwise.syntax.record import Field, Row
@@ -47,7 +54,7 @@ def changed_row(changes: Changes, pair: RowPair) -> Iterator[str]:
         facts.append(f"Shown in this diff at line {section.start + 1:,}: {line_counts(section)}")
     elif pair.changed or change:
         facts.append(f"**Not shown** in this diff; {_way_to_read(changes)}")
-    yield listed(facts)
+    yield listed([*facts, *reading_aids(changes, change)])
     if _is_of_record(pair):
         yield verdict_line("Hash and size", Verdict.UNCHECKED, "RECORD cannot hold its own hash")
         return
