@@ -74,13 +74,16 @@ def overview(
     is_all = of_code and changesets == analysis.changesets
     parts = analysis.parts if is_all else reading_order(changesets, signals)
     listings = [_listing(analysis, part) for part in parts]
+    unread = list(dict.fromkeys(unknowns(analysis, changesets, of_code)))
+    if of_code and (number := sum(analysis.behaviour(c).not_shown for c in changesets)):
+        unread.append(f"What the code does is unknown for {count(number, 'Python file')} not shown")
     return Overview(
         escape_unprintable(str(upgrade or "")),
         _totals([change for changes in changesets for change in changes.files]),
         _verdicts(analysis, changesets),
         analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
-        list(dict.fromkeys(unknowns(analysis, changesets, of_code))),
+        unread,
         [listing._replace(label="") for listing in listings] if only else listings,
     )
 

@@ -16,7 +16,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.syntax.lines import hunk_lines
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
-from hunkwise.wording import clip, count, escape_unprintable
+from hunkwise.wording import clip, escape_unprintable
 
 _DOES = {
     Capability.NETWORK: "uses the network",
@@ -63,14 +63,17 @@ class Behaviour:
         """Say what was not read, or only in part."""
         if any((change.path or "").endswith(".py") for change in self._skipped):
             yield "The diff is too long for all its Python to be read here; run hunkwise summary"
-        if left_out := sum(isinstance(why, NotShown) for why in self._unread.values()):
-            yield f"What the code does is unknown for {count(left_out, 'Python file')} not shown"
         for index, (file, module) in enumerate(zip(self._files, self._new, strict=True)):
             name, why = escape_unprintable(file.change.path or ""), self._unread.get(index)
             if why and not isinstance(why, NotShown):
                 yield f"{name} was not read as Python: {why}"
             elif module.unparsed:
                 yield f"{name} was only scanned by tokens: {module.unparsed}"
+
+    @property
+    def not_shown(self) -> int:
+        """How many Python files there are no lines of."""
+        return sum(isinstance(why, NotShown) for why in self._unread.values())
 
     def _read(self, index: int, side: Side) -> Module:
         file = self._files[index]
