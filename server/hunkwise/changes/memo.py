@@ -18,6 +18,7 @@ class Topic(Enum):
     LINE_SAMPLES = auto()
     BLOB_IDS = auto()
     PYTHON_IN_HUNKS = auto()
+    SYMBOLS_IN_HUNKS = auto()
 
 
 class Memo:

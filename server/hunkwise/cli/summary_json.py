@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import Verdict
+from hunkwise.changes.python.symbols import symbols_of
 from hunkwise.changes.review_order import Entry
 from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import series, tally
@@ -53,6 +54,7 @@ def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
 def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
     added, removed = line_counts(changes.wheels, change) or (None, None)
+    symbols = symbols_of(changes, change, analysis.memo)
     return {
         "path": change.path,
         "old_path": change.old_path,
@@ -67,6 +69,8 @@ def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
         "group": group,
         "commit": changes.commit and changes.commit.identifier,
         "subject": changes.commit and changes.commit.subject,
+        "symbols": [{"name": each.name, "status": each.status} for each in symbols.changed],
+        "symbols_from": symbols.source,
     }
 
 
@@ -79,4 +83,4 @@ def _signal(signal: Signal) -> dict[str, object]:
         "message": signal.message,
         "line": signal.line,
         "package": signal.package,
-    }
+    } | ({"names": signal.names} if signal.names else {})

@@ -92,6 +92,12 @@ RULES = (
         "The author's or maintainer's address changes, or a project URL leads somewhere new.",
         "A URL counts by its host and first two folders, so another page or version is no change.",
     ),
+    _signal(
+        Kind.PUBLIC_NAME_REMOVED,
+        "The release removes public modules, names or parameters.",
+        "It takes both wheels, and is reported once. A name that may still be there, through an "
+        "import, a base class, `__getattr__` or `**kwargs`, is not reported.",
+    ),
 )
 _BY_KIND = {rule.name: rule for rule in RULES}
 

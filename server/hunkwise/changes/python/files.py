@@ -50,9 +50,11 @@ def is_python(changes: Changes, change: FileChange, side: Side) -> bool:
     return bool(_SHEBANG.match(head))
 
 
-def python_files(changes: Changes, memo: Memo) -> Iterator[PythonFile]:
+def python_files(
+    changes: Changes, memo: Memo, among: list[FileChange] | None = None
+) -> Iterator[PythonFile]:
     """Leave out a file whose code is the same as it was, wherever it now is."""
-    for change in changes.files:
+    for change in among or changes.files:
         sides = [side for side in Side if is_python(changes, change, side)]
         is_same = change.same_content or change.same_bytes
         if not sides or (is_same and Side.OLD in sides):

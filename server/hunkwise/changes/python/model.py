@@ -5,6 +5,9 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from hunkwise.changes.python.api import Interface
+from hunkwise.syntax.model import Status
+
 
 class Capability(StrEnum):
     NETWORK = "network"
@@ -47,11 +50,33 @@ class Hiding(NamedTuple):
     detail: str
 
 
+class Definition(NamedTuple):
+    """A function or a class."""
+
+    name: str
+    is_class: bool
+    digest: bytes
+    lines: list[range]
+    """Its own, from 0. Those of a class's methods are not the class's."""
+
+
+class SymbolChange(NamedTuple):
+    name: str
+    status: Status
+    is_class: bool
+    old_lines: list[range]
+    new_lines: list[range]
+    """Lines of its own, from 0, among which are those that change."""
+
+
 class Module(NamedTuple):
     uses: tuple[Use, ...] = ()
     hidings: tuple[Hiding, ...] = ()
     unparsed: str = ""
     """Why it was only scanned by tokens, or not at all."""
+    definitions: tuple[Definition, ...] = ()
+    interface: Interface | None = None
+    """None unless the whole file was parsed."""
 
 
 class Piece(NamedTuple):

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from hunkwise.changes.python import hiding, lexing, scanning, statements
+from hunkwise.changes.python.bindings import interface_of
+from hunkwise.changes.python.definitions import definitions
 from hunkwise.changes.python.mentions import Mentions
 from hunkwise.changes.python.model import Module, Piece
 from hunkwise.changes.python.statements import PARSE_FAILURES, Statement
@@ -28,10 +30,10 @@ def read_file(data: bytes, why_not_parse: str = "") -> Module:
     if len(data) > LARGEST_PARSED:
         part = f", and only its first {LARGEST_SCANNED >> 20} MiB" * (len(data) > LARGEST_SCANNED)
         why_not_parse = f"it is over {LARGEST_PARSED >> 20} MiB{part}"
-    found = None
+    found = tree = None
     if not why_not_parse:
         try:
-            found = statements.of_tree(statements.parse(plain))
+            found = statements.of_tree(tree := statements.parse(plain))
         except PARSE_FAILURES as error:
             why_not_parse = _cause(error)
     if found is None:
@@ -39,7 +41,11 @@ def read_file(data: bytes, why_not_parse: str = "") -> Module:
     numbers: list[int] = []
     if plain.count("\n") != stored.count("\n"):
         numbers = _decoded_line_numbers(data[:LARGEST_SCANNED], encoding)
-    return _module(found, plain, [Piece(1, stored)], numbers)._replace(unparsed=why_not_parse)
+    return _module(found, plain, [Piece(1, stored)], numbers)._replace(
+        unparsed=why_not_parse,
+        definitions=definitions(plain, tree) if len(data) <= LARGEST_SCANNED else (),
+        interface=tree and interface_of(tree),
+    )
 
 
 def read_pieces(pieces: Sequence[Piece]) -> Module:

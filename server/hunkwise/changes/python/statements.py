@@ -80,14 +80,12 @@ def of_tree(tree: ast.Module) -> list[Statement]:
                 own.arguments = fields.get("args")
             for name in _BODIES:
                 if nodes := fields.get(name):
-                    is_guarded = (
-                        name == "body" and isinstance(node, ast.If) and _is_guard(node.test)
-                    )
+                    is_guarded = name == "body" and isinstance(node, ast.If) and is_guard(node.test)
                     pending.append((nodes, own, is_idle or is_guarded))
     return statements
 
 
-def _is_guard(test: ast.expr) -> bool:
+def is_guard(test: ast.expr) -> bool:
     match test:
         case ast.Name("TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING"):
             return True

@@ -11,6 +11,7 @@ from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.python.files import NotShown, PythonFile, python_files
 from hunkwise.changes.python.model import Capability, Module, Use
+from hunkwise.changes.signals import public_names
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.lines import hunk_lines
@@ -55,7 +56,7 @@ class Behaviour:
         self._unread: dict[int, SourceError] = {}
         self._new = [self._read(index, Side.NEW) for index in range(len(self._files))]
         self._old: dict[int, Module] = {}
-        self.signals = list(self._signals())
+        self.signals = [*self._signals(), *public_names.signals(changes)]
 
     @property
     def unknowns(self) -> Iterator[str]:

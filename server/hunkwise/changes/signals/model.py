@@ -27,6 +27,7 @@ class Kind(StrEnum):
     HIDDEN_CODE = "hidden-code"
     BYTE_CODE = "byte-code"
     OWNER_CHANGED = "owner-changed"
+    PUBLIC_NAME_REMOVED = "public-name-removed"
 
 
 _UNSEEN = (Kind.STARTUP_HOOK, Kind.HIDDEN_CODE, Kind.BYTE_CODE, Kind.INVISIBLE_CHARACTER)
@@ -47,6 +48,8 @@ class Signal(NamedTuple):
     urls: tuple[str, ...] = ()
     """For a dependency, where it comes from in place of an index."""
     on_import: bool = False
+    names: tuple[str, ...] = ()
+    """Every removed public name, of which the message may give only the first."""
 
     @property
     def urgency(self) -> int:

@@ -1,0 +1,175 @@
+"""The modules of one release, and where each name in them comes from. Each is read on demand."""
+
+from __future__ import annotations
+
+import builtins
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from hunkwise.changes.python.api import Alias, Binding, Class, Interface, Value
+from hunkwise.changes.python.reader import READER
+from hunkwise.lazy import regex
+from hunkwise.sources.files import Archive
+from hunkwise.syntax import layout
+from hunkwise.text import from_bytes
+
+_COMPUTES_NAMES = regex(
+    r"\bglobals\(\)|\b(?:locals|vars)\(\)(?:\[|\.update)|\bsys\.modules\[__name__\]"
+    r"|\bglobal_enum\b|\._convert_\(|^exec\(",
+    re.MULTILINE,
+)
+_PLAIN_BASES = {"ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "IntEnum", "Flag"}
+_MOST_STEPS = 50
+
+
+class Found(NamedTuple):
+    """A binding, and the module and the dotted name with which it is defined."""
+
+    module: str
+    name: str
+    binding: Binding
+
+
+UNKNOWN = Found("", "", Value())
+"""A name that is there or may be, and cannot be followed."""
+
+
+def module_name(path: str) -> str | None:
+    if not layout.is_importable(path) or path.endswith(".pth"):
+        return None
+    *folders, file = layout.installed_path(path).split("/")
+    stem = file.partition(".")[0]
+    if "__pycache__" in folders or (file.endswith(".py") and file != f"{stem}.py"):
+        return None
+    return ".".join(folders if stem == "__init__" else [*folders, stem]) or None
+
+
+def packages_of(module: str) -> Iterator[str]:
+    """Name the packages that a module is in, the nearest first."""
+    while module := module.rpartition(".")[0]:
+        yield module
+
+
+class ReleaseModules:
+    """Any method may raise `SourceError` or `StillReading`."""
+
+    def __init__(self, files: Archive) -> None:
+        self._files = files
+        named = [(name, path) for path in files.paths() if (name := module_name(path))]
+        # A package hides a module of its name.
+        named.sort(key=lambda item: item[1].endswith("/__init__.py"))
+        self.sources = {name: path for name, path in named if path.endswith(".py")}
+        self.with_code = {name for name, _ in named}
+        self.importable = self.with_code.union(*map(packages_of, self.with_code))
+        self.interface: Callable[[str], Interface | None] = cache(self._interface)
+        self.text: Callable[[str], str] = cache(self._text)
+        self._computes_names = cache(lambda name: bool(_COMPUTES_NAMES.search(self.text(name))))
+
+    def _interface(self, module: str) -> Interface | None:
+        if not (path := self.sources.get(module)):
+            return None
+        return READER.read(partial(self._files.read, path), self._files.hash(path)).interface
+
+    def _text(self, module: str) -> str:
+        return from_bytes(self._files.read(path)) if (path := self.sources.get(module)) else ""
+
+    def is_package(self, module: str) -> bool:
+        return self.sources.get(module, "").endswith("/__init__.py")
+
+    def absolute(self, module: str, imported: str) -> str:
+        """Give the full name of what an import in `module` names."""
+        name = imported.lstrip(".")
+        if not (level := len(imported) - len(name)):
+            return name
+        parts = module.split(".")
+        kept = parts[: max(0, len(parts) - level + self.is_package(module))]
+        return ".".join(filter(None, [*kept, name]))
+
+    def find(
+        self, module: str, name: str, seen: set[tuple[str, str]] | None = None
+    ) -> Found | None:
+        """Follow a name to its definition. None only where the module surely lacks it."""
+        seen = set() if seen is None else seen
+        if (module, name) in seen:
+            return None
+        seen.add((module, name))
+        if len(seen) > _MOST_STEPS or not (interface := self.interface(module)):
+            return UNKNOWN
+        if isinstance(binding := interface.names.get(name), Alias):
+            source = self.absolute(module, binding.module)
+            return (self.find(source, binding.name, seen) if binding.name else None) or UNKNOWN
+        if binding is not None:
+            return Found(module, name, binding)
+        for star in reversed(interface.stars):
+            source = self.absolute(module, star)
+            other = self.interface(source)
+            if other and other.listed is not None and other.is_all_listed:
+                if name in other.listed:
+                    return self.find(source, name, seen) or UNKNOWN
+            elif found := self.find(source, name, seen):
+                return found
+        may_be_served = (
+            "__getattr__" in interface.names
+            or f"{module}.{name}" in self.importable
+            or self._computes_names(module)
+            or re.search(rf"\bglobal [\w, ]{{0,200}}\b{re.escape(name)}\b", self.text(module))
+        )
+        return UNKNOWN if may_be_served else None
+
+    def base(self, child: Found, dotted: str) -> Found:
+        """Follow one of a class's bases."""
+        module, (*path, name) = child.module, dotted.split(".")
+        interface = self.interface(module)
+        if path and interface and isinstance(alias := interface.names.get(path[0]), Alias):
+            module = ".".join(
+                filter(None, [self.absolute(module, alias.module), alias.name, *path[1:]])
+            )
+        elif path or not name:
+            return UNKNOWN
+        found = self.find(module, name)
+        return found if found and found[:2] != child[:2] else UNKNOWN
+
+    def member(
+        self, owner: Found, name: str, seen: set[tuple[str, str]] | None = None
+    ) -> Found | None:
+        """Look a name up in a class and its bases. None only where they surely lack it."""
+        seen = set() if seen is None else seen
+        if not isinstance(cls := owner.binding, Class) or len(seen) > _MOST_STEPS:
+            return UNKNOWN
+        if (owner.module, owner.name) in seen:
+            return None
+        seen.add((owner.module, owner.name))
+        if name in cls.names:
+            return Found(owner.module, f"{owner.name}.{name}", cls.names[name])
+        for dotted in cls.bases:
+            base = self.base(owner, dotted)
+            if (base is not UNKNOWN or _may_have(dotted, name)) and (
+                found := self.member(base, name, seen)
+            ):
+                return found
+        return UNKNOWN if self._may_set(owner, cls, name) else None
+
+    def _may_set(self, owner: Found, cls: Class, name: str) -> bool:
+        """Tell whether running the class's code may give it, or its instances, an attribute."""
+        if "__getattr__" in cls.names or "__getattribute__" in cls.names:
+            return True
+        text, word, own = self.text(owner.module), re.escape(name), re.escape(owner.name)
+        body = "\n".join(text.split("\n")[slice(*cls.lines)])
+        inside = (
+            rf"\b(?:self|cls)\.{word}\b|\bsetattr\((?:self|cls), *[^'\" ]|\b(?:locals|vars)\(\)"
+        )
+        is_quoted = re.search(rf"['\"]{word}['\"]", body)
+        return bool(
+            re.search(inside, body)
+            or (is_quoted and ("__slots__" in body or "setattr" in body))
+            or re.search(rf"\b{own}\.{word} *=|\bsetattr\( *{own}\b", text)
+        )
+
+
+def _may_have(base: str, name: str) -> bool:
+    """Tell whether a class from outside the release may have a member."""
+    if isinstance(builtin := getattr(builtins, base, None), type):
+        return hasattr(builtin, name)
+    return base.rpartition(".")[2] not in _PLAIN_BASES or name in ("name", "value")

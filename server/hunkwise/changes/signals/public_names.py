@@ -1,0 +1,47 @@
+"""The one signal for all the public modules, names and parameters that a release removes."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.python.removals import Removal, removals
+from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.sources.files import SourceError
+from hunkwise.text import Span
+from hunkwise.wording import clip, count, escape_unprintable
+
+_MOST_NAMED = 12
+
+
+def signals(changes: Changes) -> list[Signal]:
+    """Needs both wheels, since a name can move to any file. Raises `StillReading`."""
+    if not changes.wheels or not changes.leads:
+        return []
+    real = [change for change in changes.real_changes or () if not change.same_bytes]
+    try:
+        found = removals(changes.wheels, filter(None, (change.old_path for change in real)))
+    except SourceError:
+        return []  # The file that could not be read may have any of the names.
+    if not found:
+        return []
+    files = {change.old_path: change for change in changes.files}
+    file = next((files[path] for each in found for path in each.paths if path in files), None)
+    return [
+        Signal(
+            Kind.PUBLIC_NAME_REMOVED,
+            found[0].name,
+            (file and file.path) or found[0].paths[0],
+            escape_unprintable(_describe(found)),
+            changes.span_of(file) if file else Span.at(changes.changeset.start),
+            names=tuple(each.name for each in found),
+        )
+    ]
+
+
+def _describe(found: list[Removal]) -> str:
+    numbers = [count(n, f"public {what}") for what, n in Counter(r.what for r in found).items()]
+    total = " and ".join(filter(None, [", ".join(numbers[:-1]), numbers[-1]]))
+    names = ", ".join(clip(each.name, 120) for each in found[:_MOST_NAMED])
+    more = f" and {len(found) - _MOST_NAMED:,} more" * (len(found) > _MOST_NAMED)
+    return f"Removes {total}: {names}{more}"
