@@ -26,18 +26,21 @@ def load(root):
     tops = {n: loader.load(n, try_relative_path=False) for n in names if n.isidentifier()}
     loader.resolve_aliases(external=False)
     return tops
+def paths(obj):
+    try:
+        target = obj.final_target if obj.is_alias else obj
+    except (griffe.AliasResolutionError, griffe.CyclicAliasError):
+        return [obj.path]
+    owners = paths(obj.parent) if obj.parent and obj.parent.is_class else []
+    return [target.path, obj.path, *target.aliases, *(f"{p}.{obj.name}" for p in owners)]
 old, new = (load(pathlib.Path(root)) for root in sys.argv[1:])
 found = {name: [name] for name in old if name not in new and name[0] != "_"}
 for name in old.keys() & new.keys():
     for each in griffe.find_breaking_changes(old[name], new[name]):
         if each.kind.name in ("OBJECT_REMOVED", "PARAMETER_REMOVED"):
             tail = f"({each.old_value.name})" * (each.kind.name == "PARAMETER_REMOVED")
-            try:
-                target = each.obj.final_target if each.obj.is_alias else each.obj
-                paths = [each.obj.path, target.path, *target.aliases]
-            except (griffe.AliasResolutionError, griffe.CyclicAliasError):
-                paths = [each.obj.path]
-            found.setdefault(paths[min(1, len(paths) - 1)] + tail, []).extend(p + tail for p in paths)
+            first, *others = (path + tail for path in paths(each.obj))
+            found.setdefault(first, []).extend([first, *others])
 print(json.dumps(list(found.values())))
 """
 

@@ -106,7 +106,9 @@ def own_lines(block: Block, lines: Sequence[str]) -> list[range]:
 
 def own_text(block: Block, ranges: list[range], lines: Sequence[str]) -> str:
     """Join a block's own lines, so that they read the same wherever it stands."""
-    text = "\n".join(["", *("\n".join(lines[each.start : each.stop]) for each in ranges)])
+    text = ""
+    for each in ranges:
+        text += "\n" + "\n".join(lines[each.start : each.stop])
     if block.indent and block.head >= 0:
         text = text.replace("\n" + lines[block.head][: block.indent], "\n")
     return "\n".join(filter(str.strip, text.split("\n"))) if block.is_class else text

@@ -22,7 +22,14 @@ from hunkwise.changes.python.definitions import (
 from hunkwise.changes.python.model import SymbolChange
 from hunkwise.changes.python.reader import READER
 from hunkwise.lazy import regex
-from hunkwise.syntax.lines import HunkLine, context_around, heading, hunk_lines, side_lines
+from hunkwise.syntax.lines import (
+    HunkLine,
+    context_around,
+    heading,
+    hunk_lines,
+    section_lines,
+    side_lines,
+)
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 
@@ -40,8 +47,8 @@ class _Shown(NamedTuple):
     text: str
     changed: list[range]
     """Its own lines that only this side has, by their index in the file."""
-    has_head: bool
-    """Whether its `def` or `class` line is among them, and is not one more for an old name."""
+    head: HunkLine | None
+    """Its `def` or `class` line, unless that is above the hunk or is one more for an old name."""
     is_cut: bool
     """Whether it may go on below the hunk."""
 
@@ -58,7 +65,7 @@ def shown_by(text: Text, section: Section) -> list[SymbolChange]:
             found[name][1].extend(new)
             if _may_be_same(old, new):
                 unsure.add(name)
-    unsure |= _may_have_moved(found)
+    unsure |= _may_have_moved(found) | _unplaced(text, section, found)
     changed = (_change(name, *sides) for name, sides in found.items() if name not in unsure)
     return list({each.name: each for each in changed if each}.values())
 
@@ -114,7 +121,7 @@ def _read(
                 block.is_class,
                 own_text(block, ranges, contents),
                 [range(first + at, first + at + 1) for at in changed],
-                block.head in changed and not joins,
+                None if block.head < 0 or joins else lines[block.head],
                 block.end >= last and not ends_file,
             ),
         )
@@ -131,13 +138,12 @@ def _around(title: str, source: str, are_nested: bool) -> list[Block]:
     # The last lines of a decorator, or of a value: no heading tells of these.
     is_stray = flush.startswith((")", "]", "}")) and ":" not in flush
     found = None if is_stray else HEAD.match(title)
-    if found and found[1] == "def" and not (are_nested or title.rstrip().endswith("(")):
-        return [block(found[2], False, 0)]
+    if found and _METHOD.match(title):
+        method = block(found[2], False, _MEMBER_INDENT)
+        return [block(_UNKNOWN, True, 0, method), method]
     if found and found[1] == "def":
-        if _METHOD.match(title):
-            method = block(found[2], False, _MEMBER_INDENT)
-            return [block(_UNKNOWN, True, 0, method), method]
-        if not any(indent == _MEMBER_INDENT and _METHOD.match(line) for indent, line in code):
+        has_methods = any(at == _MEMBER_INDENT and _METHOD.match(line) for at, line in code)
+        if not are_nested and not has_methods:
             return [block(found[2], False, 0)]
     elif found and not (are_nested and code and code[0][0] > _MEMBER_INDENT):
         indents = [at for at, line in code if at and (line[0] == "@" or HEAD.match(line))]
@@ -178,14 +184,28 @@ def _may_have_moved(found: dict[str, _Sides]) -> set[str]:
     return {name for name, bare, _ in lone if bare in unsure}
 
 
+def _unplaced(text: Text, section: Section, found: dict[str, _Sides]) -> set[str]:
+    """Find what one side seems to lack, though it has such a line in some unknown scope."""
+    unsure = set()
+    lines = section_lines(text, section)
+    for at, side in enumerate(Side):
+        placed = {each.head for sides in found.values() for each in sides[at]}
+        heads = (
+            HEAD.match(line.text.lstrip()) for line in side_lines(lines, side) if line not in placed
+        )
+        names = {head[2] for head in heads if head}
+        unsure |= {n for n, sides in found.items() if not sides[at] and n.split(".")[-1] in names}
+    return unsure
+
+
 def _change(name: str, old: list[_Shown], new: list[_Shown]) -> SymbolChange | None:
     old_lines, new_lines = ([r for each in side for r in each.changed] for side in (old, new))
     if not (old_lines or new_lines) or _joined(old) == _joined(new):
         return None
     status = Status.MODIFIED
-    if not (old and new) and any(each.has_head for each in old or new):
+    if not (old and new) and (heads := [each.head for each in old or new if each.head]):
+        if any(head.is_context for head in heads):
+            return None  # It is the class around it that changes.
         status = Status.ADDED if new else Status.REMOVED
-    elif old and new and all(each.has_head for each in old + new) and _may_be_same(old, new):
-        return None
     name = name.removeprefix(f"{_UNKNOWN}.")
     return SymbolChange(name, status, (new or old)[0].is_class, old_lines, new_lines)

@@ -143,12 +143,16 @@ class ReleaseModules:
         seen.add((owner.module, owner.name))
         if name in cls.names:
             return Found(owner.module, f"{owner.name}.{name}", cls.names[name])
-        for dotted in cls.bases:
-            base = self.base(owner, dotted)
-            if (base is not UNKNOWN or _may_have(dotted, name)) and (
-                found := self.member(base, name, seen)
-            ):
-                return found
+        bases = [(dotted, self.base(owner, dotted)) for dotted in cls.bases]
+        inherited = [
+            found
+            for dotted, base in bases
+            if (base is not UNKNOWN or _may_have(dotted, name))
+            and (found := self.member(base, name, seen))
+        ]
+        if inherited:
+            # The order in which several bases are searched is not worked out.
+            return inherited[0] if len(inherited) == 1 else UNKNOWN
         return UNKNOWN if self._may_set(owner, cls, name) else None
 
     def _may_set(self, owner: Found, cls: Class, name: str) -> bool:

@@ -164,9 +164,12 @@ class _Comparison:
                 if not new and (is_remade or member in _CALLED):
                     continue
                 is_inherited = old.name != f"{was.name}.{member}" or old.module != was.module
-                if not (is_inherited and new and isinstance(old.binding, Class)):
-                    for loss in self._compare(module, f"{name}.{member}", old, new):
-                        yield loss._replace(is_inherited=loss.is_inherited or is_inherited)
+                if is_inherited and new:
+                    is_same = self._old.member(was, member) == old
+                    if not is_same or isinstance(old.binding, Class):
+                        continue
+                for loss in self._compare(module, f"{name}.{member}", old, new):
+                    yield loss._replace(is_inherited=loss.is_inherited or is_inherited)
 
     def _members(
         self, owner: Found, all_bases: bool, seen: set[tuple[str, str]]
