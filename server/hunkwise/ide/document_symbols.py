@@ -34,6 +34,8 @@ class Shape(Enum):
     HUNK = auto()
     GROUP = auto()
     NOTE = auto()
+    CLASS = auto()
+    FUNCTION = auto()
 
 
 class Symbol(NamedTuple):

@@ -11,7 +11,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
-from hunkwise.ide import series
+from hunkwise.ide import code_symbols, series
 from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
 from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
@@ -35,6 +35,7 @@ class Hover(NamedTuple):
 def hover(analysis: Analysis, at: Position, notes: Sequence[Placed] = ()) -> Hover | None:
     own = (placed for placed in notes if placed.home <= at.line <= (placed.last or placed.home))
     blocks = [*map(_note, own), *filter(None, _blocks(analysis, at.line))]
+    blocks += code_symbols.hover_blocks(analysis, at.line)
     return Hover(analysis.text.line_span(at.line), "\n\n".join(blocks)) if blocks else None
 
 

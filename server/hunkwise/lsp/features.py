@@ -11,6 +11,7 @@ from lsprotocol import types
 
 from hunkwise.ide import (
     code_lens,
+    code_symbols,
     document_links,
     document_symbols,
     folding_ranges,
@@ -37,6 +38,8 @@ _KINDS = {
     Shape.HUNK: types.SymbolKind.Function,
     Shape.GROUP: types.SymbolKind.Namespace,
     Shape.NOTE: types.SymbolKind.Null,
+    Shape.CLASS: types.SymbolKind.Class,
+    Shape.FUNCTION: types.SymbolKind.Method,
 }
 
 
@@ -99,7 +102,7 @@ def links(session: Session, snapshot: Snapshot, _: object) -> list[types.Documen
 def symbols(
     session: Session, snapshot: Snapshot, _: object
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-    found = document_symbols.outline(snapshot.analysis)
+    found = code_symbols.in_outline(snapshot.analysis, document_symbols.outline(snapshot.analysis))
     if session.client.can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
         return [_nested(snapshot.mapper, symbol) for symbol in found]
     return list(_flat(snapshot, found, None))

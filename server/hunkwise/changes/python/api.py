@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+CALLED = ("__init__", "__new__", "__call__")
+"""The special methods whose parameters users spell out."""
+
 
 class Value(NamedTuple):
     """A name of which nothing more is known."""

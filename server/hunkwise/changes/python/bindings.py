@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 
-from hunkwise.changes.python.api import Alias, Binding, Class, Function, Interface, Value
+from hunkwise.changes.python.api import CALLED, Alias, Binding, Class, Function, Interface, Value
 from hunkwise.changes.python.definitions import COMPOUND, bodies
 from hunkwise.changes.python.statements import is_guard
 
+_OFFERED, _BY_THE_WAY = Value(), Value(is_offered=False)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _INCIDENTAL = {"TypeVar", "ParamSpec", "TypeVarTuple", "getLogger", "get_logger"}
 _PROPERTIES = ("property", "setter", "getter", "deleter")
 _KEEP_SIGNATURE = {
@@ -32,19 +34,23 @@ class _Namespace:
         self.listed: list[str] | None = None
         self.is_all_listed = True
         self._is_class = is_class
-        pending = [(node, False) for node in reversed(body)]
+        pending = [(iter(body), False)]
         while pending:
-            node, is_idle = pending.pop()
-            for name, binding in self._bound_by(node):
-                self._bind(name, Value(is_offered=False) if is_idle else binding)
-            if isinstance(node, COMPOUND):
-                guards = isinstance(node, ast.If) and is_guard(node.test)
-                inner = [
-                    (each, is_idle or (guards and not index))
-                    for index, branch in enumerate(bodies(node))
-                    for each in branch
-                ]
-                pending += reversed(inner)
+            nodes, is_idle = pending[-1]
+            for node in nodes:
+                for name, binding in self._bound_by(node):
+                    if is_idle or name in self.names:
+                        self._bind(name, _BY_THE_WAY if is_idle else binding)
+                    else:
+                        self.names[name] = binding
+                if type(node) in COMPOUND:
+                    guards = isinstance(node, ast.If) and is_guard(node.test)
+                    first, *others = map(iter, bodies(node))
+                    pending += [(other, is_idle) for other in reversed(others)]
+                    pending.append((first, is_idle or guards))
+                    break
+            else:
+                pending.pop()
 
     def _bind(self, name: str, binding: Binding) -> None:
         """Of a name that is bound in several ways, only that it is there is known."""
@@ -56,9 +62,12 @@ class _Namespace:
         self.names[name] = binding
 
     def _bound_by(self, node: ast.stmt) -> Iterable[tuple[str, Binding]]:
+        if isinstance(node, _FUNCTIONS):
+            is_private = node.name[0] == "_" and node.name not in CALLED
+            return [(node.name, _OFFERED if is_private else _function(node, self._is_class))]
         match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef():
-                return [(node.name, _function(node, self._is_class))]
+            case ast.Expr(ast.Constant()):
+                return ()
             case ast.Assign(targets, value):
                 return self._assigned(targets, value)
             case ast.AnnAssign(target, _, value) | ast.AugAssign(target, _, value):
@@ -89,7 +98,7 @@ class _Namespace:
             case ast.Delete(targets):
                 return _incidental(targets)
             case _ if type(node).__name__ == "TypeAlias":  # Python 3.12 and later.
-                return [(vars(node)["name"].id, Value())]
+                return [(vars(node)["name"].id, _OFFERED)]
         return ()
 
     def _assigned(
@@ -102,7 +111,7 @@ class _Namespace:
         for name in _names(targets):
             if name == "__all__":
                 self._list([value] if value else [])
-            yield name, Value(is_offered)
+            yield name, _OFFERED if is_offered else _BY_THE_WAY
 
     def _list(self, values: list[ast.expr]) -> None:
         self.listed, pending = self.listed or [], list(values)
@@ -129,13 +138,13 @@ def _names(targets: Iterable[ast.expr | None]) -> Iterator[str]:
 
 
 def _incidental(targets: Iterable[ast.expr | None]) -> list[tuple[str, Binding]]:
-    return [(name, Value(is_offered=False)) for name in _names(targets)]
+    return [(name, _BY_THE_WAY) for name in _names(targets)]
 
 
 def _function(node: ast.FunctionDef | ast.AsyncFunctionDef, is_method: bool) -> Function | Value:
     decorators = [_last(each) for each in node.decorator_list]
     if decorators and any(name.endswith(_PROPERTIES) for name in decorators):
-        return Value()
+        return _OFFERED
     spec = node.args
     skipped = int(is_method and "staticmethod" not in decorators)
     positional = [each.arg for each in spec.posonlyargs + spec.args]

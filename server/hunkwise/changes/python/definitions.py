@@ -6,14 +6,15 @@ import ast
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from hunkwise.changes.python import lexing
 from hunkwise.changes.python.model import Definition
 from hunkwise.lazy import regex
 
 HEAD = regex(r"(?:async[ \t]+)?(def|class)[ \t]+(\w+)[ \t]*[(\[:\\]")
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-COMPOUND = (ast.If, ast.Try, ast.TryStar, ast.With, ast.For, ast.While, ast.Match)
+_DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef}
+COMPOUND = {ast.If, ast.Try, ast.TryStar, ast.With, ast.For, ast.While, ast.Match}
 _DEEPEST = 100
 """Python refuses more levels of indentation."""
 
@@ -45,12 +46,14 @@ def blocks_of_tree(body: list[ast.stmt]) -> list[Block]:
     blocks, pending = [], body[::-1]
     while pending:
         node = pending.pop()
-        if isinstance(node, DEFINITIONS):
-            first = (node.decorator_list or [node])[0].lineno
-            members = blocks_of_tree(node.body) if isinstance(node, ast.ClassDef) else None
-            place = (node.col_offset, node.lineno - 1, first - 1, node.end_lineno or first)
-            blocks.append(Block(node.name, members is not None, *place, members or []))
-        elif isinstance(node, COMPOUND):
+        if type(node) in _DEFINITIONS:
+            at = cast(ast.ClassDef, node)
+            head, is_class = at.lineno - 1, type(node) is ast.ClassDef
+            start = at.decorator_list[0].lineno - 1 if at.decorator_list else head
+            members = blocks_of_tree(at.body) if is_class else []
+            end = at.end_lineno or 0
+            blocks.append(Block(at.name, is_class, at.col_offset, head, start, end, members))
+        elif type(node) in COMPOUND:
             pending += reversed([inner for branch in bodies(node) for inner in branch])
     return blocks
 

@@ -34,6 +34,7 @@ from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 
 _METHOD = regex(r"\s*(?:async\s+)?def\s+\w+\(\s*(?:self|cls)\b")
+_CLOSES_DOCSTRING = regex(r'\A\s*"""(?=\n\n)')
 _JOINS_ANOTHER = regex(r"\s*@(?:[\w.]+\.(?:setter|getter|deleter)|(?:\w+\.)?overload)\b")
 _UNKNOWN = "?"
 """Stands in a dotted name for a definition that is not shown."""
@@ -104,7 +105,9 @@ def _read(
 ) -> Iterator[tuple[str, _Shown]]:
     contents = [line.content for line in lines]
     source, first = "\n".join(contents), (lines[0].index_in(side) or 0) if lines else 0
-    source = lexing.from_code_on(source) if first else source
+    if first:
+        source, closed = _CLOSES_DOCSTRING.subn(lambda m: m[0].replace('"', "_"), source)
+        source = source if closed else lexing.from_code_on(source)
     within = _around(title, source, are_nested) if first else []
     last = len(source.rstrip().split("\n"))
     for name, block in named(blocks_of_tokens(source, within)):
@@ -141,11 +144,14 @@ def _around(title: str, source: str, are_nested: bool) -> list[Block]:
     if found and _METHOD.match(title):
         method = block(found[2], False, _MEMBER_INDENT)
         return [block(_UNKNOWN, True, 0, method), method]
-    if found and found[1] == "def":
-        has_methods = any(at == _MEMBER_INDENT and _METHOD.match(line) for at, line in code)
-        if not are_nested and not has_methods:
+    if found and found[1] == "def" and not are_nested:
+        has_methods = any(
+            at == _MEMBER_INDENT and "(self" in line and HEAD.match(line) for at, line in code
+        )
+        # A method's `self` may be on the line below its heading.
+        if not (has_methods and title.endswith("(")):
             return [block(found[2], False, 0)]
-    elif found and not (are_nested and code and code[0][0] > _MEMBER_INDENT):
+    elif found and not are_nested:
         indents = [at for at, line in code if at and (line[0] == "@" or HEAD.match(line))]
         member = block(_UNKNOWN, False, min([_MEMBER_INDENT, *indents]))
         if member.indent not in indents:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from hunkwise.changes.python.api import Alias, Class, Function, Interface
+from hunkwise.changes.python.api import CALLED, Alias, Class, Function, Interface
 from hunkwise.changes.python.release_modules import Found, ReleaseModules, module_name, packages_of
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
@@ -17,7 +17,6 @@ _NOT_FOR_IMPORT = regex(
     r"|^(?:test|testing|docs?|examples?|benchmarks?|scripts|setup|noxfile)(?:\.|$)"
 )
 _SERVES_MODULES = regex(r"\bsys\.(?:modules\[[^\n]{0,200}\] *=[^=]|modules\.[su]|meta_path)")
-_CALLED = ("__init__", "__new__", "__call__")
 
 
 class What(StrEnum):
@@ -161,7 +160,7 @@ class _Comparison:
             all_bases = was.binding.bases != now.binding.bases
             for member, old in self._members(was, all_bases, set()).items():
                 new = self._new.member(now, member)
-                if not new and (is_remade or member in _CALLED):
+                if not new and (is_remade or member in CALLED):
                     continue
                 is_inherited = old.name != f"{was.name}.{member}" or old.module != was.module
                 if is_inherited and new:
@@ -183,7 +182,7 @@ class _Comparison:
             if all_bases or self._is_changed(owner.module, dotted):
                 members |= self._members(self._old.base(owner, dotted), all_bases, seen)
         for name, binding in cls.names.items():
-            if binding.is_offered and (name[0] != "_" or name in _CALLED):
+            if binding.is_offered and (name[0] != "_" or name in CALLED):
                 members[name] = Found(owner.module, f"{owner.name}.{name}", binding)
         return members
 
