@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
@@ -20,6 +21,13 @@ _COMPUTES_NAMES = regex(
     r"|\bglobal_enum\b|\._convert_\(|^exec\(",
     re.MULTILINE,
 )
+_COMPUTES_MEMBERS = regex(
+    r"setattr\((?:self|cls), *[^'\" ]|(?:locals|vars)\(\)|def __getattribute__|__dict__\.update"
+)
+_GLOBAL = regex(r"global ([\w, ]+)")
+_ASSIGNS = regex(r"^[ \t]*(\w+)\.(\w+) *=|setattr\( *(\w+)", re.MULTILINE)
+_OWN_ATTRIBUTE = regex(r"(?:self|cls)\.(\w+)")
+_QUOTED = regex(r"['\"](\w+)['\"]")
 _PLAIN_BASES = {"ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum", "IntEnum", "Flag"}
 _MOST_STEPS = 50
 
@@ -65,7 +73,10 @@ class ReleaseModules:
         self.importable = self.with_code.union(*map(packages_of, self.with_code))
         self.interface: Callable[[str], Interface | None] = cache(self._interface)
         self.text: Callable[[str], str] = cache(self._text)
-        self._computes_names = cache(lambda name: bool(_COMPUTES_NAMES.search(self.text(name))))
+        self._lines = cache(lambda module: self.text(module).split("\n"))
+        self._globals, self._assigned = cache(self._find_globals), cache(self._find_assigned)
+        self._attributes: dict[tuple[str, str], set[str] | None] = {}
+        self._bases: dict[tuple[str, str, str], Found] = {}
 
     def _interface(self, module: str) -> Interface | None:
         if not (path := self.sources.get(module)):
@@ -113,13 +124,18 @@ class ReleaseModules:
         may_be_served = (
             "__getattr__" in interface.names
             or f"{module}.{name}" in self.importable
-            or self._computes_names(module)
-            or re.search(rf"\bglobal [\w, ]{{0,200}}\b{re.escape(name)}\b", self.text(module))
+            or (bound := self._globals(module)) is None
+            or name in bound
         )
         return UNKNOWN if may_be_served else None
 
     def base(self, child: Found, dotted: str) -> Found:
         """Follow one of a class's bases."""
+        if (key := (child.module, child.name, dotted)) not in self._bases:
+            self._bases[key] = self._base(child, dotted)
+        return self._bases[key]
+
+    def _base(self, child: Found, dotted: str) -> Found:
         module, (*path, name) = child.module, dotted.split(".")
         interface = self.interface(module)
         if path and interface and isinstance(alias := interface.names.get(path[0]), Alias):
@@ -153,23 +169,33 @@ class ReleaseModules:
         if inherited:
             # The order in which several bases are searched is not worked out.
             return inherited[0] if len(inherited) == 1 else UNKNOWN
-        return UNKNOWN if self._may_set(owner, cls, name) else None
+        if (key := (owner.module, owner.name)) not in self._attributes:
+            self._attributes[key] = self._set_by_code(owner, cls)
+        attributes = self._attributes[key]
+        return UNKNOWN if attributes is None or name in attributes else None
 
-    def _may_set(self, owner: Found, cls: Class, name: str) -> bool:
-        """Tell whether running the class's code may give it, or its instances, an attribute."""
-        if "__getattr__" in cls.names or "__getattribute__" in cls.names:
-            return True
-        text, word, own = self.text(owner.module), re.escape(name), re.escape(owner.name)
-        body = "\n".join(text.split("\n")[slice(*cls.lines)])
-        inside = (
-            rf"\b(?:self|cls)\.{word}\b|\bsetattr\((?:self|cls), *[^'\" ]|\b(?:locals|vars)\(\)"
-        )
-        is_quoted = re.search(rf"['\"]{word}['\"]", body)
-        return bool(
-            re.search(inside, body)
-            or (is_quoted and ("__slots__" in body or "setattr" in body))
-            or re.search(rf"\b{own}\.{word} *=|\bsetattr\( *{own}\b", text)
-        )
+    def _set_by_code(self, owner: Found, cls: Class) -> set[str] | None:
+        """Name what running the code may give a class or its instances. None for anything."""
+        body = "\n".join(self._lines(owner.module)[slice(*cls.lines)])
+        outside = self._assigned(owner.module)[owner.name]
+        if "__getattr__" in cls.names or "" in outside or _COMPUTES_MEMBERS.search(body):
+            return None
+        quoted = _QUOTED.findall(body) if "__slots__" in body or "setattr" in body else []
+        return {*_OWN_ATTRIBUTE.findall(body), *quoted, *outside}
+
+    def _find_assigned(self, module: str) -> dict[str, set[str]]:
+        """Find the attributes that are set on each name. One that `setattr` is given is empty."""
+        assigned = defaultdict(set)
+        for owner, attribute, given in _ASSIGNS.findall(self.text(module)):
+            assigned[owner or given].add(attribute)
+        return assigned
+
+    def _find_globals(self, module: str) -> set[str] | None:
+        """Name what functions bind in a module. None if it may be anything."""
+        text = self.text(module)
+        if _COMPUTES_NAMES.search(text):
+            return None
+        return {name.strip() for names in _GLOBAL.findall(text) for name in names.split(",")}
 
 
 def _may_have(base: str, name: str) -> bool:

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from hunkwise.changes.python.api import CALLED, Alias, Class, Function, Interface
+from hunkwise.changes.python.reader import READER
 from hunkwise.changes.python.release_modules import Found, ReleaseModules, module_name, packages_of
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
@@ -16,6 +17,7 @@ _NOT_FOR_IMPORT = regex(
     r"(?:^|\.)(?:_|test_|(?:tests|conftest|\w+_tests?|_?vendor(?:ed)?)(?:\.|$))"
     r"|^(?:test|testing|docs?|examples?|benchmarks?|scripts|setup|noxfile)(?:\.|$)"
 )
+_USED = regex(r"(?<![\w.`])(\w++)(?:[(\[]|\.\w)|(?:= ?|(?<=\w)[(\[])(\w+)")
 _SERVES_MODULES = regex(r"\bsys\.(?:modules\[[^\n]{0,200}\] *=[^=]|modules\.[su]|meta_path)")
 
 
@@ -108,6 +110,7 @@ class _Comparison:
         if not old or not new:
             return
         for name in sorted(self._offered(module, old, {module})):
+            READER.check_patience()
             if self._is_untouched(module, name, old, new):
                 continue
             if was := self._old.find(module, name):
@@ -118,12 +121,9 @@ class _Comparison:
         """Without `__all__`: what it defines, and what a package imports only to pass it on."""
         if interface.listed is not None:
             return {n for n in interface.listed if f"{module}.{n}" not in self._old.importable}
-        names, is_package = set(), self._old.is_package(module)
-        for name, binding in interface.names.items():
-            if binding.is_offered or (
-                is_package and isinstance(binding, Alias) and self._passes_on(module, name, binding)
-            ):
-                names.add(name)
+        names = {name for name, binding in interface.names.items() if binding.is_offered}
+        if is_package := self._old.is_package(module):
+            names |= self._passed_on(module, interface)
         for source in (self._old.absolute(module, star) for star in interface.stars):
             is_own = is_package or not self._is_public(source)
             if is_own and source not in seen and (other := self._old.interface(source)):
@@ -131,13 +131,15 @@ class _Comparison:
                 names |= self._offered(source, other, seen)
         return {n for n in names if n[0] != "_" and f"{module}.{n}" not in self._old.importable}
 
-    def _passes_on(self, package: str, name: str, alias: Alias) -> bool:
-        if not alias.name or not self._old.absolute(package, alias.module).startswith(
-            package + "."
-        ):
-            return False
-        used = rf"(?<![\w.`]){re.escape(name)}[(.\[]|[=:(\[] ?{re.escape(name)}\b(?!,| as)"
-        return not re.search(used, self._old.text(package))
+    def _passed_on(self, package: str, interface: Interface) -> set[str]:
+        """Name what a package imports from its own modules, and does not use itself."""
+        used = {name for found in _USED.findall(self._old.text(package)) for name in found}
+        return {
+            name
+            for name, binding in interface.names.items()
+            if isinstance(binding, Alias) and binding.name and name not in used
+            if self._old.absolute(package, binding.module).startswith(package + ".")
+        }
 
     def _is_untouched(self, module: str, name: str, old: Interface, new: Interface) -> bool:
         """Tell the same import of the same file, which then need not be read."""
@@ -159,16 +161,21 @@ class _Comparison:
             is_remade = not now.binding.makers <= was.binding.makers
             all_bases = was.binding.bases != now.binding.bases
             for member, old in self._members(was, all_bases, set()).items():
+                READER.check_patience()
                 new = self._new.member(now, member)
+                if new and new.binding == old.binding and not isinstance(old.binding, Class):
+                    continue
                 if not new and (is_remade or member in CALLED):
                     continue
                 is_inherited = old.name != f"{was.name}.{member}" or old.module != was.module
-                if is_inherited and new:
-                    is_same = self._old.member(was, member) == old
-                    if not is_same or isinstance(old.binding, Class):
-                        continue
+                if is_inherited and new and not self._is_sure_method(was, member, old):
+                    continue
                 for loss in self._compare(module, f"{name}.{member}", old, new):
                     yield loss._replace(is_inherited=loss.is_inherited or is_inherited)
+
+    def _is_sure_method(self, owner: Found, name: str, method: Found) -> bool:
+        """Tell whether it is a function, and the only one of that name that a class inherits."""
+        return isinstance(method.binding, Function) and self._old.member(owner, name) == method
 
     def _members(
         self, owner: Found, all_bases: bool, seen: set[tuple[str, str]]

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.python.removals import Removal, removals
 from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import SourceError
 from hunkwise.text import Span
 from hunkwise.wording import clip, count, escape_unprintable
 
 _MOST_NAMED = 12
+_MOST_KEPT = 200
+_KNOWN: dict[tuple[str, str], list[Removal]] = {}
 
 
 def signals(changes: Changes) -> list[Signal]:
     """Needs both wheels, since a name can move to any file. Raises `StillReading`."""
     if not changes.wheels or not changes.leads:
         return []
-    real = [change for change in changes.real_changes or () if not change.same_bytes]
+    paths = (change.old_path for change in changes.real_changes or () if not change.same_bytes)
     try:
-        found = removals(changes.wheels, filter(None, (change.old_path for change in real)))
+        found = _removals(changes.wheels, filter(None, paths))
     except SourceError:
         return []  # The file that could not be read may have any of the names.
     if not found:
@@ -37,6 +41,16 @@ def signals(changes: Changes) -> list[Signal]:
             names=tuple(each.name for each in found),
         )
     ]
+
+
+def _removals(wheels: FilePair, paths: Iterable[str]) -> list[Removal]:
+    """Keep the answer, since each edit of the diff asks again."""
+    key = (wheels.old.sha256, wheels.new.sha256)
+    if (found := _KNOWN.get(key)) is None:
+        if len(_KNOWN) >= _MOST_KEPT:
+            _KNOWN.clear()
+        found = _KNOWN[key] = removals(wheels, paths)
+    return found
 
 
 def _describe(found: list[Removal]) -> str:

@@ -7,12 +7,13 @@ from hunkwise.ide import code_symbols
 from hunkwise.ide.document_symbols import outline
 from hunkwise.ide.hover import hover
 from hunkwise.text import Position
-from support.builders import hunk, wheels
+from support.builders import hunk, package_diff, row, wheels
 from support.checks import analyse, cli, summary
 from support.git import commit, git
 
 BODY = "".join(f"        step({number})\n" for number in range(9))
-CLIENT = f"class Client:\n    tries = 3\n\n    def send(self):\n{BODY}\n    def close(self):\n        pass\n"
+CLIENT = f"class Client:\n    tries = 3\n\n    def send(self):\n{BODY}\n"
+CLIENT += "    def close(self):\n        pass\n"
 F, G = (f"def {name}():\n    return '{name}'\n\n\n" for name in "fg")
 GETTER = "class A:\n    @property\n    def x(self):\n        return 1\n"
 
@@ -140,11 +141,10 @@ def test_a_hover_is_short_and_says_what_it_leaves_out(diff, patient):
 
 
 def test_a_row_tells_of_a_file_that_is_not_shown(tmp_path, patient):
-    whole = cli("diff", *wheels(tmp_path, {"d/a.py": F}, {"d/a.py": F + G})).out
-    parts = whole.split("\n\n## ")
-    text = "\n\n## ".join(part for part in parts if "def g" not in part)
+    wheels(tmp_path, {"d/a.py": F}, {"d/a.py": F + G})
+    text = package_diff({}, ["-" + row("d/a.py", F), "+" + row("d/a.py", F + G)])
     analysis = analyse(text, wheels=(tmp_path,))
-    line = next(at for at, row in enumerate(analysis.text.lines) if row.startswith("+d/a.py"))
+    line = next(at for at, each in enumerate(analysis.text.lines) if each.startswith("+d/a.py"))
     assert hover(analysis, Position(line, 0)).markdown.endswith("classes:\n\n- Added: `g`")
     assert entries(analysis) == [("g", "added", analysis.text.lines[line])]
 
