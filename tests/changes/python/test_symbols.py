@@ -143,7 +143,7 @@ def test_a_hover_is_short_and_says_what_it_leaves_out(diff, patient):
 def test_a_row_tells_of_a_file_that_is_not_shown(tmp_path, patient):
     wheels(tmp_path, {"d/a.py": F}, {"d/a.py": F + G})
     text = package_diff({}, ["-" + row("d/a.py", F), "+" + row("d/a.py", F + G)])
-    analysis = analyse(text, wheels=(tmp_path,))
+    analysis = analyse(text, wheels=tmp_path)
     line = next(at for at, each in enumerate(analysis.text.lines) if each.startswith("+d/a.py"))
     assert hover(analysis, Position(line, 0)).markdown.endswith("classes:\n\n- Added: `g`")
     assert entries(analysis) == [("g", "added", analysis.text.lines[line])]

@@ -59,7 +59,7 @@ def read_file(data: bytes, why_not_parse: str = "") -> Module:
     return _module(found, plain, [Piece(1, stored)], numbers)._replace(
         unparsed=why_not_parse,
         definitions=definitions(plain, tree) if len(data) <= LARGEST_SCANNED else (),
-        interface=tree and interface_of(tree),
+        interface=interface_of(tree) if tree else None,
     )
 
 

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from hunkwise.changes.python.api import CALLED, Alias, Class, Function, Interface
 from hunkwise.changes.python.reader import READER
-from hunkwise.changes.python.release_modules import Found, ReleaseModules, module_name, packages_of
+from hunkwise.changes.python.release_modules import (
+    UNKNOWN,
+    Found,
+    ReleaseModules,
+    module_name,
+    packages_of,
+)
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
 
@@ -163,7 +169,7 @@ class _Comparison:
             for member, old in self._members(was, all_bases, set()).items():
                 READER.check_patience()
                 new = self._new.member(now, member)
-                if new and new.binding == old.binding and not isinstance(old.binding, Class):
+                if new and (new is UNKNOWN or new.binding == old.binding):
                     continue
                 if not new and (is_remade or member in CALLED):
                     continue
