@@ -18,7 +18,7 @@ from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
 from hunkwise.wording import clip, code, count, escape_unprintable
 
-HOVER_SECONDS = 0.05
+HOVER_SECONDS = 0.1
 OUTLINE_SECONDS = 0.5
 _MOST_OF_A_STATUS = 8
 _MOST_IN_A_FILE = 200

@@ -63,7 +63,7 @@ def test_an_edit_to_record_hides_nothing(site):
     forge(site, {"demo/a.py": "evil"})
     result = check(site)
     assert result.codes == ["hash-mismatch"] * 2
-    assert "demo/a.py has" in messages(result)
+    assert "demo/a.py was changed" in messages(result)
 
 
 @pytest.mark.parametrize("version", ["1.0", "1.1"])

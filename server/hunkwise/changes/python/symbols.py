@@ -29,7 +29,7 @@ class Symbols(NamedTuple):
 
 def symbols_of(changes: Changes, change: FileChange, memo: Memo) -> Symbols:
     """Raises `StillReading` where the caller has set a limit to its patience."""
-    file = next(python_files(changes, memo, [change]), None)
+    file = next(python_files(changes, [change], memo), None)
     if file and file.whole:
         old, new = _definitions(file, Side.OLD), _definitions(file, Side.NEW)
         if old is not None and new is not None:
