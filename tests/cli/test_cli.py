@@ -245,6 +245,8 @@ def test_summary_json_lists_sections_and_then_the_rest():
         "group": "Modified",
         "commit": None,
         "subject": None,
+        "symbols": [],
+        "symbols_from": None,
     }
 
 

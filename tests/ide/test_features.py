@@ -46,6 +46,7 @@ def analysis(example, tmp_path):
 )
 def test_hover(analysis, start, snapshot, tmp_path, monkeypatch):
     monkeypatch.setattr("hunkwise.ide.code_symbols.HOVER_SECONDS", 60)
+    assert analysis.signals  # Reads the Python, for which a hover does not wait.
     line = next(at for at, text in enumerate(analysis.text.lines) if text.startswith(start))
     assert hover(analysis, Position(line, 0)).markdown.replace(str(tmp_path), "…") == snapshot
 
