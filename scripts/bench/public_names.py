@@ -45,15 +45,17 @@ print(json.dumps(list(found.values())))
 """
 
 
-def by_griffe(python: str, wheels: list[Path]) -> list[list[str]]:
+def by_griffe(python: str, wheels: list[Path]) -> list[list[str]] | None:
     """Give each removal with all the names that it had."""
     with tempfile.TemporaryDirectory() as folder:
         roots = [Path(folder, side) for side in ("old", "new")]
         for wheel, root in zip(wheels, roots, strict=True):
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(root, [n for n in archive.namelist() if n.endswith(".py")])
-        output = subprocess.check_output([python, "-I", "-c", _GRIFFE, *roots])
-    return list(json.loads(output))
+        ran = subprocess.run(
+            [python, "-I", "-c", _GRIFFE, *roots], capture_output=True, check=False
+        )
+    return None if ran.returncode else list(json.loads(ran.stdout))
 
 
 def by_hunkwise(wheels: list[Path]) -> set[str]:
@@ -73,6 +75,9 @@ def main(python: str, pairs: str, *folders: str) -> None:
     for name, *versions in map(str.split, Path(pairs).read_text().splitlines()):
         wheels = [known[_key(name, version)] for version in versions]
         ours, theirs = by_hunkwise(wheels), by_griffe(python, wheels)
+        if theirs is None:
+            print(name, *versions, "griffe failed; hunkwise:", *sorted(ours))
+            continue
         only_ours = sorted(ours.difference(*theirs))
         only_theirs = sorted(names[0] for names in theirs if ours.isdisjoint(names))
         counts = {"both": len(ours) - len(only_ours)}

@@ -81,6 +81,7 @@ def test_hunks_do_not_blame_a_class_for_a_method_that_they_do_not_name(diff, tmp
     ("heading", "lines", "expected"),
     [
         ("def top(a):", ["-    x = 1", "+    x = 2"], {"top": "modified"}),
+        ("def top(cls):", ["-    x = 1", "+    x = 2"], {"top": "modified"}),
         ("def top(a):", [" X = [", "-    1,", "+    2,"], {}),
         ("def top(a):", ["-    1,", "+    2,", " )", " def other():"], {}),
         ("def top(a):", ['     """', " ", "+def new():", '+    """Text."""'], {"new": "added"}),

@@ -34,6 +34,8 @@ from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 
 _METHOD = regex(r"\s*(?:async\s+)?def\s+\w+\(\s*(?:self|cls)\b")
+_METHOD_HEADING = regex(r"(?:async )?def \w+\(self\b")
+"""Not `cls`, which plain functions take too."""
 _CLOSES_DOCSTRING = regex(r'\A\s*"""(?=\n\n)')
 _JOINS_ANOTHER = regex(r"\s*@(?:[\w.]+\.(?:setter|getter|deleter)|(?:\w+\.)?overload)\b")
 _UNKNOWN = "?"
@@ -74,7 +76,7 @@ def shown_by(text: Text, section: Section) -> list[SymbolChange]:
 def _by_hunk(text: Text, section: Section) -> Iterator[dict[str, _Sides]]:
     headings = [heading(text, hunk) for hunk in section.hunks]
     # git's Python driver heads a hunk with the nearest definition, however deep it is.
-    are_nested = any(map(_METHOD.match, headings))
+    are_nested = any(map(_METHOD_HEADING.match, headings))
     became: dict[str, str] = {}
     for hunk, title in zip(section.hunks, headings, strict=True):
         READER.check_patience()
@@ -141,13 +143,11 @@ def _around(title: str, source: str, are_nested: bool) -> list[Block]:
     # The last lines of a decorator, or of a value: no heading tells of these.
     is_stray = flush.startswith((")", "]", "}")) and ":" not in flush
     found = None if is_stray else HEAD.match(title)
-    if found and _METHOD.match(title):
+    if found and _METHOD_HEADING.match(title):
         method = block(found[2], False, _MEMBER_INDENT)
         return [block(_UNKNOWN, True, 0, method), method]
     if found and found[1] == "def" and not are_nested:
-        has_methods = any(
-            at == _MEMBER_INDENT and "(self" in line and HEAD.match(line) for at, line in code
-        )
+        has_methods = any(at == _MEMBER_INDENT and _METHOD_HEADING.match(line) for at, line in code)
         # A method's `self` may be on the line below its heading.
         if not (has_methods and title.endswith("(")):
             return [block(found[2], False, 0)]
