@@ -8,6 +8,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.content import line_counts
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.python.symbols import symbols_of
+from hunkwise.changes.reading import move_of
 from hunkwise.changes.review_order import Entry
 from hunkwise.changes.signals.model import Signal
 from hunkwise.cli import series, tally
@@ -55,10 +56,12 @@ def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     group, change, changes = entry
     added, removed = line_counts(changes.wheels, change) or (None, None)
     symbols = symbols_of(changes, change, analysis.memo)
+    move = move_of(changes, change)
     return {
         "path": change.path,
         "old_path": change.old_path,
         "status": change.status,
+        "similar_to": move and (move.old_path if move.path == change.path else move.path),
         "shown": change.shown,
         "added": added,
         "removed": removed,

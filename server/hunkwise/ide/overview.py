@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial, reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -68,18 +69,21 @@ def overview(
     """
     changesets = [only] if only else analysis.changesets
     signals = partial(analysis.signals_in, of_code=of_code)
-    found = signals(changesets)
+    found = sorted(signals(changesets), key=attrgetter("urgency"))
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     is_all = of_code and changesets == analysis.changesets
     parts = analysis.parts if is_all else reading_order(changesets, signals)
     listings = [_listing(analysis, part) for part in parts]
+    unread = list(dict.fromkeys(unknowns(analysis, changesets, of_code)))
+    if of_code and (number := sum(analysis.behaviour(c).not_shown for c in changesets)):
+        unread.append(f"What the code does is unknown for {count(number, 'Python file')} not shown")
     return Overview(
         escape_unprintable(str(upgrade or "")),
         _totals([change for changes in changesets for change in changes.files]),
         _verdicts(analysis, changesets),
         analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
-        list(dict.fromkeys(unknowns(analysis, changesets, of_code))),
+        unread,
         [listing._replace(label="") for listing in listings] if only else listings,
     )
 
@@ -200,6 +204,8 @@ def measure(change: FileChange) -> str:
         facts.append(f"+{lines[0]:,} −{lines[1]:,}")
     elif change.shown and not lines:
         facts.append("binary")
+    if change.status is Status.COPIED and not change.section and not change.same_content:
+        facts.append("edited copy")
     if change.changes_mode:
         facts.append(f"mode {change.new_mode}")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):

@@ -158,4 +158,4 @@ def _file(review: Review, entry: Entry) -> Item:
     lines = change.section and count(change.section.added + change.section.removed, "line")
     facts = ", ".join(filter(None, [group.lower(), lines, state]))
     box = "x" if review.has_viewed(entry) else " "
-    return Item(f"[{box}] {code(name_of(change))}: {facts}", topic)
+    return Item(f"[{box}] {code(name_of(entry.as_read))}: {facts}", topic)
