@@ -172,7 +172,7 @@ def test_invisible_characters(line, flagged):
 def test_the_reading_order(tmp_path, form):
     old = {
         "demo/edit.py": "1\n",
-        "demo/gone.py": "g\n",
+        "demo/_gone.py": "g\n",
         "demo/m.py": "m\n",
         "demo/v.py": "__version__ = '1.0'\n",
         "demo/out/_next/app.js": "w",

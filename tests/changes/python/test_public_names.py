@@ -120,3 +120,9 @@ def test_one_short_finding_and_only_with_the_wheels(tmp_path):
     )
     assert signal["message"].endswith("demo.a.N10 and 10 more")
     assert check(tmp_path / "up.diff", "--wheels", tmp_path / "w").out.count("public-name-") == 1
+
+
+def test_a_module_that_only_moved_stays_among_the_moved(tmp_path):
+    report = summary(*wheels(tmp_path, {A: F}, {B: F}))
+    assert [signal["path"] for signal in report["signals"]] == [A]
+    assert next(file["group"] for file in report["files"] if file["path"] == B) == "Moved"

@@ -31,11 +31,13 @@ def signals(changes: Changes) -> list[Signal]:
         return []
     files = {change.old_path: change for change in changes.files}
     file = next((files[path] for each in found for path in each.paths if path in files), None)
+    # A module that only moved is gone from its old path, and has nothing to read at its new one.
+    path = file and (file.old_path if file.same_content else file.path)
     return [
         Signal(
             Kind.PUBLIC_NAME_REMOVED,
             found[0].name,
-            (file and file.path) or found[0].paths[0],
+            path or found[0].paths[0],
             escape_unprintable(_describe(found)),
             changes.span_of(file) if file else Span.at(changes.changeset.start),
             names=tuple(each.name for each in found),
