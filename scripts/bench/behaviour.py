@@ -32,9 +32,12 @@ def compared(old: Path, new: Path) -> Analysis:
     return Analysis.of_wheels(FilePair(Wheel(old, Limits()), Wheel(new, Limits())), no_progress)
 
 
-def _guarddog(program: str, wheel: Path) -> set[tuple[str, str]]:
+def _guarddog(program: str, wheel: Path) -> set[tuple[str, str]] | None:
     command = [program, "pypi", "scan", str(wheel), "--output-format=json"]
-    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    result = subprocess.run(command, capture_output=True, check=False)
+    if result.returncode:
+        return None
+    report = json.loads(result.stdout)
     return {
         (rule, hit["match"] + hit["location"].rpartition(":")[0])
         for rule, hits in report["results"].items()
@@ -50,7 +53,11 @@ def main(guarddog: str | None = None) -> None:
         counts.update({"releases": 1, "Hunkwise, a signal": bool(signals)})
         if guarddog:
             found = _guarddog(guarddog, new)
-            fresh = found and found - _guarddog(guarddog, old)
+            known = _guarddog(guarddog, old) if found else set()
+            if found is None or known is None:
+                counts["GuardDog, failed"] += 1
+                continue
+            fresh = found - known
             for what, hits in (("any", found), ("new", fresh)):
                 counts[f"GuardDog, {what} finding"] += bool(hits)
                 counts[f"GuardDog, {what} threat"] += any(r.startswith("threat") for r, _ in hits)

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from hunkwise.settings import Limits
+from hunkwise.sources.git.repository import Repository
 from hunkwise.syntax.blob_ids import blob_id
 from support.builders import numbered, write
 from support.checks import check, cli, findings, fixed, summary
@@ -209,3 +211,11 @@ def test_an_editor_follows_the_repository(server, repository, tmp_path):
     assert server.diagnostics(uri) == []
     git(tmp_path, "fetch", "-q", repository)
     assert [item["code"] for item in server.diagnostics(uri, bool)] == ["blob-mismatch"]
+
+
+def test_many_repositories_keep_few_git_processes(tmp_path):
+    commit(tmp_path, {"a": "a\n"})
+    blob = git(tmp_path, "rev-parse", "HEAD:a").stdout.decode().strip()
+    repositories = [Repository(tmp_path, Limits()) for _ in range(20)]
+    assert {each.blob(blob).data for each in repositories * 2} == {b"a\n"}
+    assert sum(bool(each._objects._process) for each in repositories) == 16

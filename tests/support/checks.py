@@ -1,6 +1,7 @@
 """Runs the rules, or the whole command line, and hands back what a user would see."""
 
 import contextlib
+import gc
 import io
 import json
 import re
@@ -82,6 +83,7 @@ def cli(*arguments):
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
+    gc.unfreeze()  # The command takes its process to be at an end.
     out.flush(), err.flush()
     return Result(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
 

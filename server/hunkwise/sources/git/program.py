@@ -11,17 +11,19 @@ import shutil
 import subprocess
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import ClassVar, TypeVar, cast
 
 from hunkwise.sources.files import SourceError, reason
 
 T = TypeVar("T")
 
 _TIMEOUT_SECONDS = 60
+_MOST_RUNNING = 16
 _OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
 _KEPT = ("GIT_CONFIG", "GIT_CEILING_DIRECTORIES", "GIT_ATTR_NOSYSTEM")
 """The user's own settings. The rest, as a hook has them, would name another repository."""
@@ -61,6 +63,8 @@ def run(folder: Path, *arguments: str) -> bytes | None:
 class Conversation:
     """A git command that answers line after line. It starts when needed, and again if it dies."""
 
+    _started: ClassVar[deque[weakref.ref[Conversation]]] = deque()
+
     def __init__(self, folder: Path, *arguments: str) -> None:
         self._folder = folder
         self._arguments = arguments
@@ -73,6 +77,7 @@ class Conversation:
             if not self._process:
                 self._process = _start(self._folder, self._arguments, stderr=subprocess.DEVNULL)
                 weakref.finalize(self, _stop, self._process)
+                self._make_room()
             process, self._process = self._process, None
             assert process.stdin
             try:
@@ -86,6 +91,18 @@ class Conversation:
                 raise
             self._process = process
             return answer
+
+    def _make_room(self) -> None:
+        """Stop the oldest idle process. A server may hold a dropped repository for a long time."""
+        self._started.append(weakref.ref(self))
+        oldest = self._started.popleft()() if len(self._started) > _MOST_RUNNING else None
+        if oldest and oldest._lock.acquire(blocking=False):
+            try:
+                if process := oldest._process:
+                    oldest._process = None
+                    _stop(process)
+            finally:
+                oldest._lock.release()
 
 
 def _start(folder: Path, arguments: tuple[str, ...], stderr: int) -> subprocess.Popen[bytes]:
