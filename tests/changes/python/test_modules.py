@@ -39,6 +39,10 @@ def uses(source):
         "__import__('os').system(c)",
         "import importlib\nimportlib.import_module('os').system(c)",
         "from importlib import import_module as m\no = m('os')\no.system(c)",
+        "import importlib\nimportlib.import_module(name='os').system(c)",
+        "__import__(name='os').system(c)",
+        "import os\nclass A:\n    go = os.system\n    def b(self):\n        self.go(c)",
+        "import os\nclass A:\n    go = os.system\nA.go(c)",
         "import sys\nsys.modules['os'].system(c)",
         "import os\nos.__dict__['system'](c)",
         "import os\nvars(os)['system'](c)",
@@ -76,6 +80,17 @@ def test_a_call_is_followed_through(source, ending):
         ("from ctypes import cdll\ncdll.LoadLibrary(p)", "native-call", "ctypes.cdll.LoadLibrary"),
         ("import os\ndict(os.environ)", "credentials", "os.environ"),
         ("from os import environ\nx = {**environ}", "credentials", "os.environ"),
+        ("import os\nsend({'e': os.environ})", "credentials", "os.environ"),
+        ("import os\nsend([1, os.environ])", "credentials", "os.environ"),
+        ("import os\nsend('%s' % os.environ)", "credentials", "os.environ"),
+        ("import os\nx = {k: os.environ[k] for k in os.environ}", "credentials", "os.environ"),
+        ("import os\nfor k in os.environ:\n    pass", "credentials", "os.environ"),
+        ("open(file='.netrc')", "credentials", "open of .netrc"),
+        (
+            "import importlib\nimportlib.import_module('.request', 'urllib').urlopen(u)",
+            "network",
+            "urllib.request.urlopen",
+        ),
         ("import os\nos.environ.copy()", "credentials", "os.environ.copy"),
         ("p = expanduser('~/.ssh/id_rsa')\nopen(p)", "credentials", "open of .ssh"),
         ("(Path.home() / '.aws' / 'credentials').read_text()", "credentials", "read_text of .aws"),
@@ -104,6 +119,11 @@ def test_each_capability(source, capability, name):
 )
 def test_what_only_looks_like_a_call_of_note(source, ending):
     assert uses(source + ending) == []
+
+
+@pytest.mark.parametrize("call", ["mocker.patch.dict", "monkeypatch.setitem"])
+def test_a_fixture_that_patches_the_environment_does_not_read_it(call):
+    assert uses(f"import os\ndef test(mocker, monkeypatch):\n    {call}(os.environ, a)") == []
 
 
 def test_a_parameter_hides_a_module():
@@ -139,6 +159,24 @@ def test_where_and_when_it_runs(source, function, on_import, ending):
     assert (use.function, use.line, use.on_import) == (function, line, on_import)
 
 
+@pytest.mark.parametrize(
+    ("call", "hosts"),
+    [
+        ("requests.get(f'https://{HOST}/{path}')", {"a.invalid"}),
+        ("requests.get(f'https://{HOST}.b.invalid')", {"a.invalid.b.invalid"}),
+        ("requests.get(f'https://{unknown}/b.txt')", set()),
+        ("requests.get('HTTPS://a.invalid#@b.invalid')", {"a.invalid"}),
+        ("requests.get('b.txt')", set()),
+        ("socket.create_connection((HOST, 80))", {"a.invalid"}),
+        ("socket.create_connection(settings['b.c'])", set()),
+        ("http.client.HTTPSConnection(host='a.invalid:443')", {"a.invalid"}),
+    ],
+)
+def test_the_host_of_a_call(call, hosts):
+    [use] = read_file(f"import requests, socket, http\nHOST = 'a.invalid'\n{call}".encode()).uses
+    assert use.hosts == hosts
+
+
 def test_hosts_are_followed_through_names():
     source = (
         "import requests\nBASE = 'https://user@Files.invalid'\nDOCS = 'https://docs.invalid'\n"
@@ -158,6 +196,8 @@ def test_hosts_are_followed_through_names():
         (b"#!/bin/python\n# coding: utf-7\n", "encoding", 2),
         ("a = 1\n\uff41 = 2\n".encode(), "identifier", 2),
         (f"import base64\nP = '{PAYLOAD}'\nbase64.b64decode(P)".encode(), "encoded-literal", 3),
+        (f"base64.b64decode(s='{PAYLOAD}')".encode(), "encoded-literal", 1),
+        (f"class A:\n P = '{PAYLOAD}'\nbase64.b64decode(A.P)".encode(), "encoded-literal", 3),
         (f"bytes.fromhex('{PAYLOAD.encode().hex()}')".encode(), "encoded-literal", 1),
     ],
 )

@@ -85,6 +85,7 @@ class Names:
                     self.bindings[name].append(Binding(value, statement.scope, statement.first))
         self._scoped: dict[str, dict[Scope, list[Binding]]] = {}
         self._found: dict[tuple[str, Scope], list[Binding]] = {}
+        self._attributes: dict[str, list[Binding]] = {}
         self._steps = 0
         self._followed: dict[Binding, set[str]] = {}
 
@@ -92,6 +93,11 @@ class Names:
         """Give dotted names, in which `()` stands for the result of a call."""
         self._steps, self._followed = 0, {}
         return self._meanings(node, scope)
+
+    def text(self, node: ast.AST, scope: Scope) -> str | None:
+        """Give an expression's value, if that is a constant string."""
+        self._steps = 0
+        return self._text(node, scope)
 
     def strings(self, nodes: Iterable[ast.AST], scope: Scope) -> list[str]:
         """List the strings in some expressions, and in what is bound to the names in them."""
@@ -101,8 +107,7 @@ class Names:
             if not pending:
                 break
             node, scope = pending.pop()
-            self._steps = 0
-            if not isinstance(node, ast.Name) and (text := self._text(node, scope)) is not None:
+            if not isinstance(node, ast.Name) and (text := self.text(node, scope)) is not None:
                 found.append(text)
             elif (
                 (name := dotted(node)) and name not in seen and (bound := self._bound(name, scope))
@@ -110,16 +115,23 @@ class Names:
                 seen.add(name)
                 pending += [(b.value, b.scope) for b in bound[::-1] if isinstance(b.value, ast.AST)]
             else:
-                pending += [(child, scope) for child in islice(ast.iter_child_nodes(node), 50)][
-                    ::-1
-                ]
+                pending += [(child, scope) for child in self._parts(node, scope)][::-1]
         return found
+
+    def _parts(self, node: ast.AST, scope: Scope) -> list[ast.AST]:
+        """List an expression's parts, with a constant host put into `f"https://{HOST}"`."""
+        match node:
+            case ast.JoinedStr([ast.Constant(str(start)), ast.FormattedValue(value), *rest]):
+                if start.endswith("://") and (host := self.text(value, scope)):
+                    after = self.text(rest[0], scope) if rest else None
+                    return [ast.Constant(start + host + (after or "")), *rest[bool(after) : 50]]
+        return list(islice(ast.iter_child_nodes(node), 50))
 
     def _bound(self, name: str, scope: Scope) -> list[Binding]:
         """Find a name's bindings in the nearest scope with any. `self.x` may be set anywhere."""
         if (name, scope) not in self._found:
             own = self._by_scope(name)
-            bound = self.bindings.get(name, []) if "." in name else []
+            bound = self._of_attribute(name) if "." in name else []
             at: Scope | None = scope
             while at and not bound:
                 bound = own.get(at, []) if at is scope or not at.is_class else []
@@ -134,6 +146,17 @@ class Names:
             half = _MOST_BINDINGS // 2
             self._found[name, scope] = [*bound[:half], *bound[half:][-half:]]
         return self._found[name, scope]
+
+    def _of_attribute(self, name: str) -> list[Binding]:
+        """Find where `owner.name` is set: as that, or in the body of a class."""
+        if name not in self._attributes:
+            owner, _, own = name.partition(".")
+            self._attributes[name] = self.bindings.get(name, []) + [
+                b
+                for b in self.bindings.get(own, ())
+                if b.value and b.scope.is_class and owner in ("self", "cls", b.scope.name)
+            ]
+        return self._attributes[name]
 
     def _by_scope(self, name: str) -> dict[Scope, list[Binding]]:
         if name not in self._scoped:
@@ -193,7 +216,7 @@ class Names:
 
     def _of_call(self, node: ast.Call, scope: Scope) -> set[str]:
         functions, arguments = self._meanings(node.func, scope), node.args
-        if functions & _IMPORTERS and arguments and (module := self._text(arguments[0], scope)):
+        if functions & _IMPORTERS and (module := self._module(node, scope)):
             return {module, module.partition(".")[0]}
         if "getattr" in functions and len(arguments) > 1:
             return self._member(arguments[0], self._text(arguments[1], scope) or UNKNOWN, scope)
@@ -202,6 +225,15 @@ class Names:
         if "functools.partial" in functions and arguments:
             return self._meanings(arguments[0], scope)
         return {f"{function}()" for function in functions}
+
+    def _module(self, call: ast.Call, scope: Scope) -> str | None:
+        """Name what a call of `import_module` or `__import__` imports."""
+        given = dict(zip(("name", "package"), call.args, strict=False))
+        given |= {each.arg: each.value for each in call.keywords if each.arg}
+        name = self._text(given["name"], scope) if "name" in given else None
+        if name and name[0] == "." and "package" in given:
+            return (self._text(given["package"], scope) or "") + name
+        return name
 
     def _text(self, node: ast.AST, scope: Scope) -> str | None:
         """Work out a constant string, also one that is added, joined or reversed."""

@@ -11,6 +11,7 @@ from itertools import islice
 
 from hunkwise.changes.python import capabilities
 from hunkwise.changes.python.capabilities import capability_of
+from hunkwise.changes.python.hosts import hosts_of
 from hunkwise.changes.python.mentions import Mentions
 from hunkwise.changes.python.model import Capability, Disguise, Hiding, Use
 from hunkwise.changes.python.names import Names, bound_by, defaults, dotted, plain
@@ -21,9 +22,10 @@ _MOST_ROUNDS = 8
 _MOST_USES = 2000
 _METHODS = ("get", "request", "open", "connect", "dlopen")
 _SHORTEST_ENCODED = 80
-_HOST = regex(r"\b(?:https?|ftps?|wss?)://(?:[^/@\s]{0,200}@)?([\w-]+(?:\.[\w-]+)+|\[[\w:]+\])")
 _DIGEST = regex(r"[0-9a-fA-F]{0,128}")
-_ONLY_LOOKS = regex(r"isinstance|issubclass|hasattr|callable|len|.*\bpatch\b.*|.*partial|.*wraps")
+_ONLY_LOOKS = regex(
+    r"isinstance|issubclass|hasattr|callable|len|.*\b(?:monkey)?patch\b.*|.*partial|.*wraps"
+)
 
 
 class Finder:
@@ -79,13 +81,11 @@ class Finder:
                 yield name.rpartition(".")[2]
 
     def _walk(self, statement: Statement) -> None:
-        for node, is_put_off in _expressions(statement):
+        for node, is_put_off in ((statement.node, False), *_expressions(statement)):
             for capability, name, given in self._facts(node, statement.scope):
                 strings = self._names.strings(given, statement.scope)
                 line = getattr(node, "lineno", statement.first)
-                hosts = frozenset(
-                    h.lower() for text in strings for h in _HOST.findall(text[:10_000])
-                )
+                hosts = frozenset(hosts_of(name, given, strings, self._names, statement.scope))
                 target, shape = "".join(strings[:1])[:200], _shape(given)
                 use = Use(
                     capability, name, statement.scope.dotted, line, False, shape, target, hosts
@@ -96,14 +96,8 @@ class Finder:
         self, node: ast.AST, scope: Scope
     ) -> Iterator[tuple[Capability, str, list[ast.AST]]]:
         """Give each capability that one expression has, its name, and what it is given."""
-        if isinstance(node, ast.Dict | ast.FormattedValue):
-            whole = (
-                [node.value]
-                if isinstance(node, ast.FormattedValue)
-                else [value for key, value in zip(node.keys, node.values, strict=True) if not key]
-            )
-            if any(self._names.meanings(each, scope) & capabilities.ENVIRONMENT for each in whole):
-                yield Capability.CREDENTIALS, "os.environ", []
+        if any(self._names.meanings(e, scope) & capabilities.ENVIRONMENT for e in _taken(node)):
+            yield Capability.CREDENTIALS, "os.environ", []
         if not isinstance(node, ast.Call):
             return
         given: list[ast.AST] = [*node.args, *node.keywords]
@@ -118,11 +112,11 @@ class Finder:
                 yield Capability.CREDENTIALS, name, []
             elif capabilities.DECODER.fullmatch(name):
                 self._decoded(node, name, scope)
-        if not any(map(_ONLY_LOOKS.fullmatch, names)):
+        if not any(map(_ONLY_LOOKS.fullmatch, names or [_as_written(node.func)])):
             yield from self._passed(node, scope)
         reader = node.func.attr if isinstance(node.func, ast.Attribute) else dotted(node.func)
         if self._reads_keys and reader in capabilities.READERS:
-            strings = self._names.strings([node.func, *node.args[:1]], scope)
+            strings = self._names.strings([node.func, *given[:1]], scope)
             if found := capabilities.KEY_FILE.search("/".join(strings).replace("\\", "/")):
                 yield Capability.CREDENTIALS, f"{reader} of {found[0]}", []
 
@@ -141,7 +135,7 @@ class Finder:
                         yield capability, name, [other for other in values if other is not value]
 
     def _decoded(self, call: ast.Call, name: str, scope: Scope) -> None:
-        text = "".join(self._names.strings(call.args[:1], scope))
+        text = "".join(self._names.strings([*call.args, *call.keywords][:1], scope))
         if len(text) >= _SHORTEST_ENCODED and not _DIGEST.fullmatch(text) and not _is_prose(text):
             detail = f"{name} decodes a literal of {len(text):,} characters"
             self.literals.append(
@@ -199,6 +193,29 @@ def _expressions(statement: Statement) -> Iterator[tuple[ast.AST, bool]]:
         elif not isinstance(node, ast.Name | ast.Constant):
             is_put_off |= isinstance(node, ast.Lambda)
             pending += [(child, is_put_off) for child in ast.iter_child_nodes(node)]
+
+
+def _taken(node: ast.AST) -> list[ast.expr]:
+    """List what a node takes whole: to hold it, spell it out, merge it or go through it."""
+    match node:
+        case ast.Dict(values=values) | ast.List(values) | ast.Tuple(values):
+            return [value for value in values if not isinstance(value, ast.Constant)]
+        case ast.FormattedValue(value) | ast.For(iter=value):
+            return [value]
+        case ast.BinOp(left, ast.BitOr() | ast.Mod(), right):
+            return [left, right]
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            return [each.iter for each in node.generators]
+    return []
+
+
+def _as_written(node: ast.expr) -> str:
+    """Spell a name and its attributes, such as those of a parameter."""
+    names = []
+    while isinstance(node, ast.Attribute):
+        names.append(node.attr)
+        node = node.value
+    return ".".join([dotted(node) or "", *names[::-1]])
 
 
 def _may_lead_on(name: str) -> bool:
