@@ -22,6 +22,9 @@ _COOKIE = regex(
 )
 _GAP = regex(r"(?<![ \t\f])[ \t\f]{10,}+(?=[^\s#])")
 _BLANK_LINES = regex(r"(?<!\s)\s{100,}+(?=[^\s#])")
+_SOME_BLANK_LINES = regex(r"\n\s{99}")
+_FORMATTED = regex(r'\b(?i:r?[ft]|[ft]r)"+')
+_FIELD = regex(r"\{\{|\{([^{}]*)")
 _LONE_CR = regex(r"\r(?!\n)[ \t\f]*+(?=[^\s#])")
 
 
@@ -48,7 +51,7 @@ def hidings(piece: Piece) -> Iterator[Hiding]:
         yield Hiding(Disguise.ENCODING, stated[1], stated[0].lower(), detail)
     has_gap = " " * _WIDE_GAP in text or "\t" in text or "\f" in text
     has_cr = "\r" in text and text.count("\r") > text.count("\r\n")
-    is_tall = "\n" * 20 in text or "\r\n" * 20 in text or " \n" * 20 in text
+    is_tall = bool(_SOME_BLANK_LINES.search(text))
     is_odd = not text.isascii() and not unicodedata.is_normalized("NFKC", text)
     if not (has_gap or has_cr or is_tall or is_odd):
         return
@@ -84,7 +87,17 @@ def _lone_crs(text: str, code: str) -> _Found:
             yield Disguise.LONE_CR, found.end(), detail
 
 
-def _aliases(_text: str, code: str) -> _Found:
-    for word in re.finditer(r"[\w\x80-\U0010ffff]+", code):
-        if (name := unicodedata.normalize("NFKC", word[0])) != word[0] and name.isidentifier():
-            yield Disguise.IDENTIFIER, word.start(), f"Python reads {word[0][:60]} as {name[:60]}"
+def _aliases(text: str, code: str) -> _Found:
+    for start, part in ((0, code), *_fields(text, code)):
+        for word in re.finditer(r"[\w\x80-\U0010ffff]+", part):
+            if (name := unicodedata.normalize("NFKC", word[0])) != word[0] and name.isidentifier():
+                detail = f"Python reads {word[0][:60]} as {name[:60]}"
+                yield Disguise.IDENTIFIER, start + word.start(), detail
+
+
+def _fields(text: str, code: str) -> Iterator[tuple[int, str]]:
+    """Give the code in f-strings that is not ASCII, with where it starts."""
+    for string in _FORMATTED.finditer(code):
+        for field in _FIELD.finditer(text, *string.span()):
+            if field[1] and not field[1].isascii():
+                yield field.start(1), lexing.without_prose(field[1])
