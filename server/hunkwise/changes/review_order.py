@@ -124,11 +124,16 @@ def _collapsed(changes: Changes, change: FileChange, old_scripts: set[str]) -> G
     if change.status is Status.REMOVED and move_of(changes, change):
         return Group.MOVED
     if change.same_content:
-        if layout.is_importable(path) and not layout.is_importable(old_path):
+        if _reach(path) > _reach(old_path):
             return None
         return Group.MOVED if change.status is Status.RENAMED else Group.COPIED
     is_edited = change.status not in (Status.ADDED, Status.REMOVED)
     return Group.VERSION if is_edited and _is_version_only(changes, change) else None
+
+
+def _reach(path: str) -> int:
+    """0 for a file that cannot be imported, 1 for a module, 2 for one run with its package."""
+    return layout.is_importable(path) * (1 + path.rpartition("/")[2].startswith("__init__."))
 
 
 def _old_script_names(changes: Changes) -> set[str]:

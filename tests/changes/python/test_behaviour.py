@@ -134,6 +134,15 @@ def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_rep
     assert (order(report), check(path, *options).json) == (["a.py", "big.txt"], [])
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "group"),
+    [("d/a.py", "d/__init__.py", "New"), ("d/a/__init__.py", "d/b/__init__.py", "Moved")],
+)
+def test_a_move_that_runs_a_module_with_its_package_is_not_collapsed(tmp_path, old, new, group):
+    report = summary(*wheels(tmp_path, {old: RUN}, {new: RUN}))
+    assert [file["group"] for file in report["files"] if file["path"] == new] == [group]
+
+
 def test_the_reading_order(tmp_path):
     old = {"d/same_size.py": "a = 1\n" * 40, "d/grows.py": "", "d/data.txt": "b = 2\n"}
     old |= {"d/dist/app-0123abcd.js": "1", "d/old_name.py": "c = 3\n", "d/gone.py": "d = 4\n" * 9}
@@ -169,6 +178,17 @@ def test_the_reading_order(tmp_path):
             "Home-page: https://forge.invalid/ann/demo",
             "Project-URL: Home, https://forge.invalid/bob/demo",
             ["The project's URLs: forge.invalid/ann/demo → forge.invalid/bob/demo"],
+        ),
+        *(
+            (
+                "Home-page: https://forge.invalid/ann/demo",
+                f"Home-page: https://{url}",
+                [f"The project's URLs: forge.invalid/ann/demo → {home}"],
+            )
+            for url, home in [
+                ("forge.invalid/ann/demo/../../bob/demo", "forge.invalid/bob/demo"),
+                ("other.invalid#@forge.invalid/ann/demo", "other.invalid"),
+            ]
         ),
         ("Author-email: a@one.invalid", "Maintainer-email: Ann <A@one.invalid>", []),
         (

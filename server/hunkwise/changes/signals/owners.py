@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -18,7 +19,7 @@ URL_FIELDS = {
 }
 
 _ADDRESS = regex(r"(?<![\w.+-])[\w.+-]++@[\w.-]+")
-_URL = regex(r"://(?:[^/@\s]*@)?(?:www\.)?([^\s?#]+)")
+_URL = regex(r"://(?:[^/\\\s?#]*@)?(?:www\.)?([^\s?#]+)")
 _Found = dict[str, tuple[str, str]]
 """For each address or home, the field and the value that state it."""
 
@@ -57,7 +58,8 @@ def _homes(fields: Fields) -> _Found:
 
 def _home(place: str) -> str:
     """Keep the host and two folders, as for a forge's owner and repository, but no version."""
-    host, *folders = place.lower().split("/")
+    host, _, path = place.lower().replace("\\", "/").replace("%2e", ".").partition("/")
+    folders = posixpath.normpath(f"/{path}").lstrip("/").split("/")
     kept = takewhile(
         lambda name: name and not re.search(r"\d[._]\d|\.html?$|^en$", name), folders[:2]
     )
