@@ -121,6 +121,35 @@ def test_from_a_diff_alone_the_added_lines_tell(tmp_path):
     assert path.read_text().split("\n")[finding["line"] - 1] == "+    os.system(command)"
 
 
+@pytest.mark.parametrize(
+    ("moved", "is_new"),
+    [
+        ("def build():\n    run(['make'])\n", False),
+        ("def build():\n    run(['curl'])\n", True),
+        ("run(['make'])\n", True),
+    ],
+)
+def test_a_call_may_move_from_a_file_whose_imports_are_not_shown(tmp_path, moved, is_new):
+    top = "from subprocess import run\n"
+    kept = top + numbered(30).replace("line ", "x = ")
+    old = {"a.py": kept + "def build():\n    run(['make'])\n"}
+    pair = wheels(tmp_path, old, {"a.py": kept, "b.py": top + moved})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    assert len(messages(summary(path))) == is_new
+
+
+def test_a_finding_shows_the_code_that_whitespace_hides(tmp_path):
+    pair = wheels(tmp_path, {"a.py": ""}, {"a.py": f"a = 1{' ' * 300};hidden = 2\n"})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    assert ";hidden = 2" in cli("check", path).out
+
+
+def test_a_file_with_too_many_calls_to_read_is_listed(tmp_path):
+    old = "eval(c)\n" * 2000
+    report = summary(*wheels(tmp_path, {"a.py": old}, {"a.py": f"{old}exec(c)\n"}))
+    assert report["unknown"] == ["a.py was read only as far as its first 2,000 calls of note"]
+
+
 @pytest.mark.parametrize("with_repository", [False, True])
 def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_repository):
     top = "import subprocess as sub\n" + numbered(30).replace("line ", "x = ")

@@ -281,3 +281,17 @@ def test_the_worker_gives_the_same_and_outlives_its_process(tmp_path, monkeypatc
     assert (scanned.uses, bool(scanned.unparsed)) == (read_file(source).uses, True)
     with worker._process as process:
         process.kill()
+
+
+@pytest.mark.parametrize(
+    ("line", "is_call"),
+    [
+        ("Never use eval(text) here.", False),
+        ("See ``eval(text)``.", False),
+        ("return a if b else eval(text)", True),
+        ("case A(): eval(text)", True),
+        ("f('two words', eval(text))  # Two words", True),
+    ],
+)
+def test_a_hunk_may_be_wholly_inside_a_docstring(line, is_call):
+    assert bool(read_pieces([Piece(40, f"    {line}\n", "f")]).uses) == is_call

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,6 +22,8 @@ TOKEN = regex(
 _PROSE = regex(rf"{_STRING}|#[^\n]*+")
 _STRUCTURE = regex(rf"{_STRING}|#[^\n]*+|\\\n|[][(){{}}\n]")
 _STARTS_STATEMENT = regex(r"[ \t]*(?:def|class|import|return|try:|raise|while|with)\b")
+_WORD = rf"\b(?!(?:{'|'.join(keyword.kwlist)}|match|case|type|lazy)\b)[A-Za-z]\w*+"
+_NEVER_CODE = regex(rf"`|{_WORD} ++{_WORD}(?!\")")
 _TRIPLE_QUOTE = regex(r"\"\"\"|'''")
 
 
@@ -51,6 +54,12 @@ def logical_lines(source: str) -> Iterator[LogicalLine]:
 def without_prose(source: str) -> str:
     """Fill comments with `#` and strings with `"`, so that every character keeps its place."""
     return _PROSE.sub(lambda found: ("#" if found[0][0] == "#" else '"') * len(found[0]), source)
+
+
+def is_prose(line: str) -> bool:
+    """Tell a line that cannot be code, and in which no string can end and give way to code."""
+    may_end = ";" in line or "\n" in line or _TRIPLE_QUOTE.search(line)
+    return not may_end and bool(_NEVER_CODE.search(without_prose(line)))
 
 
 def from_code_on(fragment: str) -> str:

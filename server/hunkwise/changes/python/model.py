@@ -5,6 +5,9 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+MOST_USES = 2000
+"""A file is read no further once it has so many."""
+
 
 class Capability(StrEnum):
     NETWORK = "network"

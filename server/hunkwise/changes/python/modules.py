@@ -41,7 +41,7 @@ def read_file(data: bytes, why_not_parse: str = "") -> Module:
     source = _decode(data[:LARGEST_SCANNED], encoding) or stored
     plain = source.replace("\r\n", "\n").replace("\r", "\n") if "\r" in source else source
     if len(data) > LARGEST_PARSED:
-        part = f", and only its first {LARGEST_SCANNED >> 20} MiB" * (len(data) > LARGEST_SCANNED)
+        part = f". All after {LARGEST_SCANNED >> 20} MiB is unread" * (len(data) > LARGEST_SCANNED)
         why_not_parse = f"it is over {LARGEST_PARSED >> 20} MiB{part}"
     found = None
     if not why_not_parse:

@@ -34,9 +34,11 @@ class _Line(NamedTuple):
 
 def of_tokens(pieces: list[Piece]) -> list[Statement]:
     """Read each logical line by itself, and only those that bear on a call of note."""
+    may_start_in_string = any(piece.line > 1 for piece in pieces)
     return [
         Statement(node, number, number + code.count("\n"), scope, is_idle)
         for code, number, scope, is_idle in _of_note(list(_lines(pieces)))[:_MOST_PARSED]
+        if not (may_start_in_string and lexing.is_prose(code))
         for node in _nodes(code, number)
     ]
 

@@ -13,13 +13,12 @@ from hunkwise.changes.python import capabilities
 from hunkwise.changes.python.capabilities import capability_of
 from hunkwise.changes.python.hosts import hosts_of
 from hunkwise.changes.python.mentions import Mentions
-from hunkwise.changes.python.model import Capability, Disguise, Hiding, Use
+from hunkwise.changes.python.model import MOST_USES, Capability, Disguise, Hiding, Use
 from hunkwise.changes.python.names import Names, bound_by, defaults, dotted, plain
 from hunkwise.changes.python.statements import Scope, Statement, parts
 from hunkwise.lazy import lazy, regex
 
 _MOST_ROUNDS = 8
-_MOST_USES = 2000
 _METHODS = ("get", "request", "open", "connect", "dlopen")
 _SHORTEST_ENCODED = 80
 _DIGEST = regex(r"[0-9a-fA-F]{0,128}")
@@ -37,7 +36,7 @@ class Finder:
         """The long literals that are decoded."""
         self._reads_keys = not mentions.words.isdisjoint(capabilities.KEY_WORDS)
         for statement in self._notable():
-            if len(self._found) < _MOST_USES:
+            if len(self._found) < MOST_USES:
                 self._walk(statement)
 
     @lazy

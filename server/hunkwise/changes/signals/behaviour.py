@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.python.files import NotShown, PythonFile, python_files
-from hunkwise.changes.python.model import Capability, Module, Use
+from hunkwise.changes.python.model import MOST_USES, Capability, Disguise, Module, Use
 from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.lazy import regex
 from hunkwise.sources.files import SourceError
-from hunkwise.syntax.lines import hunk_lines
+from hunkwise.syntax.lines import HunkLine, hunk_lines
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
 from hunkwise.wording import clip, count, escape_unprintable
@@ -26,6 +27,7 @@ _DOES = {
     Capability.CREDENTIALS: "reads a key file",
 }
 _MOST_HOSTS = 4
+_GAP = regex(r"[ \t\f]+")
 _MOST_IN_A_FILE = 200
 
 
@@ -71,6 +73,8 @@ class Behaviour:
                 yield f"{name} was not read as Python: {why}"
             elif module.unparsed:
                 yield f"{name} was only scanned by tokens: {module.unparsed}"
+            if len(module.uses) >= MOST_USES:
+                yield f"{name} was read only as far as its first {MOST_USES:,} calls of note"
 
     def _read(self, index: int, side: Side) -> Module:
         file = self._files[index]
@@ -114,7 +118,9 @@ class Behaviour:
         old = [_Site(index, use) for index, module in self._old.items() for use in module.uses]
         new = [_Site(index, use) for index, module in enumerate(self._new) for use in module.uses]
         known_hosts = {host for site in old for host in site.use.hosts}
-        for (index, use), was in _paired(old, new):
+        paired = list(_paired(old, new))
+        moved = self._moved_unseen([site for site, was in paired if not was])
+        for (index, use), was in (pair for pair in paired if pair[0] not in moved):
             hosts = sorted(use.hosts - known_hosts)
             if lead := _lead(use, was, bool(hosts)):
                 detail = _describe(lead, use, self._where(index, use.line), hosts)
@@ -122,6 +128,33 @@ class Behaviour:
                     index, Kind.CAPABILITY_ADDED, use.capability, use.line, detail
                 )
                 yield index, signal._replace(on_import=use.on_import)
+
+    def _moved_unseen(self, fresh: list[_Site]) -> set[_Site]:
+        """Find the calls whose lines left a file of which the hunks do not show the imports."""
+        gone: Counter[str] = Counter()
+        for index, old in self._old.items() if fresh else ():
+            if not self._files[index].whole:
+                understood = {use.line for use in old.uses}
+                before, after = (self._lines(index, side) for side in (Side.OLD, Side.NEW))
+                gone += Counter(
+                    text for number, text in before.items() if number not in understood
+                ) - Counter(after.values())
+        lines = {index: self._lines(index, Side.NEW) for index in {s.file for s in fresh if gone}}
+        moved = set()
+        for site in fresh if gone else ():
+            text = lines[site.file].get(site.use.line, "")
+            if text and gone[text] and not site.use.on_import:
+                gone[text] -= 1
+                moved.add(site)
+        return moved
+
+    def _lines(self, index: int, side: Side) -> dict[int, str]:
+        """Give the lines that a file's hunks show, by number and without their indentation."""
+        return {
+            number + 1: line.content.strip()
+            for line in self._shown(self._files[index].change)
+            if (number := line.old if side is Side.OLD else line.new) is not None
+        }
 
     def _where(self, index: int, line: int) -> str:
         return f"{self._files[index].change.path}:{line}"
@@ -132,19 +165,24 @@ class Behaviour:
 
     def _placed(self, file: PythonFile, signals: list[Signal]) -> Iterator[Signal]:
         """Put each signal on its line in the diff, and else where that speaks of its file."""
-        shown = dict(self._shown_lines(file.change))
+        shown = {line.new + 1: line for line in self._shown(file.change) if line.new is not None}
         for signal in signals:
-            yield signal._replace(
-                span=shown.get(_line(signal)) or self._changes.span_of(file.change)
-            )
+            line = shown.get(_line(signal))
+            span = _span(signal, line) if line else self._changes.span_of(file.change)
+            yield signal._replace(span=span)
 
-    def _shown_lines(self, change: FileChange) -> Iterator[tuple[int, Span]]:
+    def _shown(self, change: FileChange) -> Iterator[HunkLine]:
         for hunk in change.section.hunks if change.section else ():
-            for line in hunk_lines(self._changes.text, hunk):
-                if line.new is not None:
-                    indent = len(line.content) - len(line.content.lstrip())
-                    end = line.column + len(line.content)
-                    yield line.new + 1, Span.on(line.line, line.column + indent, end)
+            yield from hunk_lines(self._changes.text, hunk)
+
+
+def _span(signal: Signal, line: HunkLine) -> Span:
+    """Cover a line's code, or only that which whitespace pushes out of sight."""
+    start = len(line.content) - len(line.content.lstrip())
+    if signal.subject == Disguise.WHITESPACE:
+        gaps = _GAP.finditer(line.content.rstrip())
+        start = max((gap.end() for gap in gaps if len(gap[0].expandtabs()) >= 80), default=start)
+    return Span.on(line.line, line.column + start, line.column + len(line.content))
 
 
 def _line(signal: Signal) -> int:
