@@ -289,6 +289,7 @@ def test_the_worker_gives_the_same_and_outlives_its_process(tmp_path, monkeypatc
         ("Never use eval(text) here.", False),
         ("See ``eval(text)``.", False),
         ("return a if b else eval(text)", True),
+        ("g(f'{a['two more words']}', eval(text))", True),
         ("case A(): eval(text)", True),
         ("f('two words', eval(text))  # Two words", True),
     ],

@@ -24,6 +24,7 @@ _STRUCTURE = regex(rf"{_STRING}|#[^\n]*+|\\\n|[][(){{}}\n]")
 _STARTS_STATEMENT = regex(r"[ \t]*(?:def|class|import|return|try:|raise|while|with)\b")
 _WORD = rf"\b(?!(?:{'|'.join(keyword.kwlist)}|match|case|type|lazy)\b)[A-Za-z]\w*+"
 _NEVER_CODE = regex(rf"`|{_WORD} ++{_WORD}(?!\")")
+_MAY_HOLD_CODE = regex(r"[;\n]|\"\"\"|'''|\b(?i:r?[ft]|[ft]r)[\"']")
 _TRIPLE_QUOTE = regex(r"\"\"\"|'''")
 
 
@@ -58,8 +59,7 @@ def without_prose(source: str) -> str:
 
 def is_prose(line: str) -> bool:
     """Tell a line that cannot be code, and in which no string can end and give way to code."""
-    may_end = ";" in line or "\n" in line or _TRIPLE_QUOTE.search(line)
-    return not may_end and bool(_NEVER_CODE.search(without_prose(line)))
+    return not _MAY_HOLD_CODE.search(line) and bool(_NEVER_CODE.search(without_prose(line)))
 
 
 def from_code_on(fragment: str) -> str:
