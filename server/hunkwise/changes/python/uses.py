@@ -21,6 +21,9 @@ from hunkwise.lazy import lazy, regex
 _MOST_ROUNDS = 8
 _METHODS = ("get", "request", "open", "connect", "dlopen")
 _SHORTEST_ENCODED = 80
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_HOLDERS = (ast.Dict, ast.List, ast.Tuple, ast.FormattedValue, ast.For, ast.BinOp)
+_MAY_ACT = frozenset([ast.Call, *_HOLDERS, *_COMPREHENSIONS])
 _DIGEST = regex(r"[0-9a-fA-F]{0,128}")
 _ONLY_LOOKS = regex(
     r"isinstance|issubclass|hasattr|callable|len|.*\b(?:monkey)?patch\b.*|.*partial|.*wraps"
@@ -81,6 +84,8 @@ class Finder:
 
     def _walk(self, statement: Statement) -> None:
         for node, is_put_off in ((statement.node, False), *_expressions(statement)):
+            if type(node) not in _MAY_ACT:
+                continue
             for capability, name, given in self._facts(node, statement.scope):
                 strings = self._names.strings(given, statement.scope)
                 line = getattr(node, "lineno", statement.first)
@@ -95,9 +100,9 @@ class Finder:
         self, node: ast.AST, scope: Scope
     ) -> Iterator[tuple[Capability, str, list[ast.AST]]]:
         """Give each capability that one expression has, its name, and what it is given."""
-        if any(self._names.meanings(e, scope) & capabilities.ENVIRONMENT for e in _taken(node)):
-            yield Capability.CREDENTIALS, "os.environ", []
         if not isinstance(node, ast.Call):
+            if any(self._names.meanings(e, scope) & capabilities.ENVIRONMENT for e in _taken(node)):
+                yield Capability.CREDENTIALS, "os.environ", []
             return
         given: list[ast.AST] = [*node.args, *node.keywords]
         names = sorted(self._names.meanings(node.func, scope))
