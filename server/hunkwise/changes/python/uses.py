@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from hunkwise.changes.python import capabilities
@@ -66,6 +67,8 @@ class Finder:
         wanted = capabilities.words_of_note(self._mentions.words)
         found: dict[Statement, None] = {}
         for _ in range(_MOST_ROUNDS):
+            if not wanted:
+                break
             fresh = [s for s in self._mentions.of(wanted) if s not in found]
             found |= dict.fromkeys(fresh)
             wanted = {name for statement in fresh for name in self._aliases(statement)}
@@ -150,6 +153,8 @@ class Finder:
         """Find which of some functions the top of the file calls, directly or through others."""
         callers: dict[Scope, set[Scope | None]] = {}
         for _ in range(_MOST_ROUNDS):
+            if not functions:
+                break
             callers |= {function: set() for function in functions}
             by_name = defaultdict(list)
             for function in functions:
@@ -194,6 +199,8 @@ def _expressions(statement: Statement) -> Iterator[tuple[ast.AST, bool]]:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Lambda):
             children = [node.func.body, *node.args, *node.keywords]
             pending += [(child, is_put_off) for child in children]
+        elif isinstance(node, ast.Attribute | ast.keyword):
+            pending.append((node.value, is_put_off))
         elif not isinstance(node, ast.Name | ast.Constant):
             is_put_off |= isinstance(node, ast.Lambda)
             pending += [(child, is_put_off) for child in ast.iter_child_nodes(node)]
@@ -222,6 +229,7 @@ def _as_written(node: ast.expr) -> str:
     return ".".join([dotted(node) or "", *names[::-1]])
 
 
+@lru_cache(maxsize=4096)
 def _may_lead_on(name: str) -> bool:
     """Tell a module of note, and a thing in one that is or makes a call of note, from the rest."""
     name = plain(name)
