@@ -22,7 +22,6 @@ _COOKIE = regex(
 )
 _GAP = regex(r"(?<![ \t\f])[ \t\f]{10,}+(?=[^\s#])")
 _BLANK_LINES = regex(r"(?<!\s)\s{100,}+(?=[^\s#])")
-_SOME_BLANK_LINES = regex(r"\n\s{99}")
 _FORMATTED = regex(r'\b(?i:r?[ft]|[ft]r)"+')
 _FIELD = regex(r"\{\{|\{([^{}]*)")
 _LONE_CR = regex(r"\r(?!\n)[ \t\f]*+(?=[^\s#])")
@@ -51,7 +50,7 @@ def hidings(piece: Piece) -> Iterator[Hiding]:
         yield Hiding(Disguise.ENCODING, stated[1], stated[0].lower(), detail)
     has_gap = " " * _WIDE_GAP in text or "\t" in text or "\f" in text
     has_cr = "\r" in text and text.count("\r") > text.count("\r\n")
-    is_tall = bool(_SOME_BLANK_LINES.search(text))
+    is_tall = b"\n" * _TALL_GAP in text.encode(errors="replace").translate(None, b" \t\f\r")
     is_odd = not text.isascii() and not unicodedata.is_normalized("NFKC", text)
     if not (has_gap or has_cr or is_tall or is_odd):
         return

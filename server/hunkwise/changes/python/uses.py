@@ -23,8 +23,8 @@ _MOST_ROUNDS = 8
 _METHODS = ("get", "request", "open", "connect", "dlopen")
 _SHORTEST_ENCODED = 80
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_HOLDERS = (ast.Dict, ast.List, ast.Tuple, ast.FormattedValue, ast.For, ast.BinOp)
-_MAY_ACT = frozenset([ast.Call, *_HOLDERS, *_COMPREHENSIONS])
+_MAY_ACT = {ast.Call, ast.Dict, ast.FormattedValue}
+_MAY_TAKE_ENVIRONMENT = {*_MAY_ACT, ast.List, ast.Tuple, ast.For, ast.BinOp, *_COMPREHENSIONS}
 _DIGEST = regex(r"[0-9a-fA-F]{0,128}")
 _ONLY_LOOKS = regex(
     r"isinstance|issubclass|hasattr|callable|len|.*\b(?:monkey)?patch\b.*|.*partial|.*wraps"
@@ -39,6 +39,8 @@ class Finder:
         self.literals: list[Hiding] = []
         """The long literals that are decoded."""
         self._reads_keys = not mentions.words.isdisjoint(capabilities.KEY_WORDS)
+        names_environment = not mentions.words.isdisjoint(("environ", "environb"))
+        self._may_act = _MAY_TAKE_ENVIRONMENT if names_environment else _MAY_ACT
         for statement in self._notable():
             if len(self._found) < MOST_USES:
                 self._walk(statement)
@@ -87,7 +89,7 @@ class Finder:
 
     def _walk(self, statement: Statement) -> None:
         for node, is_put_off in ((statement.node, False), *_expressions(statement)):
-            if type(node) not in _MAY_ACT:
+            if type(node) not in self._may_act:
                 continue
             for capability, name, given in self._facts(node, statement.scope):
                 strings = self._names.strings(given, statement.scope)
