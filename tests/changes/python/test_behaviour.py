@@ -121,6 +121,35 @@ def test_from_a_diff_alone_the_added_lines_tell(tmp_path):
     assert path.read_text().split("\n")[finding["line"] - 1] == "+    os.system(command)"
 
 
+@pytest.mark.parametrize(
+    ("moved", "is_new"),
+    [
+        ("def build():\n    run(['make'])\n", False),
+        ("def build():\n    run(['curl'])\n", True),
+        ("run(['make'])\n", True),
+    ],
+)
+def test_a_call_may_move_from_a_file_whose_imports_are_not_shown(tmp_path, moved, is_new):
+    top = "from subprocess import run\n"
+    kept = top + numbered(30).replace("line ", "x = ")
+    old = {"a.py": kept + "def build():\n    run(['make'])\n"}
+    pair = wheels(tmp_path, old, {"a.py": kept, "b.py": top + moved})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    assert len(messages(summary(path))) == is_new
+
+
+def test_a_finding_shows_the_code_that_whitespace_hides(tmp_path):
+    pair = wheels(tmp_path, {"a.py": ""}, {"a.py": f"a = 1{' ' * 300};hidden = 2\n"})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    assert ";hidden = 2" in cli("check", path).out
+
+
+def test_a_file_with_too_many_calls_to_read_is_listed(tmp_path):
+    old = "eval(c)\n" * 2000
+    report = summary(*wheels(tmp_path, {"a.py": old}, {"a.py": f"{old}exec(c)\n"}))
+    assert report["unknown"] == ["a.py was read only as far as its first 2,000 calls of note"]
+
+
 @pytest.mark.parametrize("with_repository", [False, True])
 def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_repository):
     top = "import subprocess as sub\n" + numbered(30).replace("line ", "x = ")
@@ -132,6 +161,15 @@ def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_rep
     subjects = [signal["subject"] for signal in report["signals"]]
     assert subjects == ["process"] * with_repository + ["dynamic-code"]
     assert (order(report), check(path, *options).json) == (["a.py", "big.txt"], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "group"),
+    [("d/a.py", "d/__init__.py", "New"), ("d/a/__init__.py", "d/b/__init__.py", "Moved")],
+)
+def test_a_move_that_runs_a_module_with_its_package_is_not_collapsed(tmp_path, old, new, group):
+    report = summary(*wheels(tmp_path, {old: RUN}, {new: RUN}))
+    assert [file["group"] for file in report["files"] if file["path"] == new] == [group]
 
 
 def test_the_reading_order(tmp_path):
@@ -169,6 +207,17 @@ def test_the_reading_order(tmp_path):
             "Home-page: https://forge.invalid/ann/demo",
             "Project-URL: Home, https://forge.invalid/bob/demo",
             ["The project's URLs: forge.invalid/ann/demo → forge.invalid/bob/demo"],
+        ),
+        *(
+            (
+                "Home-page: https://forge.invalid/ann/demo",
+                f"Home-page: https://{url}",
+                [f"The project's URLs: forge.invalid/ann/demo → {home}"],
+            )
+            for url, home in [
+                ("forge.invalid/ann/demo/../../bob/demo", "forge.invalid/bob/demo"),
+                ("other.invalid#@forge.invalid/ann/demo", "other.invalid"),
+            ]
         ),
         ("Author-email: a@one.invalid", "Maintainer-email: Ann <A@one.invalid>", []),
         (

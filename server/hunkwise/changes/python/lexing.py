@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,6 +22,11 @@ TOKEN = regex(
 _PROSE = regex(rf"{_STRING}|#[^\n]*+")
 _STRUCTURE = regex(rf"{_STRING}|#[^\n]*+|\\\n|[][(){{}}\n]")
 _STARTS_STATEMENT = regex(r"[ \t]*(?:def|class|import|return|try:|raise|while|with)\b")
+_WORD = rf"\b(?!(?:{'|'.join(keyword.kwlist)}|match|case|type|lazy)\b)[A-Za-z]\w*+"
+_NEVER_CODE = regex(rf"`|{_WORD} ++{_WORD}(?!\")")
+_MAY_HOLD_CODE = regex(r"[;\n]|\"\"\"|'''|\b(?i:r?[ft]|[ft]r)[\"']")
+_CODE_NEXT = regex(r"\n(?:\n|[ \t]*(?:[\w.]+(?:\(| = )|(?:return|if|for|import|from|try|with)\b))")
+"""What follows quotes that close a docstring, and seldom those that open one."""
 _TRIPLE_QUOTE = regex(r"\"\"\"|'''")
 
 
@@ -53,6 +59,11 @@ def without_prose(source: str) -> str:
     return _PROSE.sub(lambda found: ("#" if found[0][0] == "#" else '"') * len(found[0]), source)
 
 
+def is_prose(line: str) -> bool:
+    """Tell a line that cannot be code, and in which no string can end and give way to code."""
+    return not _MAY_HOLD_CODE.search(line) and bool(_NEVER_CODE.search(without_prose(line)))
+
+
 def from_code_on(fragment: str) -> str:
     """Blank the start of a fragment that seems to begin inside a docstring."""
     if not (quote := _TRIPLE_QUOTE.search(fragment)):
@@ -63,6 +74,9 @@ def from_code_on(fragment: str) -> str:
         r"(?:[=(\[,:\\]|\breturn|\A)\s*[rRbBuUfF]{0,2}\Z",
         f"{above[-200:]}\n{before[-200:]}".strip(),
     )
-    if after.strip("),") or follows_code:
+    starts_fragment = not (above + before).strip()
+    if after.strip("),") or (
+        follows_code and not (starts_fragment and _CODE_NEXT.match(fragment, quote.end()))
+    ):
         return fragment
     return "\n" * fragment.count("\n", 0, quote.end()) + fragment[quote.end() :]

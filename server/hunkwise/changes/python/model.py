@@ -8,6 +8,9 @@ from typing import NamedTuple
 from hunkwise.changes.python.api import Interface
 from hunkwise.syntax.model import Status
 
+MOST_USES = 2000
+"""A file is read no further once it has so many."""
+
 
 class Capability(StrEnum):
     NETWORK = "network"
