@@ -4,7 +4,7 @@ return {
   cmd = require("hunkwise.program").start,
   filetypes = { "diff", "wheelrecord", "quiltseries", "git", "gitcommit", "gitsendemail", "mail" },
   root_dir = require("hunkwise.workspace").root_dir,
-  -- One process serves every folder, since only the process that made a view can read it.
+  -- One process serves every folder, so that a view and its diff are with the same one.
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
@@ -17,7 +17,9 @@ return {
       semanticTokens = { requests = { range = true } },
     },
     workspace = { textDocumentContent = { dynamicRegistration = false } },
-    experimental = { hunkwise = { reviewChanged = true, showDiff = true, unsavedText = true } },
+    experimental = {
+      hunkwise = { reviewChanged = true, showDiff = true, showsNotes = true, unsavedText = true },
+    },
   },
   handlers = require("hunkwise.handlers"),
   -- A lens that is only a label has this command, and 0.12 offers to run it.

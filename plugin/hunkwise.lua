@@ -13,6 +13,7 @@ vim.api.nvim_create_user_command("Hunkwise", function(call)
 end, {
   nargs = "*",
   count = true,
+  addr = "lines", -- The count of a motion, or the lines of a note.
   desc = "Review diffs and wheels",
   complete = function(lead, line, column)
     return require("hunkwise.commands").complete(lead, line:sub(1, column))
@@ -27,6 +28,14 @@ vim.api.nvim_create_autocmd("BufReadCmd", {
   nested = true,
   callback = function(event)
     require("hunkwise.views").read(event.buf)
+  end,
+})
+
+vim.api.nvim_create_autocmd("SessionLoadPost", {
+  group = group,
+  pattern = "hunkwise://*",
+  callback = function()
+    require("hunkwise.views").restore_soon()
   end,
 })
 

@@ -3,6 +3,7 @@ local colours = require("hunkwise.colours")
 local keys = require("hunkwise.keys")
 local lenses = require("hunkwise.lenses")
 local options = require("hunkwise.options")
+local progress = require("hunkwise.progress")
 
 local M = {}
 
@@ -27,6 +28,7 @@ local function set_up_windows(buf)
       window.winhighlight = "LspInlayHint:HunkwiseHint,LspCodeLens:HunkwiseLens"
     end
   end
+  require("hunkwise.bar").show(buf)
 end
 
 ---@param client vim.lsp.Client
@@ -34,7 +36,9 @@ end
 function M.attach(client, buf)
   require("hunkwise.workspace").add_root(client, buf)
   require("hunkwise.workspace").send_origin(client, buf)
+  require("hunkwise.highlights").define()
   colours.attach(client, buf)
+  progress.attach(buf, group)
   require("hunkwise.quickfix").refresh(buf)
   if options.is_on("keys") then
     keys.attach(buf)
@@ -56,10 +60,20 @@ function M.attach(client, buf)
   })
 end
 
+---A side is not attached, and gets only the review's keys, notes and bar.
+---@param buf integer
+function M.set_up_side(buf)
+  if options.is_on("keys") then
+    keys.attach(buf)
+  end
+  progress.refresh(buf)
+end
+
 ---After the review or the evidence has changed, though the text has not.
 ---@param buf integer
 function M.refresh(buf)
   require("hunkwise.quickfix").refresh(buf)
+  progress.refresh(buf)
   lenses.refresh(buf)
   -- Neovim's own refresh keeps the old hints if it redraws before the answer comes.
   if vim.lsp.inlay_hint.is_enabled({ bufnr = buf }) then
@@ -72,6 +86,7 @@ end
 function M.detach(buf)
   vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
   colours.detach(buf)
+  progress.detach(buf)
   require("hunkwise.forwarding").detach(buf)
   keys.detach(buf)
   lenses.detach(buf)

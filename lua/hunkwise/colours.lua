@@ -2,6 +2,7 @@
 --
 -- Neovim's own token highlighter would leave a long diff plain after its first part: 0.11 cannot
 -- ask by range, and 0.12 stops doing so once a request for the whole document is answered.
+local rows = require("hunkwise.rows")
 local tints = require("hunkwise.tints")
 
 local M = {}
@@ -22,6 +23,15 @@ local paintings = {}
 ---@type table<vim.lsp.Client, lsp.SemanticTokensLegend>
 local legends = setmetatable({}, { __mode = "k" })
 
+---@param client vim.lsp.Client
+---@param bits integer
+---@param name string
+---@return boolean
+local function has_modifier(client, bits, name)
+  local index = bits ~= 0 and vim.fn.index(legends[client].tokenModifiers, name) or -1
+  return index >= 0 and bit.band(bits, bit.lshift(1, index)) ~= 0
+end
+
 ---@param buf integer
 ---@param first integer
 ---@param data integer[] Five numbers for each token.
@@ -30,14 +40,14 @@ local function paint(buf, first, data)
   local types, priority = legends[client].tokenTypes, vim.hl.priorities.semantic_tokens
   local lines = vim.api.nvim_buf_get_lines(buf, first, first + BLOCK, false)
   vim.api.nvim_buf_clear_namespace(buf, namespace, first, first + BLOCK)
-  local row, column = 0, 0
+  local row, column, digests = 0, 0, {}
   for index = 1, #data, 5 do
-    local down, along, length, kind, changed = unpack(data, index, index + 4)
+    local down, along, length, kind, bits = unpack(data, index, index + 4)
     row, column = row + down, (down == 0 and column or 0) + along
     local line = lines[row - first + 1]
     if line then
       local groups = { ("@lsp.type.%s.%s"):format(types[kind + 1], vim.bo[buf].filetype) }
-      if changed ~= 0 then
+      if has_modifier(client, bits, "changed") then
         groups[2] = tint_of[row] and tint_of[row] .. "Word" or "DiffText"
       end
       local from = vim.str_byteindex(line, client.offset_encoding, column, false)
@@ -46,8 +56,17 @@ local function paint(buf, first, data)
         local mark = { end_col = to, hl_group = group, priority = priority }
         vim.api.nvim_buf_set_extmark(buf, namespace, row, from, mark)
       end
+      if types[kind + 1] == "digest" then
+        table.insert(digests, { row = row, from = from, to = to })
+      end
+      if has_modifier(client, bits, "unchanged") then
+        local mark = { end_col = #line, hl_group = "HunkwiseUnchanged", priority = priority + 1 }
+        vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
+        tint_of[row] = nil
+      end
     end
   end
+  rows.set(buf, first, first + BLOCK, digests)
 end
 
 ---@param buf integer
@@ -106,7 +125,6 @@ function M.attach(client, buf)
   legends[client] = legends[client] or (offer and offer.legend)
   client.server_capabilities.semanticTokensProvider = nil
   if legends[client] and require("hunkwise.options").is_on("colours") then
-    require("hunkwise.highlights").define()
     paintings[buf] = { client = client, blocks = {} }
     vim.api.nvim__redraw({ buf = buf, valid = false, flush = false })
   end
@@ -115,6 +133,7 @@ end
 ---@param buf integer
 function M.detach(buf)
   paintings[buf] = nil
+  rows.detach(buf)
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
 end
 

@@ -1,4 +1,5 @@
 -- The subcommands of :Hunkwise.
+local export = require("hunkwise.export")
 local message = require("hunkwise.message")
 local quickfix = require("hunkwise.quickfix")
 local review = require("hunkwise.review")
@@ -16,7 +17,7 @@ local M = {}
 ---@field run fun(place: hunkwise.Place, call: hunkwise.Call)
 ---@field usage? string Its arguments. Without this it takes none.
 ---@field accepts? fun(words: string[]): boolean
----@field complete? fun(lead: string): string[]
+---@field complete? fun(lead: string, before: string[]): string[]
 
 ---@param lead string
 ---@param words string[]
@@ -54,16 +55,17 @@ end
 
 ---@param run fun(...: string)
 ---@param usage string A word for each wheel that it takes.
+---@param ask? fun() What it does when it is given none.
 ---@return hunkwise.Subcommand
-local function on_wheels(run, usage)
+local function on_wheels(run, usage, ask)
   return {
     usage = usage,
     complete = wheel_files,
     accepts = function(words)
-      return #words == #vim.split(usage, " ")
+      return #words == #vim.split(usage, " ") or (#words == 0 and ask ~= nil)
     end,
     run = function(_, call)
-      run(unpack(call.words))
+      return (#call.words == 0 and ask or run)(unpack(call.words))
     end,
   }
 end
@@ -89,7 +91,7 @@ local SUBCOMMANDS = {
   },
   ["side-by-side"] = {
     run = function(place)
-      server.execute_at(place, "sideBySide", { show = true })
+      server.wait_at(place, "sideBySide", { show = true })
     end,
   },
   viewed = { run = review.toggle_viewed },
@@ -105,10 +107,23 @@ local SUBCOMMANDS = {
     end,
   },
   ["remove-note"] = { run = review.remove_note },
-  export = { run = review.export },
+  export = {
+    usage = "[markdown|mail|github] [approve|request-changes|comment [MESSAGE]]",
+    accepts = function(words)
+      return export.parse(table.concat(words, " ")) ~= nil
+    end,
+    complete = function(lead, before)
+      local is_after_format = #before == 1 and vim.list_contains(export.FORMATS, before[1])
+      local first = #before == 0 and vim.list_extend({ "ask" }, export.FORMATS) or {}
+      return starting_with(lead, is_after_format and export.DECISIONS or first)
+    end,
+    run = function(place, call)
+      export.run(place, call.text)
+    end,
+  },
   fetch = { run = wheels.fetch },
   ["complete-diff"] = { run = wheels.complete_diff },
-  compare = on_wheels(wheels.compare, "OLD NEW"),
+  compare = on_wheels(wheels.compare, "OLD NEW", wheels.pick_and_compare),
   record = on_wheels(wheels.record, "WHEEL"),
   restart = { run = server.restart },
   install = {
@@ -117,6 +132,17 @@ local SUBCOMMANDS = {
     end,
   },
 }
+
+---@return hunkwise.Place
+local function here()
+  return quickfix.place() or { buf = vim.api.nvim_get_current_buf(), line = vim.fn.line(".") - 1 }
+end
+
+---Runs a motion from a key, whose count may be larger than a command's.
+---@param name string
+function M.move(name)
+  SUBCOMMANDS[name].run(here(), { words = {}, text = "", count = vim.v.count1 })
+end
 
 ---@param call vim.api.keyset.create_user_command.command_args
 function M.run(call)
@@ -130,8 +156,10 @@ function M.run(call)
   then
     return message.warn(vim.trim(("usage is :Hunkwise %s %s"):format(name, subcommand.usage or "")))
   end
-  local place = quickfix.place()
-    or { buf = vim.api.nvim_get_current_buf(), line = vim.fn.line(".") - 1 }
+  local place = here()
+  if name == "note" and call.range > 0 and not quickfix.place() then
+    place.line, place.last = (call.range == 2 and call.line1 or call.line2) - 1, call.line2 - 1
+  end
   local text = vim.trim((call.args:gsub("^%s*%S+", "")))
   subcommand.run(place, { words = words, text = text, count = call.count })
 end
@@ -140,12 +168,13 @@ end
 ---@param line string The command line up to the cursor.
 ---@return string[]
 function M.complete(lead, line)
-  local name = line:match("Hu%a*%s+(%S+)%s")
+  local name, typed = line:match("Hu%a*%s+(%S+)%s(.*)")
   if not name then
     return starting_with(lead, vim.fn.sort(vim.tbl_keys(SUBCOMMANDS)))
   end
   local complete = SUBCOMMANDS[name] and SUBCOMMANDS[name].complete
-  return complete and complete(lead) or {}
+  local before = vim.split(typed:sub(1, #typed - #lead), "%s+", { trimempty = true })
+  return complete and complete(lead, before) or {}
 end
 
 return M

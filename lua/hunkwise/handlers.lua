@@ -1,21 +1,18 @@
 -- The server's own messages to the client. docs/protocol.md describes them.
-
----Unlike vim.uri_to_bufnr(), this makes no buffer.
----@param uri string
----@return integer?
-local function loaded_buffer(uri)
-  local name = vim.uri_to_fname(uri)
-  local real = vim.uv.fs_realpath(name)
-  return vim.iter(vim.api.nvim_list_bufs()):filter(vim.api.nvim_buf_is_loaded):find(function(buf)
-    local own = vim.api.nvim_buf_get_name(buf)
-    return own == name or (real ~= nil and vim.uv.fs_realpath(own) == real)
-  end)
-end
+local places = require("hunkwise.places")
 
 ---@type table<string, lsp.Handler>
 return {
+  ["window/showDocument"] = function(err, params, context)
+    if params.external then
+      return vim.lsp.handlers["window/showDocument"](err, params, context)
+    end
+    places.show(params.uri, params.selection and params.selection.start.line)
+    return { success = true }
+  end,
+
   ["hunkwise/reviewChanged"] = function(_, params)
-    local buf = loaded_buffer(params.uri)
+    local buf = places.loaded_buffer(params.uri)
     if buf then
       require("hunkwise.buffer").refresh(buf)
     end
@@ -26,7 +23,7 @@ return {
   end,
 
   ["hunkwise/unsavedText"] = function(_, params)
-    local buf = loaded_buffer(params.uri)
+    local buf = places.loaded_buffer(params.uri)
     if not buf or not vim.bo[buf].modified then
       return vim.NIL
     end

@@ -7,8 +7,18 @@ local TINTS = {
   HunkwiseAddedWord = { from = "Added", share = 0.3, dark = 28, light = 157 },
   HunkwiseRemoved = { from = "Removed", share = 0.12, dark = 52, light = 224 },
   HunkwiseRemovedWord = { from = "Removed", share = 0.3, dark = 88, light = 217 },
+  HunkwiseNote = { from = "DiagnosticInfo", share = 0.22, dark = 24, light = 153 },
 }
-local FALLBACKS = { Added = 0x2ea043, Removed = 0xf85149 }
+local LINKS = {
+  ["@lsp.type.digest"] = "Comment",
+  HunkwiseHint = "Comment",
+  HunkwiseLens = "Comment",
+  HunkwiseUnchanged = "Comment",
+  HunkwiseNoteSign = "DiagnosticInfo",
+  HunkwiseViewed = "DiagnosticOk",
+}
+local CONTRADICTED = { fg = 0xffffff, bg = 0xb3261e, ctermfg = 15, ctermbg = 124, bold = true }
+local FALLBACKS = { Added = 0x2ea043, Removed = 0xf85149, DiagnosticInfo = 0x3794ff }
 
 ---What we last set, to tell it from what the user has set.
 ---@type table<string, table>
@@ -40,21 +50,29 @@ local function mix(background, colour, share)
   return mixed
 end
 
+---@param name string
+---@param value vim.api.keyset.highlight
+local function set_unless_the_user_has(name, value)
+  local now = vim.api.nvim_get_hl(0, { name = name })
+  if vim.tbl_isempty(now) or vim.deep_equal(now, ours[name]) then
+    vim.api.nvim_set_hl(0, name, value)
+    ours[name] = vim.api.nvim_get_hl(0, { name = name })
+  end
+end
+
 function M.define()
   local dark = vim.o.background == "dark"
   local background = get("Normal").bg or (dark and 0x1c1c1c or 0xffffff)
   for name, tint in pairs(TINTS) do
-    local now = vim.api.nvim_get_hl(0, { name = name })
-    if vim.tbl_isempty(now) or vim.deep_equal(now, ours[name]) then
-      vim.api.nvim_set_hl(0, name, {
-        bg = mix(background, get(tint.from).fg or FALLBACKS[tint.from], tint.share),
-        ctermbg = tint[vim.o.background],
-      })
-      ours[name] = vim.api.nvim_get_hl(0, { name = name })
-    end
+    set_unless_the_user_has(name, {
+      bg = mix(background, get(tint.from).fg or FALLBACKS[tint.from], tint.share),
+      ctermbg = tint[vim.o.background],
+    })
   end
-  for _, name in ipairs({ "@lsp.type.digest", "HunkwiseHint", "HunkwiseLens" }) do
-    vim.api.nvim_set_hl(0, name, { link = "Comment", default = true })
+  -- A red of its own, since a scheme's error colour is often that of a removed line.
+  set_unless_the_user_has("HunkwiseContradicted", CONTRADICTED)
+  for name, link in pairs(LINKS) do
+    vim.api.nvim_set_hl(0, name, { link = link, default = true })
   end
 end
 

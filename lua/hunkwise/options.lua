@@ -3,14 +3,17 @@
 ---@field lenses? boolean
 ---@field folds? boolean
 ---@field colours? boolean
+---@field conceal? boolean
+---@field notes? boolean
+---@field bar? boolean
 ---@field keys? boolean
 ---@field forwarding? boolean
 
 local M = {}
 
-M.NAMES = { "hints", "lenses", "folds", "colours", "keys", "forwarding" }
+M.NAMES = { "hints", "lenses", "folds", "colours", "conceal", "notes", "bar", "keys", "forwarding" }
 
----@param name "hints"|"lenses"|"folds"|"colours"|"keys"|"forwarding"
+---@param name "hints"|"lenses"|"folds"|"colours"|"conceal"|"notes"|"bar"|"keys"|"forwarding"
 ---@return boolean
 function M.is_on(name)
   local options = type(vim.g.hunkwise) == "table" and vim.g.hunkwise or {}

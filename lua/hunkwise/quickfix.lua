@@ -4,7 +4,16 @@ local server = require("hunkwise.server")
 local M = {}
 
 ---@alias hunkwise.ListKind "files"|"all"|"notes"
----@alias hunkwise.Row { label: string, text: string, line?: integer, path?: string }
+---@alias hunkwise.Row { label: string, text: string, line?: integer, entry?: hunkwise.Entry }
+
+---@class hunkwise.Entry What a row stands for.
+---@field path? string
+---@field readable? boolean
+---@field elsewhere? boolean Whether the diff does not show it.
+---@field note? string A note's id.
+
+local CONTRADICTED = "✗ Contradicted"
+local GROUPS = { ["✗"] = "HunkwiseContradicted", ["✓"] = "HunkwiseUnchanged" }
 
 ---@param file table One of the `files` of `changedFiles`.
 ---@return hunkwise.Row
@@ -13,7 +22,11 @@ local function file_row(file)
     return fact ~= ""
   end, { file.label, file.detail, file.shown and "" or "(not shown)" })
   local label = (file.viewed and "✓ " or "  ") .. file.group
-  return { label = label, text = table.concat(facts, "  "), line = file.line, path = file.path }
+  if file.verdict == "contradicted" then
+    label = CONTRADICTED .. (file.viewed and " ✓" or "")
+  end
+  local entry = { path = file.path, readable = file.readable, elsewhere = not file.shown }
+  return { label = label, text = table.concat(facts, "  "), line = file.line, entry = entry }
 end
 
 ---@param files table[] Those of one commit, or of none.
@@ -22,7 +35,7 @@ end
 local function group_rows(files, all)
   local rows, groups = {}, {}
   for _, file in ipairs(files) do
-    if file.collapsed and not all then
+    if file.collapsed and not all and file.verdict ~= "contradicted" then
       if not groups[file.group] then
         groups[file.group] = { files = 0, viewed = 0, line = file.line }
         table.insert(rows, groups[file.group])
@@ -46,6 +59,11 @@ end
 ---@return hunkwise.Row[]
 local function file_rows(changes, all)
   local rows, commits, run = {}, {}, {}
+  for _, file in ipairs(changes.files) do
+    if file.verdict == "contradicted" then
+      table.insert(rows, file_row(file)) -- First as well, since the list may be long.
+    end
+  end
   for _, signal in ipairs(changes.signals) do
     table.insert(rows, { label = "! Signal", text = signal.message, line = signal.line })
   end
@@ -86,8 +104,11 @@ end
 local function note_rows(notes)
   return "Notes",
     vim.tbl_map(function(note)
-      local line = type(note.line) == "number" and note.line or nil
-      return { label = "✎ Note", text = M.note_text(note), line = line }
+      local is_lost = type(note.line) ~= "number"
+      local has_file = is_lost and note.path ~= ""
+      local entry = has_file and { path = note.path, elsewhere = true, note = note.id } or nil
+      local line = is_lost and note.homeLine or note.line
+      return { label = "✎ Note", text = M.note_text(note), line = line, entry = entry }
     end, notes)
 end
 
@@ -96,8 +117,14 @@ end
 ---@return string[]
 local function render(window)
   local items = vim.fn.getqflist({ id = window.id, items = 0 }).items
+  local labels, digits = 0, 0
+  for _, item in ipairs(items) do
+    labels = math.max(labels, vim.fn.strdisplaywidth(item.module))
+    digits = math.max(digits, #tostring(item.lnum))
+  end
   return vim.tbl_map(function(item)
-    return vim.fn.printf("%-15S|%5s| %s", item.module, item.lnum > 0 and item.lnum or "", item.text)
+    local line = item.lnum > 0 and item.lnum or ""
+    return vim.fn.printf("%-*S |%*s| %s", labels, item.module, digits, line, item.text)
   end, vim.list_slice(items, window.start_idx, window.end_idx))
 end
 
@@ -122,7 +149,7 @@ local function build(buf, kind, on_list)
           lnum = lnum,
           module = row.label,
           text = row.text,
-          user_data = row.path,
+          user_data = row.entry,
         }
       end, rows),
     })
@@ -140,13 +167,18 @@ end
 ---@param buf integer
 ---@param kind hunkwise.ListKind
 function M.open(buf, kind)
-  build(buf, kind, function(list)
+  local panes, client = require("hunkwise.panes"), server.client()
+  if client and panes.get(buf) then
+    panes.open_diff(client, buf)
+  end
+  build(panes.diff_of(buf), kind, function(list)
     if #list.items == 0 then
       return require("hunkwise.message").info(kind == "notes" and "no notes" or "no changed files")
     end
     local is_current = vim.deep_equal(origin_of(0), list.context.hunkwise)
     vim.fn.setqflist({}, is_current and "r" or " ", list)
     vim.cmd("botright copen")
+    require("hunkwise.picking").attach()
   end)
 end
 
@@ -177,14 +209,39 @@ function M.refresh(buf)
   end
 end
 
+---What an entry of the current list stands for, if the list is ours.
+---@param index integer
+---@return hunkwise.Place? place
+---@return hunkwise.Entry entry
+function M.place_of(index)
+  local origin = origin_of(0)
+  if not (origin and vim.api.nvim_buf_is_valid(origin.buf)) then
+    return nil, {}
+  end
+  local item = vim.fn.getqflist({ idx = index, items = 0 }).items[1] or { lnum = 0 }
+  local entry = item.user_data or {}
+  return { buf = origin.buf, line = math.max(0, item.lnum - 1), path = entry.path }, entry
+end
+
 ---The place of the entry under the cursor, if the current window shows one of our lists.
 ---@return hunkwise.Place?
 function M.place()
-  local origin = vim.fn.win_gettype() == "quickfix" and origin_of(0)
-  if origin and vim.api.nvim_buf_is_valid(origin.buf) then
-    local item = vim.fn.getqflist({ idx = vim.fn.line("."), items = 0 }).items[1] or { lnum = 0 }
-    return { buf = origin.buf, line = math.max(0, item.lnum - 1), path = item.user_data }
-  end
+  return vim.fn.win_gettype() == "quickfix" and M.place_of(vim.fn.line(".")) or nil
 end
+
+local namespace = vim.api.nvim_create_namespace("hunkwise.quickfix")
+vim.api.nvim_set_decoration_provider(namespace, {
+  on_win = function(_, win)
+    return vim.fn.win_gettype(win) == "quickfix" and origin_of(0) ~= nil
+  end,
+  on_line = function(_, _, buf, row)
+    local line = vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or ""
+    local group = GROUPS[vim.fn.strcharpart(line, 0, 1)]
+    if group then
+      local mark = { end_col = #line, hl_group = group, ephemeral = true }
+      vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
+    end
+  end,
+})
 
 return M

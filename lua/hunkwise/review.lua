@@ -1,4 +1,4 @@
--- Viewed marks, notes and the report. The server keeps them.
+-- Viewed marks and notes. The server keeps them.
 local message = require("hunkwise.message")
 local server = require("hunkwise.server")
 
@@ -9,26 +9,46 @@ function M.toggle_viewed(place)
   local result = server.wait_at(place, "markViewed")
   if result then
     local path = type(result.path) == "string" and vim.fn.strtrans(result.path) or "the file"
-    message.info(("%s is %s"):format(path, result.viewed and "viewed" or "not viewed"))
+    local state = result.viewed and " is viewed" or " is not viewed"
+    local room = vim.v.echospace - #"Hunkwise: " - #state - 1 -- More would ask for Enter.
+    message.info(require("hunkwise.screen").shorten(path, room) .. state)
   end
+end
+
+---The note that starts on the line; or, unless lines are selected, one whose range holds it.
+---@param notes table[]
+---@param place hunkwise.Place
+---@return table?
+local function note_at(notes, place)
+  local around
+  for _, note in ipairs(notes) do
+    if note.line == place.line then
+      return note
+    elseif type(note.line) == "number" and note.line < place.line and place.line <= note.endLine then
+      around = note
+    end
+  end
+  return not place.last and around or nil
 end
 
 ---@param place hunkwise.Place
 ---@param text string If empty, it is asked for, starting from the line's present note.
 function M.note(place, text)
+  local last = place.last and { line = place.last, character = 0 }
   if text ~= "" then
-    server.wait_at(place, "setNote", { text = text })
+    server.wait_at(place, "setNote", { text = text, ["end"] = last })
     return
   end
-  server.execute_at(place, "notes", nil, function(notes)
-    local present = vim.iter(notes):find(function(note)
-      return note.line == place.line
-    end)
-    vim.ui.input({ prompt = "Note: ", default = present and present.text }, function(answer)
-      if answer then
-        server.execute_at(place, "setNote", { text = answer })
-      end
-    end)
+  local notes = server.wait_at(place, "notes")
+  if not notes then
+    return
+  end
+  local present = note_at(notes, place)
+  vim.ui.input({ prompt = "Note: ", default = present and present.text }, function(answer)
+    if answer then
+      local id = present and not last and present.id or nil
+      server.wait_at(place, "setNote", { text = answer, id = id, ["end"] = last })
+    end
   end)
 end
 
@@ -46,18 +66,6 @@ function M.remove_note(place)
         server.execute_at(place, "setNote", { id = note.id })
       end
     end)
-  end)
-end
-
----Opens the report in a scratch buffer, to be added to, yanked or written.
----@param place hunkwise.Place
-function M.export(place)
-  server.execute_at(place, "exportReview", nil, function(report)
-    local buf = vim.api.nvim_create_buf(true, true)
-    vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(vim.trim(report.markdown), "\n"))
-    vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, "wipe"
-    vim.api.nvim_open_win(buf, true, { split = "above", win = -1 })
-    vim.bo[buf].filetype = "markdown"
   end)
 end
 

@@ -1,5 +1,6 @@
 -- The one running server: starting it, restarting it, and running its commands.
 local message = require("hunkwise.message")
+local panes = require("hunkwise.panes")
 local program = require("hunkwise.program")
 
 local M = {}
@@ -40,7 +41,6 @@ function M.restart()
   vim.wait(SETTLE_MS, function()
     return not running or vim.tbl_isempty(running.requests)
   end, 10)
-  require("hunkwise.views").close_all()
   for _, client in ipairs(vim.lsp.get_clients({ name = "hunkwise" })) do
     for buf in pairs(vim.deepcopy(client.attached_buffers)) do
       vim.lsp.buf_detach_client(buf, client.id)
@@ -56,6 +56,7 @@ end
 ---@class hunkwise.Place What a command acts on.
 ---@field buf integer
 ---@field line integer From 0.
+---@field last? integer The last line of a range.
 ---@field path? string The changed file, where the line alone does not tell.
 
 ---@param name string
@@ -96,19 +97,49 @@ end
 ---@param place hunkwise.Place
 ---@param arguments? table
 ---@return vim.lsp.Client? client
----@return table arguments With the place filled in.
+---@return table|string arguments With the place filled in; or without a client, the reason.
 local function prepare(place, arguments)
-  local client = M.client(place.buf)
+  -- A side may be only the hunks of a file, so the server must not check it as a document.
+  local client = M.client(not panes.side(place.buf) and place.buf or nil)
   if not client then
-    message.warn("the server is not attached to this buffer; see :checkhealth hunkwise")
-    return nil, {}
+    return nil, "the server is not attached to this buffer; see :checkhealth hunkwise"
   end
   local where = {
     uri = vim.uri_from_bufnr(place.buf),
     position = { line = place.line, character = 0 },
     path = place.path,
+    diff = panes.get(place.buf) and panes.open_diff(client, place.buf),
   }
+  if panes.get(place.buf) and not where.diff then
+    return nil, "this file's diff is gone; open it again to go on with the review"
+  end
   return client, vim.tbl_extend("force", where, arguments or {})
+end
+
+---The latest background request of each buffer and command.
+---@type table<string, table>
+local watches = {}
+
+---Asks in the background, to draw the answer. It says nothing of a failure, and drops an answer
+---that an edit or a later question has overtaken.
+---@param buf integer
+---@param name string
+---@param on_result fun(result: any)
+function M.watch(buf, name, on_result)
+  local client, filled = prepare({ buf = buf, line = 0 })
+  if not client then
+    return
+  end
+  local key, tick = name .. buf, vim.b[buf].changedtick
+  watches[key] = filled
+  client:request("workspace/executeCommand", command(name, filled), function(_, result)
+    if watches[key] == filled then
+      watches[key] = nil
+      if result and vim.api.nvim_buf_is_loaded(buf) and vim.b[buf].changedtick == tick then
+        on_result(result)
+      end
+    end
+  end, buf)
 end
 
 ---@param place hunkwise.Place
@@ -119,6 +150,8 @@ function M.execute_at(place, name, arguments, on_result)
   local client, filled = prepare(place, arguments)
   if client then
     M.execute(client, name, filled, on_result)
+  else
+    message.warn(filled)
   end
 end
 
@@ -131,6 +164,7 @@ end
 function M.wait_at(place, name, arguments)
   local client, filled = prepare(place, arguments)
   if not client then
+    message.warn(filled)
     return nil, false
   end
   local result, reason = M.ask(client, "workspace/executeCommand", command(name, filled))

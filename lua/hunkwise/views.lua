@@ -1,5 +1,6 @@
 -- Read-only buffers for `hunkwise://` URIs: members of wheels, and diffs made on demand.
 local message = require("hunkwise.message")
+local panes = require("hunkwise.panes")
 local server = require("hunkwise.server")
 
 local M = {}
@@ -77,7 +78,7 @@ end
 ---The BufReadCmd. It waits, since whoever jumps here places the cursor next.
 ---@param buf integer
 function M.read(buf)
-  local uri, buffer, client = vim.api.nvim_buf_get_name(buf), vim.bo[buf], server.client()
+  local uri, buffer, client = vim.api.nvim_buf_get_name(buf), vim.bo[buf], server.started()
   -- vim.lsp.enable() and most plugins leave a `nofile` buffer alone.
   buffer.buftype, buffer.swapfile, buffer.undofile, buffer.modeline = "nofile", false, false, false
   buffer.bufhidden = "hide"
@@ -94,7 +95,15 @@ function M.read(buf)
   watch(buf, content.text)
   buffer.filetype = vim.filetype.match({ buf = buf, filename = vim.uri_decode(uri) }) or ""
   buffer.modeline = false -- Changing the filetype can reset it.
-  if not require("hunkwise.sides").is_loading() then
+  local about = { command = "hunkwise.aboutView", arguments = { { uri = uri } } }
+  panes.set(buf, (server.ask(client, "workspace/executeCommand", about)))
+  if panes.get(buf) then
+    -- A review goes through hundreds, and the server keeps every open one up to date.
+    buffer.bufhidden, buffer.buflisted = "unload", false
+  end
+  if panes.side(buf) then
+    require("hunkwise.buffer").set_up_side(buf)
+  else
     attach(buf)
   end
 end
@@ -106,22 +115,39 @@ function M.open(uri)
   if texts[buf] and #vim.fn.win_findbuf(buf) > 0 then
     reload_if_changed(buf)
   end
-  if vim.bo.buftype == "quickfix" then
-    vim.cmd.wincmd("p")
-  end
-  vim.lsp.util.show_document({ uri = uri }, "utf-8", { reuse_win = true })
+  require("hunkwise.places").show(uri)
+end
+
+---Makes a view the user's own scratch buffer, to change at will.
+---@param buf integer
+function M.release(buf)
   if texts[buf] then
-    attach(buf) -- It may have been loaded as a side.
+    texts[buf] = nil
+    vim.api.nvim_clear_autocmds({ group = group, buffer = buf })
+    vim.bo[buf].readonly, vim.bo[buf].modifiable, vim.bo[buf].bufhidden = false, true, "wipe"
   end
 end
 
----A view lasts only as long as the server that made it.
-function M.close_all()
-  for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.startswith(vim.fn.bufname(buf), "hunkwise://") then
-      vim.api.nvim_buf_delete(buf, { force = true })
-    end
+local is_restoring = false
+
+---A session brings back a view that has a 'buftype' as an empty buffer of that name.
+function M.restore_soon()
+  if is_restoring then
+    return
   end
+  is_restoring = true
+  vim.schedule(function()
+    is_restoring = false
+    for _, win in ipairs(vim.api.nvim_list_wins()) do
+      local buf = vim.api.nvim_win_get_buf(win)
+      if vim.startswith(vim.api.nvim_buf_get_name(buf), "hunkwise://") and not texts[buf] then
+        vim.api.nvim_win_call(win, function()
+          vim.cmd("silent edit!")
+        end)
+      end
+    end
+    require("hunkwise.sides").restore()
+  end)
 end
 
 return M

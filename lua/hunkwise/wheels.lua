@@ -32,6 +32,28 @@ function M.compare(old, new)
   open_result("compareWheels", { old = wheel(old), new = wheel(new) })
 end
 
+---Asks for two of the wheels nearby. The server puts them in the order of their versions.
+function M.pick_and_compare()
+  local paths = vim.fn.glob("*.whl", true, true)
+  vim.list_extend(paths, vim.fn.glob("*/*.whl", true, true))
+  if #paths < 2 then
+    return message.warn("there are no two wheels here to pick from; use :Hunkwise compare OLD NEW")
+  end
+  local function pick(prompt, without, on_path)
+    local others = vim.tbl_filter(function(path)
+      return path ~= without
+    end, paths)
+    vim.ui.select(others, { prompt = prompt, format_item = vim.fn.strtrans }, function(path)
+      return path and on_path(path)
+    end)
+  end
+  pick("Compare:", nil, function(one)
+    pick("With:", one, function(other)
+      open_result("compareWheels", { old = wheel(one), new = wheel(other), ordered = true })
+    end)
+  end)
+end
+
 ---@param name string
 function M.record(name)
   open_result("openRecord", { wheel = wheel(name) })

@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 from hunkwise.lsp.commands import (
+    about_view,
     applying,
     export,
     forwarding,
@@ -39,6 +40,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.changedFiles": _in_worker(review.changed_files),
     "hunkwise.sideBySide": side_by_side.side_by_side,
     "hunkwise.openFile": motions.open_file,
+    "hunkwise.aboutView": _in_worker(about_view.about_view),
     "hunkwise.markViewed": review.mark_viewed,
     "hunkwise.setNote": notes.set_note,
     "hunkwise.notes": _in_worker(notes.notes),

@@ -41,7 +41,7 @@ class Call:
         self.pane = view.pane if view else None
         self.side = self.pane.side if self.pane else None
         self._snapshot = session.documents.get(self.uri)
-        self._diff = session.documents.get(self.pane.diff) if self.pane else None
+        self._diff = self.pane and session.documents.get(self.get("diff", str, self.pane.diff))
 
     def get(self, name: str, kind: type[T], default: T | None = None) -> T:
         value = self._arguments.get(name)

@@ -1,0 +1,197 @@
+-- Conceals the digests of RECORD rows, so that a row's path and hint are on screen.
+--
+-- Neovim wraps a line as if nothing were concealed, which leaves an empty screen line after most
+-- rows. So 'wrap' is off while rows are in view, and virtual lines hold whatever that cuts off.
+local screen = require("hunkwise.screen")
+
+local M = {}
+
+local CONCEALED = "…"
+---Also the 'showbreak' of a window whose 'wrap' we turned off. Splits inherit the two together.
+local CONTINUED = "  ↪ "
+
+---Where the digests are. Its marks draw nothing.
+local digests = vim.api.nvim_create_namespace("hunkwise.digests")
+local group = vim.api.nvim_create_augroup("hunkwise.rows", {})
+
+---What is drawn depends on a window's width and cursor, so each has a namespace of its own.
+---@param win integer
+---@return integer
+local function namespace_of(win)
+  local namespace = vim.api.nvim_create_namespace("hunkwise.rows." .. win)
+  if #(vim.api.nvim__ns_get(namespace).wins or {}) == 0 then
+    vim.api.nvim__ns_set(namespace, { wins = { win } })
+  end
+  return namespace
+end
+
+---The rows of the buffer that the current window has room for, outside closed folds.
+---@return integer[]
+local function rows_in_view()
+  local rows, line = {}, vim.fn.line("w0")
+  for _ = 1, vim.fn.winheight(0) do
+    if line <= vim.fn.line("$") and vim.fn.foldclosed(line) == -1 then
+      table.insert(rows, line - 1)
+    end
+    line = math.max(line, vim.fn.foldclosedend(line)) + 1
+  end
+  return rows
+end
+
+---@param row integer
+---@return { from: integer, to: integer }?
+local function digest_in(row)
+  local mark = vim.api.nvim_buf_get_extmarks(0, digests, { row, 0 }, { row, -1 }, { details = true })[1]
+  local is_whole = mark and mark[4].end_row == row and mark[4].end_col > mark[3]
+  return is_whole and { from = mark[3], to = mark[4].end_col } or nil
+end
+
+---@param row integer
+---@param digest { from: integer, to: integer }
+---@return boolean
+local function has_finding(row, digest)
+  return vim.iter(vim.diagnostic.get(0, { lnum = row })):any(function(found)
+    return found.severity <= vim.diagnostic.severity.WARN
+      or (digest.from <= found.col and found.col < digest.to)
+  end)
+end
+
+---@param row integer
+---@return string
+local function hint_of(row)
+  local range = { start = { line = row, character = 0 }, ["end"] = { line = row + 1, character = 0 } }
+  for _, found in ipairs(vim.lsp.inlay_hint.get({ bufnr = 0, range = range })) do
+    local hint = found.inlay_hint
+    if hint.position.line == row and type(hint.label) == "string" then
+      return (hint.paddingLeft and " " or "") .. hint.label
+    end
+  end
+  return ""
+end
+
+---The virtual lines for what does not fit of a line and its hint.
+---@param text string
+---@param hint string
+---@param columns integer
+---@param shift integer How far the window is scrolled sideways.
+---@return [string, string][][]
+local function continuation(text, hint, columns, shift)
+  local lines, rest = {}, select(2, screen.split(text .. hint, columns + shift))
+  local colour = ({ ["+"] = "Added", ["-"] = "Removed" })[text:sub(1, 1)] or "Normal"
+  while rest ~= "" and #lines < vim.o.lines do
+    local head, after = screen.split(rest, math.max(8, columns - screen.width(CONTINUED)))
+    local own = head:sub(1, math.max(0, #rest - #hint))
+    table.insert(lines, {
+      { CONTINUED, "NonText" },
+      { screen.printable(own), colour },
+      { head:sub(#own + 1), "HunkwiseHint" },
+    })
+    rest = after
+  end
+  return lines
+end
+
+---@param has_rows boolean
+local function set_options(has_rows)
+  local window = vim.wo[0][0]
+  if has_rows and window.conceallevel ~= 2 then
+    window.conceallevel, window.concealcursor = 2, "nvic"
+  end
+  if has_rows and window.wrap then
+    window.wrap, window.showbreak = false, CONTINUED
+  elseif not has_rows and window.showbreak == CONTINUED then
+    window.wrap, window.showbreak = true, ""
+  end
+end
+
+---For the current window.
+local function lay_out()
+  local win = vim.api.nvim_get_current_win()
+  local namespace, rows = namespace_of(win), rows_in_view()
+  local has_rows = vim.iter(rows):any(digest_in)
+  vim.api.nvim_buf_clear_namespace(0, namespace, 0, -1)
+  set_options(has_rows)
+  local columns = vim.fn.winwidth(0) - vim.fn.getwininfo(win)[1].textoff
+  local view = vim.fn.winsaveview()
+  for _, row in ipairs(has_rows and rows or {}) do
+    local text, digest = vim.api.nvim_buf_get_lines(0, row, row + 1, true)[1], digest_in(row)
+    if digest and row ~= view.lnum - 1 and not has_finding(row, digest) then
+      local mark = { end_col = digest.to, conceal = CONCEALED }
+      vim.api.nvim_buf_set_extmark(0, namespace, row, digest.from, mark)
+      text = text:sub(1, digest.from) .. CONCEALED .. text:sub(digest.to + 1)
+    end
+    if digest or vim.wo.showbreak == CONTINUED then
+      local lines = continuation(text:gsub("%z", "\n"), hint_of(row), columns, view.leftcol)
+      if #lines > 0 then
+        vim.api.nvim_buf_set_extmark(0, namespace, row, 0, { virt_lines = lines, priority = 1 })
+      end
+      if #lines > 0 and row == view.lnum - 1 then
+        screen.reveal(row, #lines)
+      end
+    end
+  end
+end
+
+---@param buf integer
+function M.lay_out(buf)
+  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+    vim.api.nvim_win_call(win, lay_out)
+  end
+end
+
+---@type table<integer, true>
+local watched = {}
+
+---Takes the digests of some lines, in place of those that they had.
+---@param buf integer
+---@param first integer
+---@param last integer Excluded.
+---@param found { row: integer, from: integer, to: integer }[]
+function M.set(buf, first, last, found)
+  if not require("hunkwise.options").is_on("conceal") or not (watched[buf] or found[1]) then
+    return
+  end
+  watched[buf] = true
+  vim.api.nvim_buf_clear_namespace(buf, digests, first, last)
+  for _, digest in ipairs(found) do
+    vim.api.nvim_buf_set_extmark(buf, digests, digest.row, digest.from, { end_col = digest.to })
+  end
+  M.lay_out(buf)
+end
+
+---@param buf integer
+function M.detach(buf)
+  if watched[buf] then
+    watched[buf] = nil
+    vim.api.nvim_buf_clear_namespace(buf, digests, 0, -1)
+    M.lay_out(buf)
+  end
+end
+
+local function lay_out_tab()
+  for _, win in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
+    if watched[vim.api.nvim_win_get_buf(win)] then
+      vim.api.nvim_win_call(win, lay_out)
+    end
+  end
+end
+
+local MOVES = { "CursorMoved", "CursorMovedI", "WinScrolled", "TextChanged", "TextChangedI" }
+vim.api.nvim_create_autocmd(MOVES, { group = group, callback = lay_out_tab })
+
+-- Findings and hints are in place only after these, and a sign changes the width.
+local is_due = false
+vim.api.nvim_create_autocmd({ "DiagnosticChanged", "LspRequest", "BufWinEnter", "TabEnter" }, {
+  group = group,
+  callback = function()
+    if not is_due and next(watched) then
+      is_due = true
+      vim.defer_fn(function()
+        is_due = false
+        lay_out_tab()
+      end, 30)
+    end
+  end,
+})
+
+return M
