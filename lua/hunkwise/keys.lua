@@ -1,4 +1,4 @@
--- Buffer-local keys. One that the buffer already maps is left alone.
+-- Buffer-local keys. One that the buffer already maps is left alone, except on a side.
 local M = {}
 
 local MOTION = { "n", "x", "o" }
@@ -44,7 +44,8 @@ function M.attach(buf)
   for _, key in ipairs(KEYS) do
     local modes, left, right, description = unpack(key)
     for _, mode in ipairs(is_side and left == "gd" and {} or modes) do
-      if not is_taken(buf, mode, left) then
+      -- On a side, the review's motions go before those of the file's language.
+      if (is_side and modes == MOTION) or not is_taken(buf, mode, left) then
         vim.keymap.set(mode, left, function()
           -- A diff that the user compares with another keeps diff mode's own ]c.
           return vim.wo.diff and not is_side and left:sub(2) == "c" and left or right

@@ -89,6 +89,17 @@ local function keep_level(win, other)
   end
 end
 
+---A note under the window's last line would be out of sight while the cursor is on its line.
+local function reveal_at_cursor()
+  local buf, row, height = vim.api.nvim_get_current_buf(), vim.fn.line(".") - 1, 0
+  for _, note in ipairs(drawn[buf] or {}) do
+    height = height + (row_of(buf, note) == row and note.height or 0)
+  end
+  if height > 0 then
+    screen.reveal(row, height)
+  end
+end
+
 ---Fits the notes of this tab page to its windows.
 function M.lay_out()
   for _, buf in ipairs(vim.fn.tabpagebuflist()) do
@@ -101,6 +112,7 @@ function M.lay_out()
     keep_level(sides.old, sides.new)
     keep_level(sides.new, sides.old)
   end
+  reveal_at_cursor()
 end
 
 ---@param buf integer
@@ -167,18 +179,6 @@ vim.api.nvim_create_autocmd("BufUnload", {
     drawn[event.buf] = nil
   end,
 })
--- A note under the window's last line would be out of sight while the cursor is on its line.
-vim.api.nvim_create_autocmd("CursorMoved", {
-  group = group,
-  callback = function(event)
-    local row, height = vim.fn.line(".") - 1, 0
-    for _, note in ipairs(drawn[event.buf] or {}) do
-      height = height + (row_of(event.buf, note) == row and note.height or 0)
-    end
-    if height > 0 then
-      screen.reveal(row, height)
-    end
-  end,
-})
+vim.api.nvim_create_autocmd("CursorMoved", { group = group, callback = reveal_at_cursor })
 
 return M

@@ -42,11 +42,10 @@ local function take(buf, changes)
       changes.contradicted = changes.contradicted + 1
       if options.is_on("colours") and file.line < vim.api.nvim_buf_line_count(buf) then
         vim.api.nvim_buf_set_extmark(buf, namespace, file.line, 0, {
-          end_row = file.line + 1,
+          end_col = #vim.fn.getbufoneline(buf, file.line + 1),
           hl_group = "HunkwiseContradicted",
           sign_text = "✗",
           sign_hl_group = "HunkwiseContradicted",
-          strict = false,
         })
       end
     end

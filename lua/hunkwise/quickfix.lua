@@ -178,6 +178,7 @@ function M.open(buf, kind)
     local is_current = vim.deep_equal(origin_of(0), list.context.hunkwise)
     vim.fn.setqflist({}, is_current and "r" or " ", list)
     vim.cmd("botright copen")
+    vim.cmd("setlocal breakindent breakindentopt=shift:4 linebreak")
     require("hunkwise.picking").attach()
   end)
 end

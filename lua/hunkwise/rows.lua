@@ -69,64 +69,77 @@ local function hint_of(row)
   return ""
 end
 
----The virtual lines for what does not fit of a line and its hint.
----@param text string
----@param hint string
+---Draws what does not fit of a line under it. A hint that does not fit goes there whole.
+---@param namespace integer
+---@param row integer
+---@param text string As it is shown.
 ---@param columns integer
----@param shift integer How far the window is scrolled sideways.
----@return [string, string][][]
-local function continuation(text, hint, columns, shift)
-  local lines, rest = {}, select(2, screen.split(text .. hint, columns + shift))
-  local colour = ({ ["+"] = "Added", ["-"] = "Removed" })[text:sub(1, 1)] or "Normal"
-  while rest ~= "" and #lines < vim.o.lines do
-    local head, after = screen.split(rest, math.max(8, columns - screen.width(CONTINUED)))
-    local own = head:sub(1, math.max(0, #rest - #hint))
-    table.insert(lines, {
-      { CONTINUED, "NonText" },
-      { screen.printable(own), colour },
-      { head:sub(#own + 1), "HunkwiseHint" },
-    })
-    rest = after
+---@return integer height
+local function continue(namespace, row, text, columns)
+  local shift, hint = vim.fn.winsaveview().leftcol, hint_of(row)
+  local spare = columns + shift - screen.width(text)
+  if spare >= screen.width(hint) then
+    return 0
   end
-  return lines
+  local colour = ({ ["+"] = "Added", ["-"] = "Removed" })[text:sub(1, 1)] or "Normal"
+  local lines, room = {}, math.max(8, columns - screen.width(CONTINUED))
+  local head, rest = screen.split(text, columns + shift)
+  while rest ~= "" and #lines < vim.o.lines do
+    head, rest = screen.split(rest, room)
+    table.insert(lines, { { CONTINUED, "NonText" }, { screen.printable(head), colour } })
+  end
+  if #lines > 0 and screen.width(head .. hint) <= room then
+    table.insert(lines[#lines], { hint, "HunkwiseHint" })
+  elseif hint ~= "" then
+    for _, part in ipairs(screen.wrap(vim.trim(hint), room)) do
+      table.insert(lines, { { CONTINUED, "NonText" }, { part, "HunkwiseHint" } })
+    end
+  end
+  local mark = { virt_lines = lines }
+  if 0 < spare and spare <= columns then
+    mark.virt_text, mark.virt_text_win_col = { { (" "):rep(spare) } }, columns - spare
+    mark.hl_mode = "combine"
+  end
+  vim.api.nvim_buf_set_extmark(0, namespace, row, 0, mark)
+  return #lines
 end
 
 ---@param has_rows boolean
-local function set_options(has_rows)
+---@param columns integer
+local function set_options(has_rows, columns)
   local window = vim.wo[0][0]
   if has_rows and window.conceallevel ~= 2 then
     window.conceallevel, window.concealcursor = 2, "nvic"
   end
-  if has_rows and window.wrap then
+  -- With the cursor past the edge, scrolling sideways would hide the start of every line.
+  local unwraps = has_rows and vim.fn.virtcol(".") <= columns
+  if unwraps and window.wrap then
     window.wrap, window.showbreak = false, CONTINUED
-  elseif not has_rows and window.showbreak == CONTINUED then
+  elseif not unwraps and window.showbreak == CONTINUED then
     window.wrap, window.showbreak = true, ""
   end
 end
 
 ---For the current window.
 local function lay_out()
-  local win = vim.api.nvim_get_current_win()
+  local win, cursor = vim.api.nvim_get_current_win(), vim.fn.line(".") - 1
   local namespace, rows = namespace_of(win), rows_in_view()
   local has_rows = vim.iter(rows):any(digest_in)
-  vim.api.nvim_buf_clear_namespace(0, namespace, 0, -1)
-  set_options(has_rows)
   local columns = vim.fn.winwidth(0) - vim.fn.getwininfo(win)[1].textoff
-  local view = vim.fn.winsaveview()
+  vim.api.nvim_buf_clear_namespace(0, namespace, 0, -1)
+  set_options(has_rows, columns)
   for _, row in ipairs(has_rows and rows or {}) do
-    local text, digest = vim.api.nvim_buf_get_lines(0, row, row + 1, true)[1], digest_in(row)
-    if digest and row ~= view.lnum - 1 and not has_finding(row, digest) then
+    local text, digest = vim.fn.getline(row + 1), digest_in(row)
+    local leaves_gap = vim.wo.wrap and screen.width(text .. hint_of(row)) > columns
+    if digest and row ~= cursor and not leaves_gap and not has_finding(row, digest) then
       local mark = { end_col = digest.to, conceal = CONCEALED }
       vim.api.nvim_buf_set_extmark(0, namespace, row, digest.from, mark)
       text = text:sub(1, digest.from) .. CONCEALED .. text:sub(digest.to + 1)
     end
-    if digest or vim.wo.showbreak == CONTINUED then
-      local lines = continuation(text:gsub("%z", "\n"), hint_of(row), columns, view.leftcol)
-      if #lines > 0 then
-        vim.api.nvim_buf_set_extmark(0, namespace, row, 0, { virt_lines = lines, priority = 1 })
-      end
-      if #lines > 0 and row == view.lnum - 1 then
-        screen.reveal(row, #lines)
+    if not vim.wo.wrap and (digest or vim.wo.showbreak == CONTINUED) then
+      local height = continue(namespace, row, text, columns)
+      if height > 0 and row == cursor then
+        screen.reveal(row, height)
       end
     end
   end

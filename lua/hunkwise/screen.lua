@@ -1,7 +1,15 @@
 -- Fits text to a number of screen columns.
 local M = {}
 
-M.width = vim.fn.strdisplaywidth
+---Unlike strdisplaywidth() alone, it leaves out what the window would add when it wraps.
+---@param text string
+---@return integer
+function M.width(text)
+  if not text:find("[%c\194]") then
+    return vim.api.nvim_strwidth(text)
+  end
+  return vim.fn.strdisplaywidth(text)
+end
 
 ---A document's text with its control characters spelled out, as `^[`.
 ---@param text string

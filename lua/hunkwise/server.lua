@@ -130,12 +130,13 @@ function M.watch(buf, name, on_result)
   if not client then
     return
   end
-  local key, tick = name .. buf, vim.b[buf].changedtick
+  local key, versions = name .. buf, vim.lsp.util.buf_versions
+  local version = versions[buf]
   watches[key] = filled
   client:request("workspace/executeCommand", command(name, filled), function(_, result)
     if watches[key] == filled then
       watches[key] = nil
-      if result and vim.api.nvim_buf_is_loaded(buf) and vim.b[buf].changedtick == tick then
+      if result and vim.api.nvim_buf_is_loaded(buf) and versions[buf] == version then
         on_result(result)
       end
     end

@@ -73,7 +73,7 @@ function M.restore()
     local buf = vim.api.nvim_win_get_buf(win)
     if panes.side(buf) then
       local sides = require("hunkwise.server").wait_at({ buf = buf, line = 0 }, "sideBySide")
-      compare(win, sides and sides.title or require("hunkwise.screen").printable(panes.get(buf).path))
+      compare(win, sides and sides.title or vim.fn.strtrans(panes.get(buf).path))
     end
   end
 end

@@ -21,7 +21,7 @@ TYPESCRIPT = {
     + "\n" * 4
     + "const guest = 'Ann';\n",
 }
-OURS = "of the new file"
+OURS = "new line 4 of app.py"
 HELD_SERVER = """
 vim.lsp.config("held", { filetypes = { "python" }, cmd = function()
   local function request(method, params, reply)

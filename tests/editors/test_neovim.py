@@ -12,7 +12,7 @@ import pytest
 
 from support.index import serving
 from support.needs import EXAMPLES, HUNKWISE, ROOT
-from support.neovim import ENABLE, Neovim
+from support.neovim import ENABLE
 from support.samples import sample_copies
 
 pytestmark = pytest.mark.editor
@@ -31,20 +31,6 @@ diff --git a/greet.py b/greet.py
 +    text = 'Howdy'
      return text + name
 """
-
-
-@pytest.fixture
-def start(tmp_path, tmp_path_factory):
-    """Starts editors in `tmp_path`. Each must end without having shown an error."""
-    editors = []
-
-    def start(*files, **options):
-        editors.append(Neovim(tmp_path_factory.mktemp("home"), tmp_path, *files, **options))
-        return editors[-1]
-
-    yield start
-    for editor in editors:
-        editor.quit()
 
 
 @pytest.fixture
@@ -633,17 +619,17 @@ class TestReview:
         nvim.sees(f"Old: {name}")
         assert nvim.value("vim.fn.getreg('z')") == ""
 
-    def test_restart_keeps_the_review_and_closes_views(self, start, upgrade, wheels):
+    def test_restart_keeps_the_review_and_its_views(self, start, upgrade, wheels):
         nvim = start().open(upgrade)
         nvim.go("tidewatch/client.py")
         nvim.command("Hunkwise viewed")
         nvim.command("split")
         nvim.command("Hunkwise complete-diff")
         nvim.until(nvim.name, is_view)
-        nvim.command("Hunkwise restart")
-        clients = "vim.tbl_map(function(client) return client.id end, vim.lsp.get_clients())"
-        nvim.until(lambda: nvim.value(clients), [2])
-        assert nvim.name() == str(upgrade)
+        nvim.restart_server()
+        assert is_view(nvim.name())
+        nvim.sees("7 of 8 left")
+        nvim.command("close")
         nvim.sees("✓ Viewed")
         nvim.until(lambda: nvim.value("vim.fn.foldlevel(6)"), 2)
         nvim.type("gg]c")

@@ -180,6 +180,25 @@ def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
     )
 
 
+def test_a_view_says_what_it_is_a_part_of(server, uri):
+    old = server.command("sideBySide", uri=uri, path=CLIENT)["old"]
+    about = {"diff": uri, "path": CLIENT, "line": line_in(UPGRADE, CLIENT), "side": "old"}
+    assert server.command("aboutView", uri=old) == about
+    one_file = server.command("openFile", uri=uri, path=STATIONS)["uri"]
+    assert server.command("aboutView", uri=one_file)["side"] is None
+    assert server.command("aboutView", uri=uri) is None
+
+
+def test_a_side_follows_its_diff_to_a_new_name(server, tmp_path):
+    side = server.command("sideBySide", uri=server.open("untitled:1", UPGRADE), path=CLIENT)["new"]
+    server.notify("textDocument/didClose", {"textDocument": {"uri": "untitled:1"}})
+    saved = server.open(tmp_path / "saved.diff", UPGRADE)
+    with pytest.raises(Refused, match="diff is closed"):
+        server.command("markViewed", uri=side)
+    server.command("markViewed", uri=side, diff=saved)
+    assert viewed(server, saved) == [CLIENT]
+
+
 def test_a_note_leads_the_hover_of_its_lines(server, uri):
     note(server, uri, 12, "Why *30*?\nAsk.", last=13)
     assert server.hover(uri, 13).startswith("**✎ Your note**: Why \\*30\\*?  \nAsk.\n\n**Added**")
