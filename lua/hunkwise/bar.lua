@@ -98,6 +98,7 @@ end
 function M.show(buf)
   local review, side = progress.of(buf), panes.side(buf)
   local is_wanted = review and review.total > 0 and require("hunkwise.options").is_on("bar")
+  is_wanted = is_wanted and vim.bo[buf].filetype ~= "gitcommit" -- Its writer is not reviewing.
   for _, win in ipairs(vim.fn.win_findbuf(buf)) do
     local present = vim.wo[win].winbar
     local has_room = vim.api.nvim_win_get_height(win) > 1

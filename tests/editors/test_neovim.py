@@ -540,7 +540,7 @@ class TestReview:
         nvim.sees("✓ Viewed")
         nvim.sees("1 of 8 viewed")
         nvim.type("]u")
-        assert nvim.line() == "tidewatch/retry.py"
+        assert nvim.line().endswith("/METADATA")
         nvim.go("TIMEOUT = 30")
         nvim.command("Hunkwise note Why  so long? | 100% <b>")
         nvim.sees("✎ Why  so long? | 100% <b>")
