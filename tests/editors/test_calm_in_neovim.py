@@ -50,7 +50,8 @@ class TestNotes:
 
     def test_a_note_is_wrapped_to_its_window_and_scrolled_into_it(self, show):
         nvim = show(lines=15)
-        nvim.sees("8 left")
+        for settled in ("8 left", "Mark viewed", "I tidewatch 1.4.0"):
+            nvim.sees(settled)
         nvim.go("TIMEOUT = 30")
         nvim.type("zb")
         nvim.command(f"Hunkwise note {LONG_NOTE}")
@@ -97,7 +98,8 @@ class TestAtAGlance:
         assert nvim.until(nvim.quickfix)[0].startswith("✗ Contradicted tidewatch/client.py")
         nvim.command("Hunkwise viewed")
         nvim.sees("✗ Contradicted ✓")
-        assert nvim.colours_of("Contradicted")[1] != nvim.colours_of("New  ")[1]
+        nvim.until(lambda: nvim.colours_of("Contradicted ✓"), (0xFFFFFF, 0xB3261E))
+        nvim.until(lambda: nvim.colours_of("New  ")[1], -1)
         nvim.command("Hunkwise side-by-side")
         nvim.until(nvim.screen, lambda screen: re.search("New: tidewatch/client.py +✗", screen))
 

@@ -69,6 +69,8 @@ def jedi():
     return f"""
         vim.lsp.config("jedi", {{
           cmd = {{ {json.dumps(server)} }}, filetypes = {{ "python" }}, root_markers = {{ ".git" }},
+          -- It counts code points, whichever encoding it agrees to.
+          capabilities = {{ general = {{ positionEncodings = {{ "utf-32" }} }} }},
         }})
         vim.lsp.enable("jedi")
     """

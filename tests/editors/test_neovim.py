@@ -18,8 +18,8 @@ from support.samples import sample_copies
 pytestmark = pytest.mark.editor
 
 OLD, NEW = (f"tidewatch-{version}-py3-none-any.whl" for version in ("1.4.0", "1.5.0"))
-PULL_DIAGNOSTICS = """vim.tbl_values(vim.lsp.buf_request_sync(0, "textDocument/diagnostic",
-    { textDocument = vim.lsp.util.make_text_document_params() }, 60000))"""
+PULL_DIAGNOSTICS = """vim.lsp.get_clients()[1]:request_sync("textDocument/diagnostic",
+    { textDocument = vim.lsp.util.make_text_document_params() }, 60000)"""
 SOURCE = "def greet(name):\n    text = 'Hello'\n    return text + name\n"
 PATCH = """\
 diff --git a/greet.py b/greet.py
@@ -109,7 +109,7 @@ class TestFirstOpen:
             nvim.open(path)
             nvim.sees("left to view")
             assert ("both wheels" in nvim.hover()) == with_wheels
-            [answer] = nvim.value(PULL_DIAGNOSTICS)
+            answer = nvim.value(PULL_DIAGNOSTICS)
             assert [item for item in answer["result"]["items"] if item["severity"] <= 2] == []
 
     def test_a_hover_shows_no_markup(self, start, upgrade):

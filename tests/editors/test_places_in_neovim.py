@@ -12,7 +12,7 @@ from support.places import QUOTING, draft, history, output, stage
 pytestmark = pytest.mark.editor
 
 FUGITIVE = Path("/usr/share/vim-fugitive")
-BY_COMMIT, BY_IDS = "verified against its commit", "verified by blob ids only"
+BY_COMMIT, BY_IDS = "verified against its commit", "verified against blob ids"
 LOG = [
     f"71669d6 Add a farewell · {BY_COMMIT}",
     "New tests/test_part.py +1 −0",

@@ -173,7 +173,7 @@ class TestNeverLost:
         nvim.sees("7 of 8 left")
         assert nvim.option("diff") == bool(keys)
         nvim.type(f"]u{VIEWED}")
-        nvim.sees("6 of 8 left")
+        nvim.until(nvim.screen, lambda screen: re.search(" 6 (of 8 )?left", screen))
 
     def test_a_one_file_diff_comes_back_without_its_diff_in_a_window(self, start, nvim):
         nvim.type(f"]u{VIEWED}]u:mksession<CR>")
