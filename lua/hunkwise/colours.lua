@@ -56,13 +56,13 @@ local function paint(buf, first, data)
         local mark = { end_col = to, hl_group = group, priority = priority }
         vim.api.nvim_buf_set_extmark(buf, namespace, row, from, mark)
       end
-      if types[kind + 1] == "digest" then
-        table.insert(digests, { row = row, from = from, to = to })
-      end
       if has_modifier(client, bits, "unchanged") then
         local mark = { end_col = #line, hl_group = "HunkwiseUnchanged", priority = priority + 1 }
         vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
         tint_of[row] = nil
+      end
+      if types[kind + 1] == "digest" then
+        table.insert(digests, { row = row, from = from, to = to, tint = tint_of[row] })
       end
     end
   end

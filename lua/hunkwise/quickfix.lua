@@ -13,7 +13,6 @@ local M = {}
 ---@field note? string A note's id.
 
 local CONTRADICTED = "✗ Contradicted"
-local GROUPS = { ["✗"] = "HunkwiseContradicted", ["✓"] = "HunkwiseUnchanged" }
 
 ---@param file table One of the `files` of `changedFiles`.
 ---@return hunkwise.Row
@@ -237,9 +236,13 @@ vim.api.nvim_set_decoration_provider(namespace, {
   end,
   on_line = function(_, _, buf, row)
     local line = vim.api.nvim_buf_get_lines(buf, row, row + 1, false)[1] or ""
-    local group = GROUPS[vim.fn.strcharpart(line, 0, 1)]
-    if group then
-      local mark = { end_col = #line, hl_group = group, ephemeral = true }
+    if vim.startswith(line, CONTRADICTED) then
+      -- Drawn over the text, since the current entry's colour would be unreadable on red.
+      local label = { { line:match("^[^|]*"), "HunkwiseContradicted" } }
+      local mark = { virt_text = label, virt_text_pos = "overlay", ephemeral = true }
+      vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
+    elseif vim.startswith(line, "✓") then
+      local mark = { end_col = #line, hl_group = "HunkwiseUnchanged", ephemeral = true }
       vim.api.nvim_buf_set_extmark(buf, namespace, row, 0, mark)
     end
   end,

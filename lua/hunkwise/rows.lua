@@ -10,7 +10,9 @@ local CONCEALED = "…"
 ---Also the 'showbreak' of a window whose 'wrap' we turned off. Splits inherit the two together.
 local CONTINUED = "  ↪ "
 
----Where the digests are. Its marks draw nothing.
+---@alias hunkwise.Digest { row: integer, from: integer, to: integer, tint?: string }
+
+---Where the digests are, and the tint of their lines.
 local digests = vim.api.nvim_create_namespace("hunkwise.digests")
 local group = vim.api.nvim_create_augroup("hunkwise.rows", {})
 
@@ -39,15 +41,17 @@ local function rows_in_view()
 end
 
 ---@param row integer
----@return { from: integer, to: integer }?
+---@return hunkwise.Digest?
 local function digest_in(row)
-  local mark = vim.api.nvim_buf_get_extmarks(0, digests, { row, 0 }, { row, -1 }, { details = true })[1]
-  local is_whole = mark and mark[4].end_row == row and mark[4].end_col > mark[3]
-  return is_whole and { from = mark[3], to = mark[4].end_col } or nil
+  local marks = vim.api.nvim_buf_get_extmarks(0, digests, { row, 0 }, { row, -1 }, { details = true })
+  local _, _, from, mark = unpack(marks[1] or {})
+  if mark and mark.end_row == row and mark.end_col > from then
+    return { row = row, from = from, to = mark.end_col, tint = mark.hl_group }
+  end
 end
 
 ---@param row integer
----@param digest { from: integer, to: integer }
+---@param digest hunkwise.Digest
 ---@return boolean
 local function has_finding(row, digest)
   return vim.iter(vim.diagnostic.get(0, { lnum = row })):any(function(found)
@@ -132,7 +136,7 @@ local function lay_out()
     local text, digest = vim.fn.getline(row + 1), digest_in(row)
     local leaves_gap = vim.wo.wrap and screen.width(text .. hint_of(row)) > columns
     if digest and row ~= cursor and not leaves_gap and not has_finding(row, digest) then
-      local mark = { end_col = digest.to, conceal = CONCEALED }
+      local mark = { end_col = digest.to, conceal = CONCEALED, hl_group = digest.tint }
       vim.api.nvim_buf_set_extmark(0, namespace, row, digest.from, mark)
       text = text:sub(1, digest.from) .. CONCEALED .. text:sub(digest.to + 1)
     end
@@ -159,7 +163,7 @@ local watched = {}
 ---@param buf integer
 ---@param first integer
 ---@param last integer Excluded.
----@param found { row: integer, from: integer, to: integer }[]
+---@param found hunkwise.Digest[]
 function M.set(buf, first, last, found)
   if not require("hunkwise.options").is_on("conceal") or not (watched[buf] or found[1]) then
     return
@@ -167,7 +171,8 @@ function M.set(buf, first, last, found)
   watched[buf] = true
   vim.api.nvim_buf_clear_namespace(buf, digests, first, last)
   for _, digest in ipairs(found) do
-    vim.api.nvim_buf_set_extmark(buf, digests, digest.row, digest.from, { end_col = digest.to })
+    local mark = { end_col = digest.to, hl_group = digest.tint, priority = 0 }
+    vim.api.nvim_buf_set_extmark(buf, digests, digest.row, digest.from, mark)
   end
   M.lay_out(buf)
 end

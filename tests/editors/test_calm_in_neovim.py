@@ -96,6 +96,7 @@ class TestAtAGlance:
         assert re.fullmatch("tidewatch 1.4.0 → 1.5.0 +✗ 1 contradicted  8 of 8 left", bar)
         nvim.command("Hunkwise files")
         assert nvim.until(nvim.quickfix)[0].startswith("✗ Contradicted tidewatch/client.py")
+        nvim.type("<CR>")  # Also as the current entry, which has colours of its own.
         nvim.command("Hunkwise viewed")
         nvim.sees("✗ Contradicted ✓")
         nvim.until(lambda: nvim.colours_of("Contradicted ✓"), (0xFFFFFF, 0xB3261E))
