@@ -41,8 +41,8 @@ local function subject(review, line)
   local name = review.title
   for index, commit in ipairs(review.commits) do
     if index == 1 or commit.line <= line then
-      name = (#review.commits > 1 and ("%d/%d "):format(index, #review.commits) or "")
-        .. commit.label
+      local has_number = #review.commits == 1 or commit.label:find("%[.*%d/%d.*%]")
+      name = (has_number and "" or ("%d/%d "):format(index, #review.commits)) .. commit.label
     end
   end
   return name ~= "" and name or "Changed files"

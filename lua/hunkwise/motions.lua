@@ -12,13 +12,13 @@ local M = {}
 function M.go(place, command, count, at_end)
   -- A selection or an operator cannot reach into another buffer.
   local stays = vim.fn.mode(true):find("^no") ~= nil or vim.fn.mode():find("^[vV\22]") ~= nil
-  local location, ok = server.wait_at(place, command, { count = math.max(1, count), show = not stays })
+  local arguments = { count = math.max(1, count), show = not stays }
+  local location, ok = server.wait_at(place, command, arguments)
   if not location or (stays and location.uri ~= vim.uri_from_bufnr(place.buf)) then
     return ok and message.info(at_end)
   elseif stays then
     require("hunkwise.places").show(location.uri, location.range.start.line)
-  end
-  if not stays and command == "nextUnviewed" then
+  elseif command == "nextUnviewed" then
     M.to_top()
   end
 end

@@ -69,7 +69,8 @@ vim.api.nvim_create_autocmd("CursorMoved", {
       return
     end
     local place, entry = quickfix.place_of(vim.fn.getqflist({ idx = 0 }).idx)
-    if place and entry.elsewhere and place.buf == event.buf and place.line == vim.fn.line(".") - 1 then
+    local is_there = place and place.buf == event.buf and place.line == vim.fn.line(".") - 1
+    if is_there and entry.elsewhere then
       open(place, entry)
     end
   end,

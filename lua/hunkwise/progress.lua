@@ -26,7 +26,8 @@ end
 function M.file_of(buf)
   local pane, found = panes.get(buf), nil
   for _, file in ipairs(pane and M.of(buf) and M.of(buf).files or {}) do
-    local is_nearer = not found or math.abs(file.line - pane.line) < math.abs(found.line - pane.line)
+    local distance = math.abs(file.line - pane.line)
+    local is_nearer = not found or distance < math.abs(found.line - pane.line)
     found = file.path == pane.path and is_nearer and file or found
   end
   return found

@@ -22,9 +22,10 @@ end
 local function note_at(notes, place)
   local around
   for _, note in ipairs(notes) do
-    if note.line == place.line then
+    local first = type(note.line) == "number" and note.line or math.huge
+    if first == place.line then
       return note
-    elseif type(note.line) == "number" and note.line < place.line and place.line <= note.endLine then
+    elseif first < place.line and place.line <= note.endLine then
       around = note
     end
   end

@@ -43,7 +43,8 @@ end
 ---@param row integer
 ---@return hunkwise.Digest?
 local function digest_in(row)
-  local marks = vim.api.nvim_buf_get_extmarks(0, digests, { row, 0 }, { row, -1 }, { details = true })
+  local marks =
+    vim.api.nvim_buf_get_extmarks(0, digests, { row, 0 }, { row, -1 }, { details = true })
   local _, _, from, mark = unpack(marks[1] or {})
   if mark and mark.end_row == row and mark.end_col > from then
     return { row = row, from = from, to = mark.end_col, tint = mark.hl_group }
@@ -63,7 +64,8 @@ end
 ---@param row integer
 ---@return string
 local function hint_of(row)
-  local range = { start = { line = row, character = 0 }, ["end"] = { line = row + 1, character = 0 } }
+  local range =
+    { start = { line = row, character = 0 }, ["end"] = { line = row + 1, character = 0 } }
   for _, found in ipairs(vim.lsp.inlay_hint.get({ bufnr = 0, range = range })) do
     local hint = found.inlay_hint
     if hint.position.line == row and type(hint.label) == "string" then

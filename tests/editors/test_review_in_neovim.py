@@ -307,4 +307,4 @@ def test_a_series_is_reviewed_to_the_end(start, tmp_path):
     review_to_the_end(start, series, 10)
     nvim = start().resize(80, 24).open(series)
     nvim.go("+n = 3")
-    nvim.until(nvim.screen, lambda screen: re.match(r"3/5 \w{7} .*Take step 3 .*viewed", screen))
+    nvim.until(nvim.screen, lambda screen: re.match(r".* 3/5] Take step 3 .*viewed", screen))

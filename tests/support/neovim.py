@@ -94,6 +94,20 @@ class Neovim:
     def type(self, keys):
         self.lua("vim.api.nvim_feedkeys(vim.keycode(...), 'tx', false)", keys)
 
+    def press(self, keys):
+        """Queues keys as a terminal does, and does not wait for their work."""
+        self.lua("vim.api.nvim_input(...)", keys)
+
+    def resize(self, columns, lines):
+        self.command(f"set columns={columns} lines={lines}")
+        return self
+
+    def restart_server(self):
+        ids = "vim.tbl_map(function(client) return client.id end, vim.lsp.get_clients())"
+        [old] = self.value(ids)
+        self.command("Hunkwise restart")
+        self.until(lambda: self.value(ids), [old + 1])
+
     def until(self, look, test=bool, timeout=TIMEOUT):
         """What `look` gives, once that passes the test, or equals it if it is a value."""
         deadline = time.monotonic() + timeout
@@ -171,11 +185,12 @@ class Neovim:
         self.lua("vim.api.nvim_win_close(..., true); vim.b.lsp_floating_preview = nil", window)
         return "\n".join(lines)
 
-    def choose(self, title):
-        """Answers the next menu with the item that has this in it."""
+    def choose(self, *titles):
+        """Answers the next menus with the items that have these in them. The last one stays."""
         code = """
-            local title = ...
+            local titles = { ... }
             vim.ui.select = function(items, menu, on_choice)
+              local title = #titles > 1 and table.remove(titles, 1) or titles[1]
               local shown = vim.tbl_map(menu.format_item, items)
               for index, text in ipairs(shown) do
                 if text:find(title, 1, true) then
@@ -185,11 +200,23 @@ class Neovim:
               error(title .. " is not among " .. vim.inspect(shown))
             end
         """
-        self.lua(code, title)
+        self.lua(code, *titles)
 
     def quickfix(self):
         items = self.value("vim.fn.getqflist()")
         return [" ".join(f"{item['module']} {item['text']}".split()) for item in items]
+
+    def colours_of(self, text):
+        """The foreground and background with which the text's first character is drawn."""
+        rows = self.screen().split("\n")
+        row = next(at for at, line in enumerate(rows) if text in line)
+        code = """
+            vim.api.nvim__inspect_cell(1, 0, 0) -- The first call resets the highlights.
+            vim.cmd("redraw!")
+            local cell = vim.api.nvim__inspect_cell(1, ...)[2]
+            return { cell.foreground or -1, cell.background or -1 }
+        """
+        return tuple(self.lua(code, row, rows[row].index(text)))
 
     def groups(self):
         """The highlight groups of the syntax and the marks under the cursor."""
