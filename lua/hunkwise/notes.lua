@@ -180,5 +180,19 @@ vim.api.nvim_create_autocmd("BufUnload", {
   end,
 })
 vim.api.nvim_create_autocmd("CursorMoved", { group = group, callback = reveal_at_cursor })
+-- Hints come again after each new note, and may make the lines above it wrap.
+vim.api.nvim_create_autocmd("LspRequest", {
+  group = group,
+  callback = function(event)
+    local request = event.data.request
+    local is_hints = request.type == "complete" and request.method == "textDocument/inlayHint"
+    if is_hints and #(drawn[event.buf] or {}) > 0 then
+      vim.schedule(function()
+        vim.cmd.redraw() -- Neovim places hints only as it draws.
+        reveal_at_cursor()
+      end)
+    end
+  end,
+})
 
 return M

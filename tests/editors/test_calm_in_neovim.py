@@ -50,7 +50,7 @@ class TestNotes:
 
     def test_a_note_is_wrapped_to_its_window_and_scrolled_into_it(self, show):
         nvim = show(lines=15)
-        for settled in ("8 left", "Mark viewed", "I tidewatch 1.4.0"):
+        for settled in ("8 of 8 left", "· modified", "I tidewatch 1.4.0"):
             nvim.sees(settled)
         nvim.go("TIMEOUT = 30")
         nvim.type("zb")
@@ -112,7 +112,7 @@ class TestAtAGlance:
         assert subject in nvim.sees("1 of 1 left").split("\n")[0]
         assert nvim.value("vim.fn.getreg('z')") == ""
         nvim = show(init="vim.o.winbar = 'Mine'")
-        assert nvim.sees("Mark viewed").startswith("Mine")
+        assert nvim.sees("· modified").startswith("Mine")
 
 
 class TestRecordRows:

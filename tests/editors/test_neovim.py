@@ -207,7 +207,7 @@ class TestFirstOpen:
         nvim = start()
         for name, source, state in [
             ("one", SOURCE, "✓ applies"),
-            ("two", SOURCE.replace("Hello", "Howdy"), "· already applied"),
+            ("two", SOURCE.replace("Hello", "Howdy"), "already applied ·"),
         ]:
             (tmp_path / name / "patches").mkdir(parents=True)
             (tmp_path / name / "pyproject.toml").touch()
