@@ -13,7 +13,7 @@ from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.ide.file_states import FileStates, State, unchecked
 from hunkwise.ide.headlines import headlines
 from hunkwise.ide.hover_wording import MARKS
-from hunkwise.ide.overview import commit_state, measure, signals_in
+from hunkwise.ide.overview import commit_state, measure
 from hunkwise.ide.review.review import Review
 from hunkwise.syntax.model import Section
 from hunkwise.syntax.upgrades import Form
@@ -76,7 +76,7 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
         return
     line, tally = changes.changeset.start, analysis.account.tally_in(changes)
     tally = tally._replace(unread_lines=sum(len(gap.lines) for gap in analysis.account.gaps))
-    signals = len(list(headlines(signals_in(analysis, changes))))
+    signals = len(list(headlines(analysis.signals_in([changes]))))
     label = _label(
         State(_verdict_of(tally), _share(analysis, changes, tally)),
         "downgrade" if upgrade and upgrade.is_downgrade else "",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -13,7 +14,6 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry, Group, Part, reading_order
 from hunkwise.changes.signals import release
-from hunkwise.changes.signals.model import Signal
 from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.ide.headlines import Headline, headlines
 from hunkwise.sources.evidence import Origin, Unavailable
@@ -27,6 +27,7 @@ from hunkwise.wording import (
     size_change,
 )
 
+_STILL_READING = "The Python is still being read, so what it does is not yet listed"
 _MOST_NAMED = 3
 _LONGEST_SUBJECT = 200
 
@@ -59,27 +60,32 @@ class Overview(NamedTuple):
         return [*(signal.text for signal in self.signals), *self.unknowns]
 
 
-def overview(analysis: Analysis, only: Changes | None = None, *, brief: bool = True) -> Overview:
-    """Of the whole document, or of one of its commits or releases. `brief` groups signals."""
+def overview(
+    analysis: Analysis, only: Changes | None = None, *, brief: bool = True, of_code: bool = True
+) -> Overview:
+    """Of the whole document, or of one of its commits or releases.
+
+    `brief` groups signals. Without `of_code`, no Python is read for them.
+    """
     changesets = [only] if only else analysis.changesets
-    found = signals_in(analysis, only) if only else analysis.signals
+    signals = partial(analysis.signals_in, of_code=of_code)
+    found = sorted(signals(changesets), key=attrgetter("urgency"))
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
-    parts = analysis.parts if changesets == analysis.changesets else reading_order(changesets)
+    is_all = of_code and changesets == analysis.changesets
+    parts = analysis.parts if is_all else reading_order(changesets, signals)
     listings = [_listing(analysis, part) for part in parts]
+    unread = list(dict.fromkeys(unknowns(analysis, changesets, of_code)))
+    if of_code and (number := sum(analysis.behaviour(c).not_shown for c in changesets)):
+        unread.append(f"What the code does is unknown for {count(number, 'Python file')} not shown")
     return Overview(
         escape_unprintable(str(upgrade or "")),
         _totals([change for changes in changesets for change in changes.files]),
         _verdicts(analysis, changesets),
         analysis.origins,
         list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
-        list(unknowns(analysis, changesets)),
+        unread,
         [listing._replace(label="") for listing in listings] if only else listings,
     )
-
-
-def signals_in(analysis: Analysis, changes: Changes) -> list[Signal]:
-    lines = range(changes.changeset.start, changes.changeset.end)
-    return [signal for signal in analysis.signals if signal.span.line in lines]
 
 
 def _listing(analysis: Analysis, part: Part) -> Listing:
@@ -118,10 +124,11 @@ def commit_state(analysis: Analysis, changes: Changes) -> str:
     return escape_unprintable(f"{state} ({why})" if why else state)
 
 
-def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
+def unknowns(analysis: Analysis, changesets: list[Changes], of_code: bool = True) -> Iterator[str]:
     for changes in changesets:
         yield from _of_wheels(changes)
         yield from release.unknowns(changes)
+        yield from analysis.behaviour(changes).unknowns if of_code else [_STILL_READING]
     if unread := sum(len(gap.lines) for gap in analysis.account.gaps):
         yield f"Not read: {count(unread, 'line')} outside the files' sections"
     if mentions := analysis.document.mentions:
@@ -197,6 +204,8 @@ def measure(change: FileChange) -> str:
         facts.append(f"+{lines[0]:,} −{lines[1]:,}")
     elif change.shown and not lines:
         facts.append("binary")
+    if change.status is Status.COPIED and not change.section and not change.same_content:
+        facts.append("edited copy")
     if change.changes_mode:
         facts.append(f"mode {change.new_mode}")
     if change.growth == 0 and change.status in (Status.ADDED, Status.REMOVED):

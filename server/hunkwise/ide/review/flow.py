@@ -51,4 +51,5 @@ def one_file_diff(changes: Changes, change: FileChange) -> Location:
 
 
 def _index(entries: Sequence[Entry], wanted: Entry) -> int:
-    return next(at for at, entry in enumerate(entries) if entry is wanted)
+    keys = [(changes, change.path, change.section) for _, change, changes in entries]
+    return keys.index((wanted.changes, wanted.change.path, wanted.change.section))
