@@ -20,7 +20,7 @@ local function file_row(file)
   local facts = vim.tbl_filter(function(fact)
     return fact ~= ""
   end, { file.label, file.detail, file.shown and "" or "(not shown)" })
-  local label = (file.viewed and "✓ " or "  ") .. file.group
+  local label = (file.viewed and "✓ " or "  ") .. file.heading
   if file.verdict == "contradicted" then
     label = CONTRADICTED .. (file.viewed and " ✓" or "")
   end
@@ -34,12 +34,13 @@ end
 local function group_rows(files, all)
   local rows, groups = {}, {}
   for _, file in ipairs(files) do
-    if file.collapsed and not all and file.verdict ~= "contradicted" then
-      if not groups[file.group] then
-        groups[file.group] = { files = 0, viewed = 0, line = file.line }
-        table.insert(rows, groups[file.group])
+    local stands_out = file.verdict == "contradicted" or file.heading ~= file.group
+    if file.collapsed and not all and not stands_out then
+      if not groups[file.heading] then
+        groups[file.heading] = { files = 0, viewed = 0, line = file.line }
+        table.insert(rows, groups[file.heading])
       end
-      local group = groups[file.group]
+      local group = groups[file.heading]
       group.files, group.viewed = group.files + 1, group.viewed + (file.viewed and 1 or 0)
     else
       table.insert(rows, file_row(file))

@@ -521,8 +521,8 @@ class TestReview:
         nvim.command("Hunkwise files")
         rows = nvim.until(nvim.quickfix)
         assert [row.split()[1] for row in rows[:2]] == ["Signal", "Signal"]
-        assert "certifi" in rows[0]
-        assert rows[2].startswith("New tidewatch/retry.py")
+        assert "certifi" in rows[1]
+        assert rows[2].startswith("Read first tidewatch_init.pth")
         assert "Moved 1 file" in rows
 
         nvim.go("tidewatch/client.py")
@@ -540,7 +540,8 @@ class TestReview:
         nvim.sees("✓ Viewed")
         nvim.sees("1 of 8 viewed")
         nvim.type("]u")
-        assert nvim.line().endswith("/METADATA")
+        assert nvim.line() == "tidewatch/stations.py"
+        nvim.type("<C-o>")
         nvim.go("TIMEOUT = 30")
         nvim.command("Hunkwise note Why  so long? | 100% <b>")
         nvim.sees("✎ Why  so long? | 100% <b>")

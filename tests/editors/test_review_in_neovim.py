@@ -16,6 +16,7 @@ pytestmark = pytest.mark.editor
 UPGRADE = (EXAMPLES / "upgrade.diff").read_text("utf-8")
 OLD, NEW = (f"tidewatch-{version}-py3-none-any.whl" for version in ("1.4.0", "1.5.0"))
 CLIENT, RETRY, STATIONS = (f"tidewatch/{name}.py" for name in ("client", "retry", "stations"))
+METADATA = "tidewatch-1.5.0.dist-info/METADATA"
 VIEWED, NOTE, SIDES, FILES, EXPORT = (f"<Bslash>{key}" for key in "vnsfe")
 
 
@@ -58,7 +59,7 @@ class TestOneFlow:
         for _ in range(8):
             nvim.type(f"{VIEWED}]u" + "<C-w>h" * keys.endswith("h"))
             assert layout(nvim) == ([2, 2] if keys else [1, 1])
-        assert marked(nvim)[:3] == [RETRY, "tidewatch_init.pth", CLIENT]
+        assert marked(nvim)[:5] == ["tidewatch_init.pth", METADATA, RETRY, CLIENT, STATIONS]
         assert len(set(marked(nvim))) == 8
         assert nvim.notices()[-1] == "Hunkwise: every file is viewed"
         nvim.sees("✓ all 8 viewed")
@@ -71,7 +72,7 @@ class TestOneFlow:
         assert "✓ viewed" in nvim.until(nvim.screen, lambda screen: "7 of 8 left" in screen)
         nvim.sees("✎ Is Oban right?")
         nvim.type("[[")
-        assert nvim.line().endswith("METADATA")
+        assert nvim.line() == CLIENT
         nvim.command("Hunkwise notes")
         nvim.until(nvim.quickfix)
         nvim.type("<CR>")
@@ -83,12 +84,9 @@ class TestOneFlow:
         nvim.type(f"{SIDES}y]c")
         assert nvim.name().endswith(RETRY)
         nvim.type("]c")
-        assert (nvim.name().endswith(".pth"), layout(nvim)) == (True, [2, 2])
+        assert (nvim.line(), layout(nvim)) == ("from tidewatch.retry import with_retries", [2, 2])
         nvim.type("]]")
-        assert (nvim.line(), nvim.option("diff")) == (
-            "from tidewatch.retry import with_retries",
-            True,
-        )
+        assert (nvim.name().endswith(STATIONS), nvim.option("diff")) == (True, True)
         nvim.type("2[[")
         nvim.sees(f"New: {RETRY}")
 
@@ -176,12 +174,13 @@ class TestNeverLost:
         nvim.until(nvim.screen, lambda screen: re.search(" 6 (of 8 )?left", screen))
 
     def test_a_one_file_diff_comes_back_without_its_diff_in_a_window(self, start, nvim):
-        nvim.type(f"]u{VIEWED}]u:mksession<CR>")
+        nvim.type(f"]u{VIEWED}:mksession<CR>")
         nvim.quit()
         nvim = start("-S")
         nvim.sees("7 of 8 left")
-        nvim.type(f"{VIEWED}]u")
-        assert (marked(nvim), nvim.line()) == (["tidewatch_init.pth"], CLIENT)
+        assert nvim.name().endswith("tidewatch_init.pth.diff")
+        nvim.type(f"]u{VIEWED}]u")
+        assert (marked(nvim), nvim.line()) == ([METADATA], RETRY)
 
     @pytest.mark.parametrize("is_piped", [True, False], ids=["piped", "pasted"])
     def test_writing_a_diff_keeps_its_review(self, start, tmp_path, is_piped):
