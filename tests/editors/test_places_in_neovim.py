@@ -15,11 +15,11 @@ FUGITIVE = Path("/usr/share/vim-fugitive")
 BY_COMMIT, BY_IDS = "verified against its commit", "verified against blob ids"
 LOG = [
     f"71669d6 Add a farewell · {BY_COMMIT}",
-    "New tests/test_part.py +1 −0",
     "Modified greet.py +4 −0",
+    "New tests/test_part.py +1 −0",
     f"cf16a4e Greet warmly · {BY_COMMIT}",
-    "New notes.txt +1 −0",
     "Modified greet.py +1 −1",
+    "New notes.txt +1 −0",
 ]
 
 
