@@ -17,15 +17,17 @@ from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.model import Section
 from hunkwise.text import to_bytes
 
-BY_NAME = 3
-"""The strength of a match by release or commit. Equal lines give 2 or more, and a subject 1."""
+BY_NAME = 4
+"""The strength of a match by release or commit. Equal lines give 2 to 3, and a subject 1."""
 
 _SAMPLE = 16
 _MOST_FILES = 300
 _MOST_LINES = 2000
+_MOST_PAIRS = 2500
 _ENOUGH_LINES = 6
 """Fewer shared lines than this may be shared by chance."""
 _TAGS = regex(r"(?:\s*\[[^]]*\])*\s*")
+_NUMBER = regex(r"(\d+)/\d+\]")
 _WORD = regex(r"\w")
 
 
@@ -69,13 +71,38 @@ class Candidate:
             return Match(BY_NAME) if self.release == stored.release else None
         if self.commit and stored.commit and all(map(str.__eq__, self.commit, stored.commit)):
             return Match(BY_NAME)
-        samples = {
-            path: list(
-                map(_Overlap.of, stored.files[path].split(";"), self._sample(path).split(";"))
-            )
-            for path in self.files.keys() & stored.files.keys()
-        }
+        paths = {path: path for path in self.files.keys() & stored.files.keys()}
+        if self._has_subject_of(stored) or self._place in stored.places:
+            paths |= self.renames(stored)
+        samples = {old: self._overlaps(stored.files[old], new) for old, new in paths.items()}
         return self._by_lines(stored, samples) if samples else None
+
+    def rank(self, stored: Fingerprint, match: Match) -> tuple[int, bool, bool, float]:
+        """Order the matches of one change. Patches with equal lines differ by their subjects."""
+        numbers = [_NUMBER.findall(subject)[:1] for subject in (self._subject, stored.subject)]
+        is_named = self._has_subject_of(stored)
+        is_numbered = is_named and match.strength >= 2 and numbers[0] == numbers[1]
+        return int(match.strength), is_named, is_numbered, match.strength
+
+    def renames(self, stored: Fingerprint) -> dict[str, str]:
+        """For a stored path that is gone, the one new path that has most of its changed lines."""
+        gone, new = stored.files.keys() - self.files.keys(), self.files.keys() - stored.files.keys()
+        if self.release or len(self.sections) > _MOST_FILES or len(gone) * len(new) > _MOST_PAIRS:
+            return {}
+        found = {}
+        for old in gone - {""}:
+            overlaps = ((path, self._overlaps(stored.files[old], path)[0]) for path in new - {""})
+            alike = [path for path, overlap in overlaps if overlap.is_same_file]
+            if len(alike) == 1:
+                found[old] = alike[0]
+        return found
+
+    def _overlaps(self, sample: str, path: str) -> list[_Overlap]:
+        return list(map(_Overlap.of, sample.split(";"), self._sample(path).split(";")))
+
+    def _has_subject_of(self, stored: Fingerprint) -> bool:
+        own = _untagged(self._subject)
+        return bool(own) and own == _untagged(stored.subject)
 
     def _by_lines(self, stored: Fingerprint, samples: dict[str, list[_Overlap]]) -> Match | None:
         changed = [overlaps[0] for overlaps in samples.values()]
@@ -89,13 +116,13 @@ class Candidate:
         is_enough = sum(overlap.shared for overlap in changed) >= _ENOUGH_LINES
         if less >= 0.9 and (is_enough or is_same_spot or self._is_twin(stored)):
             return Match(2 + less)
-        subjects = [_TAGS.sub("", s, count=1) for s in (self._subject, stored.subject)]
-        if subjects[0] and subjects[0] == subjects[1]:
+        if self._has_subject_of(stored):
             is_next_version = self._subject != stored.subject and is_same_spot
             return Match(1 + less) if more >= 0.25 or is_next_version else None
         if self._repository and stored.repository and self._repository != stored.repository:
             return None
-        if self._place in stored.places and not all(subjects) and (more >= 0.25 or is_same_spot):
+        are_named = _untagged(self._subject) and _untagged(stored.subject)
+        if self._place in stored.places and not are_named and (more >= 0.25 or is_same_spot):
             return Match(less)
         if more > 0.5 and (is_enough or (is_same_spot and (less > 0.5 or self._repository))):
             alike = frozenset(path for path, overlaps in samples.items() if overlaps[0].is_most)
@@ -155,6 +182,14 @@ class _Overlap(NamedTuple):
     @property
     def is_most(self) -> bool:
         return max(self.of_stored, self.of_current) > 0.5
+
+    @property
+    def is_same_file(self) -> bool:
+        return self.shared >= _ENOUGH_LINES and min(self.of_stored, self.of_current) > 0.5
+
+
+def _untagged(subject: str) -> str:
+    return _TAGS.sub("", subject, count=1)
 
 
 def _sampled(lines: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Home(NamedTuple):
         return self.buffer if self.is_shared else self.name
 
 
+_MOST_VERSIONS = 4
 _Links = dict[str, list[tuple[Match, Candidate]]]
 """For the id of each stored change that is in the document, its matches, the best first."""
 
@@ -83,26 +85,41 @@ class Storage:
             ReviewStore(path).update(self._refreshed)
 
     def _linked(self, state: State) -> _Links:
-        found = ((change.id, self._matches(change)) for change in state.changes)
+        found = ((key, self._nearest(versions)[1]) for key, versions in _versions(state).items())
         return {identifier: matches for identifier, matches in found if matches}
+
+    def _nearest(
+        self, versions: Sequence[Fingerprint]
+    ) -> tuple[Fingerprint, list[tuple[Match, Candidate]]]:
+        """Find the version of a change that the document is most like, and its matches."""
+        found = [(version, self._matches(version)) for version in versions]
+        return max(found, key=lambda each: [(m.paths is None, m.strength) for m, _ in each[1][:1]])
 
     def _matches(self, change: Fingerprint) -> list[tuple[Match, Candidate]]:
         """A change that is here as a whole is no part of another one, however alike they are."""
         found = [(match, each) for each in self._candidates if (match := each.match(change))]
-        found.sort(key=lambda pair: -pair[0].strength)
+        found.sort(key=lambda pair: pair[1].rank(change, pair[0]), reverse=True)
         least = int(found[0][0].strength) if found else 0
         return [pair for pair in found if pair[0].strength >= least]
 
     def _notes_in(self, state: State, links: _Links) -> Iterator[tuple[Note, list[Candidate]]]:
         """Give each note of this document, with the changesets that its line may be in."""
         here = {change.id for change in state.changes if self._home.place in change.places}
-        is_same_series = len(self._candidates) > 1 and 2 * len(links) >= len(state.changes)
+        versions = _versions(state)
+        is_same_series = len(self._candidates) > 1 and 2 * len(links) >= len(versions)
+        renames = {
+            (identifier, old): new
+            for identifier, ((_, candidate), *_) in links.items()
+            for version in versions[identifier]
+            for old, new in candidate.renames(version).items()
+        }
         for note in state.notes:
             matches = links.get(note.extent.change, [])
             if scope := [
                 c for match, c in matches if match.paths is None or note.path in match.paths
             ]:
-                yield note, scope
+                path = renames.get((note.extent.change, note.path), note.path)
+                yield note._replace(path=path), scope
             elif not note.extent.change:
                 yield note, self._candidates
             elif not matches and (is_same_series or note.extent.change in here):
@@ -166,18 +183,32 @@ class Storage:
         return State(state.viewed, tuple(kept.values()), tuple(changes))
 
     def _refreshed(self, state: State) -> State:
-        def refreshed(change: Fingerprint) -> Fingerprint:
-            matches = self._matches(change)
+        def refreshed(versions: list[Fingerprint]) -> list[Fingerprint]:
+            change, matches = self._nearest(versions)
             if not matches or matches[0][0].paths is not None:
-                return change
+                return versions
             candidate = matches[0][1]
             fresh = candidate.fingerprint(change.id, change.places)
             # One file of a release, or a commit's message alone, says less than what is known.
             is_less = len(fresh.files) < len(change.files) or not candidate.sections
-            is_part = matches[0][0].strength >= BY_NAME and is_less
-            return change if is_part else fresh
+            if matches[0][0].strength >= BY_NAME and is_less:
+                return versions
+            if change.files.keys() <= fresh.files.keys() and change.commit in ("", fresh.commit):
+                return [fresh if version is change else version for version in versions]
+            # The earlier version may come back, and its notes must then be found.
+            first, *later = versions if fresh in versions else [*versions, fresh]
+            return [first, *later[1 - _MOST_VERSIONS :]]
 
-        return state._replace(changes=tuple(map(refreshed, state.changes)))
+        changes = chain.from_iterable(map(refreshed, _versions(state).values()))
+        return state._replace(changes=tuple(changes))
+
+
+def _versions(state: State) -> dict[str, list[Fingerprint]]:
+    """Give each change's fingerprints by its id, the earliest first."""
+    versions: dict[str, list[Fingerprint]] = {}
+    for change in state.changes:
+        versions.setdefault(change.id, []).append(change)
+    return versions
 
 
 def _without(update: Update, state: State) -> State:
