@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -28,6 +29,8 @@ T = TypeVar("T")
 
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
+_SAVING = asyncio.Lock()
+"""Each change to a review must see those that were asked for before it."""
 
 
 class Call:
@@ -129,7 +132,8 @@ class Call:
             storage = snapshot.context.storage()
             storage.save(update(storage.review()))
 
-        await self.session.run(work)
+        async with _SAVING:
+            await self.session.run(work)
         self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.
 
