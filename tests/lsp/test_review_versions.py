@@ -70,3 +70,70 @@ def test_notes_follow_a_new_file_that_the_next_version_names_differently(server,
     server.command("markViewed", uri=second, path="new")
     for uri, path in ((second, "new"), (first, "old")):
         assert [(n["path"], n["line"]) for n in server.command("notes", uri=uri)] == [(path, line)]
+
+
+def checks_in(*names):
+    """A diff that adds one line to some of three functions, whose bodies are equal."""
+    return "--- a/f.py\n+++ b/f.py\n" + "".join(
+        f"@@ -{start},2 +{start + index},3 @@ def {name}():\n"
+        "     load()\n+    check()\n     save()\n"
+        for index, name in enumerate(names)
+        for start in [10 * ("read", "write", "erase").index(name) + 5]
+    )
+
+
+def test_the_same_line_in_another_function_is_another_change(server, tmp_path):
+    def reopened(*names):
+        text = checks_in(*names)
+        return server.open(tmp_path / "x.diff", text), lines_of(text, "+    check()")
+
+    uri, lines = reopened("write", "erase")
+    note(server, uri, lines[0], "In write")
+    server.command("markViewed", uri=uri, path="f.py")
+    uri, lines = reopened("read", "write", "erase")
+    assert (viewed(server, uri), notes(server, uri)) == ([], [("In write", lines[1])])
+    uri, lines = reopened("read", "erase")
+    assert (viewed(server, uri), notes(server, uri)) == ([], [("In write", None)])
+
+
+def test_a_mark_in_a_function_outlasts_more_context_and_a_note_a_new_subject_tag(server, tmp_path):
+    folder, code = tmp_path / "r", "def f():\n" + "".join(f"    step({n})\n" for n in range(9))
+    commit(folder, {"f.py": code})
+    commit(folder, {"f.py": code.replace("step(6)", "skip(6)")}, "Skip")
+    first = output(folder, "format-patch", "--stdout", "-1")
+    second = output(folder, "format-patch", "--stdout", "-1", "-v2", "-U9")
+    uri = server.open(tmp_path / "v1.patch", first)
+    note(server, uri, line_in(first, "Subject"), "Say why")
+    server.command("markViewed", uri=uri, path="f.py")
+    uri = server.open(tmp_path / "v2.patch", second)
+    assert viewed(server, uri) == ["f.py"]
+    assert notes(server, uri) == [("Say why", line_in(second, "Subject"))]
+
+
+def test_a_range_that_runs_out_of_the_hunks_is_exported_whole(server, tmp_path):
+    folder = tmp_path / "r"
+    commit(folder, {"f": numbered(40)})
+    commit(folder, {"f": numbered(40).replace("line 10\n", "ten\n")})
+    uri = server.open(folder / "x.patch", output(folder, "show"))
+    side = server.command("sideBySide", uri=uri, path="f")["new"]
+    note(server, side, 9, "All of this", last=29)
+    assert [(n["line"], n["endLine"]) for n in server.command("notes", uri=side)] == [(9, 29)]
+    assert "new lines 10\N{EN DASH}30" in server.command("exportReview", uri=uri)["markdown"]
+
+
+def test_commands_that_are_sent_at_once_are_saved_in_turn(server, own_folders):
+    uri = server.open("untitled:1", checks_in("read"))
+    sent = [
+        server.begin(
+            "workspace/executeCommand",
+            {
+                "command": "hunkwise.setNote",
+                "arguments": [{"uri": uri, "position": position(4), "text": text}],
+            },
+        )
+        for text in "abcdef"
+    ]
+    for identifier in sent:
+        server.finish(identifier)
+    assert notes(server, uri) == [("f", 4)]
+    assert len(list(own_folders.glob("state/reviews/*.json"))) == 1

@@ -36,6 +36,8 @@ class Extent(NamedTuple):
     last_text: str = ""
     outside: bool = False
     """Whether it was written side by side, on a line that the diff does not have."""
+    heading: str = ""
+    """The definition that the first line is in, as a hunk's header would name it."""
 
 
 class Note(NamedTuple):
@@ -178,6 +180,7 @@ def _data(state: State) -> dict[str, object]:
 
 
 def _entry(kind: type[_Entry], item: dict[str, Any]) -> _Entry:
+    item = kind._field_defaults | item
     if any(type(item[key]) is not expected for key, expected in _TYPES[kind].items()):
         raise TypeError(kind)
     return kind(**item)

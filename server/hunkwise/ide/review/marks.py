@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.model import Basis
+from hunkwise.ide.review.headings import headed_lines
 from hunkwise.sources.review_store import Mark
-from hunkwise.syntax.lines import hunk_lines
 from hunkwise.syntax.model import Section
 from hunkwise.text import Text, to_bytes
 
@@ -39,11 +39,13 @@ def _contents(changes: Changes, change: FileChange) -> Iterator[str]:
 
 
 def _what_changes(text: Text, section: Section) -> Iterator[str]:
-    """Give what a clean rebase keeps: the changed lines, and the line on each side of them."""
+    """Give what a clean rebase keeps: the changed lines, their headings and their neighbours."""
     modes = section.old_mode, section.new_mode
     yield f"{section.status} {section.old_path} {modes if modes[0] != modes[1] else ''}\n"
     for hunk in section.hunks:
-        lines = hunk_lines(text, hunk)
-        for at, line in enumerate(lines):
-            if not all(each.is_context for each in lines[max(0, at - 1) : at + 2]):
+        lines = list(headed_lines(text, hunk))
+        for at, (line, heading) in enumerate(lines):
+            if heading and not line.is_context:
+                yield f"@{heading}\n"
+            if not all(each.is_context for each, _ in lines[max(0, at - 1) : at + 2]):
                 yield f"{text.mark(line.line) if not line.is_context else ' '}{line.text}"

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
+from hunkwise.ide.review.headings import headed_lines
 from hunkwise.sources.review_store import Extent, Note
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import HunkLine, line_at
 from hunkwise.syntax.model import Side
 
 LONGEST_ANCHOR = 500
+_SUBJECT = "Subject: "
 
 
 def new_id() -> str:
@@ -35,6 +37,7 @@ class Anchors:
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._headings: dict[int, str] = {}
 
     def note(self, first: int, last: int, text: str, scope: range, side: Side = Side.NEW) -> Note:
         """Make a note on some lines, as far as they are of one file. Context counts as `side`."""
@@ -49,6 +52,7 @@ class Anchors:
         if line := hunk_line_at(self._document, first):
             side = side.other if line.index_in(side) is None else side
             extent = extent._replace(side=side.value, number=(line.index_in(side) or 0) + 1)
+            extent = extent._replace(heading=self._heading(first))
         unique = len(self._lines_like(path, own, scope)) == 1
         return Note(new_id(), text, path, own, before, after, offset, unique, extent)
 
@@ -58,13 +62,24 @@ class Anchors:
             return None
         section = self._document.locate(first).section
         limit = section.end if section else len(self._document.text)
+        if note.extent.outside and note.extent.length:
+            number = note.extent.number + note.extent.length
+            ends = (
+                line for line in range(first, limit) if self._anchor(line) == note.extent.last_text
+            )
+            last = next((line for line in ends if self._has_number(line, note, number)), None)
+            return None if last is None else (first, last)
         return first, end_of(note, first, limit, lambda line, text: self._anchor(line) == text)
 
     def _first(self, note: Note, scope: range) -> int | None:
-        """A line that has twins must keep a neighbour, or the note could pass to one of them."""
+        """A line that has twins must keep its heading and a neighbour, or it may be a twin."""
         candidates = self._lines_like(note.path, note.line_text, scope)
         if note.extent.outside:
-            return next((line for _, line in candidates if self._has_number(line, note)), None)
+            number = note.extent.number
+            return next((at for _, at in candidates if self._has_number(at, note, number)), None)
+        if (heading := note.extent.heading) and not (note.unique and len(candidates) == 1):
+            within = [each for each in candidates if self._heading(each[1]) in (heading, "")]
+            candidates = within or (candidates if note.unique else [])
         ranked = [
             (
                 (self._anchor(line - 1) == note.before) + (self._anchor(line + 1) == note.after),
@@ -76,13 +91,23 @@ class Anchors:
         neighbours, _, line = max(ranked, default=(0, 0, None))
         return line if neighbours or (note.unique and len(candidates) == 1) else None
 
-    def _has_number(self, line: int, note: Note) -> bool:
+    def _heading(self, line: int) -> str:
+        if line not in self._headings and (hunk := self._document.locate(line).hunk):
+            found = headed_lines(self._document.text, hunk)
+            self._headings |= {each.line: heading for each, heading in found}
+        return self._headings.get(line, "")
+
+    def _has_number(self, line: int, note: Note, number: int) -> bool:
         found = hunk_line_at(self._document, line)
         index = found and (found.old if note.extent.side == Side.OLD else found.new)
-        return index == note.extent.number - 1
+        return index == number - 1
 
     def _lines_like(self, path: str, anchor: str, scope: range) -> list[tuple[int, int]]:
         lines = self._document.text.lines
+        if not path and anchor.startswith(_SUBJECT):  # Its tag changes with each version.
+            subjects = [(0, line) for line in scope if lines[line].startswith(_SUBJECT)]
+            if len(subjects) == 1:
+                return subjects
         return [
             (start, line)
             for start, block in self._blocks(path, scope)
