@@ -12,7 +12,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.changes.python.reader import READER, StillReading
 from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
-from hunkwise.ide import series
+from hunkwise.ide import code_symbols, series
 from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
 from hunkwise.ide.hover_wording import (
@@ -45,6 +45,7 @@ class Hover(NamedTuple):
 def hover(analysis: Analysis, at: Position, notes: Sequence[Placed] = ()) -> Hover | None:
     own = (placed for placed in notes if placed.home <= at.line <= (placed.last or placed.home))
     blocks = [*map(_note, own), *filter(None, _blocks(analysis, at.line))]
+    blocks += code_symbols.hover_blocks(analysis, at.line)
     return Hover(analysis.text.line_span(at.line), "\n\n".join(blocks)) if blocks else None
 
 

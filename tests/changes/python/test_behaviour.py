@@ -136,7 +136,7 @@ def test_a_commit_has_them_in_its_summary_and_not_as_findings(tmp_path, with_rep
 
 def test_the_reading_order(tmp_path):
     old = {"d/same_size.py": "a = 1\n" * 40, "d/grows.py": "", "d/data.txt": "b = 2\n"}
-    old |= {"d/dist/app-0123abcd.js": "1", "d/old_name.py": "c = 3\n", "d/gone.py": "d = 4\n" * 9}
+    old |= {"d/dist/app-0123abcd.js": "1", "d/_old_name.py": "c = 3\n", "d/_gone.py": "d = 4\n" * 9}
     new = {"d/same_size.py": "a = 2\n" * 40, "d/grows.py": "a = 'long enough to grow'\n" * 30}
     new |= {"d/dist/app-4567cdef.js": "2", "d/dist/track-4567cdef.js": "3\n4\n"}
     new |= {"d/data.py": "b = 2\n", "d/new_name.py": "c = 3\n", "d/later.py": RUN}
@@ -145,7 +145,7 @@ def test_the_reading_order(tmp_path):
     report = summary(*pair)
     assert order(report)[:9] == [
         *("d/now.py", "d/__pycache__/x.cpython-311.pyc", "d/later.py"),
-        *("demo-1.1.dist-info/METADATA", "d/same_size.py", "d/grows.py", "d/gone.py"),
+        *("demo-1.1.dist-info/METADATA", "d/same_size.py", "d/grows.py", "d/_gone.py"),
         *("d/dist/track-4567cdef.js", "d/data.py"),
     ]
     groups = {file["path"]: file["group"] for file in report["files"]}
