@@ -97,7 +97,8 @@ def test_the_summary_keeps_statuses_and_ranks_by_edits(tmp_path):
     fields = ("status", "old_path", "similar_to", "added", "removed", "group")
     moved, gone = ([files[f"demo/{n}.py"][f] for f in fields] for n in ("new/moved", "gone"))
     assert moved == ["added", None, "demo/gone.py", 31, 0, "New"]
-    assert gone == ["removed", "demo/gone.py", "demo/new/moved.py", 0, 30, "Moved"]
+    # It would be under Moved, but for the signal that a public module is gone.
+    assert gone == ["removed", "demo/gone.py", "demo/new/moved.py", 0, 30, "Removed"]
     ranks = [files[f"demo/{name}.py"]["rank"] for name in ("fresh", "second", "new/moved")]
     assert ranks == sorted(ranks)
 

@@ -27,7 +27,8 @@ def without(text, start, end):
 
 
 def test_our_diff_is_complete_and_clean(diff, tmp_path):
-    assert findings(diff) == findings(diff, wheels=tmp_path) == []
+    assert findings(diff) == []
+    assert [found.code for found in findings(diff, wheels=tmp_path)] == ["public-name-removed"]
     assert "demo/{moved.py → here.py}\n\nFile renamed without changes" in diff
     assert "Binary file added (5 bytes)" in diff
     assert "{demo-1.0.dist-info → demo-1.1.dist-info}/METADATA" in diff
@@ -69,7 +70,8 @@ def test_a_change_behind_records_back_is_found(diff, tmp_path):
     text = cli("diff", *wheels(tmp_path, OLD | kept, NEW | kept)).out
     new = wheel(tmp_path, NEW | kept, "1.1", tamper={"demo/same.py": "evil\n", "x.pth": ""})
     codes = [found.code for found in findings(text, wheels=tmp_path)]
-    assert {"hash-mismatch", "unrecorded-file", "change-not-shown", "startup-hook"} == set(codes)
+    signals = {"startup-hook", "public-name-removed"}
+    assert {"hash-mismatch", "unrecorded-file", "change-not-shown", *signals} == set(codes)
     assert "+evil" in cli("diff", tmp_path / "demo-1.0-py3-none-any.whl", new).out
 
 
@@ -116,10 +118,12 @@ def test_the_summary_of_two_wheels(tmp_path):
         "old_size": 231,
         "new_size": 231,
         "verdict": "verified",
-        "rank": 4,
+        "rank": 2,
         "group": "Modified",
         "commit": None,
         "subject": None,
+        "symbols": [],
+        "symbols_from": None,
     }
     origins = {path: (file["status"], file["old_path"]) for path, file in by_path.items()}
     assert origins["demo/here.py"] == ("renamed", "demo/moved.py")

@@ -60,7 +60,8 @@ def diff_by(tool, folder, names=FOLDERS[0], old=OLD, new=NEW):
 def test_a_diff_of_two_folders_is_verified_with_its_true_signals(tmp_path, tool, names):
     arguments = diff_by(tool, tmp_path, names)
     result = check(*arguments, "--strict")
-    assert (result.status, [item["code"] for item in result.json]) == (0, ["dependency-added"])
+    codes = sorted(item["code"] for item in result.json)
+    assert (result.status, codes) == (0, ["dependency-added", "public-name-removed"])
     assert not any("old/" in file["path"] for file in summary(*arguments)["files"])
     alone = check(arguments[0])
     assert alone.codes == []
