@@ -91,7 +91,9 @@ def test_every_request_is_answered_in_range_and_as_after_a_fresh_open(launch, tm
     }
     shutil.copytree(EXAMPLES / "wheels", tmp_path / "dist")
     server = launch().start(write(tmp_path, {"f.py": "a\nb\nd\n", "f": "a\nc\n"}), capabilities)
-    reading = [name for name in COMMANDS if not re.search("Wheels|Record|mark|set|Taken", name)]
+    reading = [
+        name for name in COMMANDS if not re.search("Wheels|Record|mark|set|Taken|Made", name)
+    ]
     for seed in range(ROUNDS * 3):
         random = Random(f"{encoding} {seed}")
         text = random_document(random)

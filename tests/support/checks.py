@@ -78,12 +78,14 @@ class Result(NamedTuple):
 
 def cli(*arguments):
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
+    thresholds = gc.get_threshold()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
             status = main([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
-    gc.unfreeze()  # The command takes its process to be at an end.
+    gc.unfreeze()  # The command takes its process to be short, and so leaves files to it to close.
+    gc.set_threshold(*thresholds)
     out.flush(), err.flush()
     return Result(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
 

@@ -7,7 +7,7 @@ import hashlib
 import http.server
 import json
 import os
-import select
+import selectors
 import socket
 import socketserver
 import ssl
@@ -193,11 +193,11 @@ class _ProxyHandler(socketserver.BaseRequestHandler):
             else:
                 method, url, rest = head.split(b" ", 2)
                 index.sendall(b" ".join([method, urlsplit(url).path, rest]))
-            while True:
-                ready = select.select([client, index], [], [])[0][0]
-                if not (data := ready.recv(1 << 16)):
-                    return
-                (index if ready is client else client).sendall(data)
+            with selectors.DefaultSelector() as selector:  # `select` takes no descriptor past 1023.
+                selector.register(client, selectors.EVENT_READ, index)
+                selector.register(index, selectors.EVENT_READ, client)
+                while data := (ready := selector.select()[0][0]).fileobj.recv(1 << 16):
+                    ready.data.sendall(data)
 
 
 def make_certificate(path):

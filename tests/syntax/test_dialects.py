@@ -61,7 +61,7 @@ def test_gnu_diff(tmp_path, option):
 def test_only_in_lines_are_in_the_outline():
     symbols = outline(analyse(f"Only in new/d: x\n--- old/f\n+++ new/f\n{HUNK}"))
     assert [(symbol.name, symbol.detail) for symbol in symbols] == [
-        ("new/d/x", "not shown"),
+        ("x (new/d)", "not shown"),
         ("f", "+1 −1"),
     ]
 
