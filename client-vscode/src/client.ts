@@ -1,6 +1,6 @@
 // The language client: its options, and our extensions to the protocol.
 
-import { commands, type LogOutputChannel, Uri, window, workspace } from "vscode";
+import { type LogOutputChannel, Uri, workspace } from "vscode";
 import {
   DidChangeConfigurationNotification,
   type Executable,
@@ -9,28 +9,23 @@ import {
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 
-import { isServed, SELECTOR } from "./documents";
+import { SELECTOR } from "./documents";
 import { inOneStep } from "./editor/actions";
 import { definitionsInSource } from "./editor/forwarding";
 import { EXTENSIONS, reviewChanged, showDiff, unsavedText } from "./protocol";
+import type { Showing } from "./showing";
+import { showError } from "./text";
 
 export interface Hooks {
   /** The server has a document anew, or something about it has changed besides its text. */
   changed(uri: string): void;
   /** Runs the command of a code lens or code action. */
   execute(command: string, fields: unknown): Promise<unknown>;
+  showing: Showing;
 }
 
 function settings(): object {
   return { hunkwise: workspace.getConfiguration().get("hunkwise") };
-}
-
-/** What opens next would otherwise take the place of a diff that is only a preview. */
-export async function keepActiveDiff(): Promise<void> {
-  const document = window.activeTextEditor?.document;
-  if (document && isServed(document)) {
-    await commands.executeCommand("workbench.action.keepEditor");
-  }
 }
 
 export class Client extends LanguageClient {
@@ -56,8 +51,11 @@ export class Client extends LanguageClient {
         },
         window: {
           showDocument: async (params, token, next) => {
-            await keepActiveDiff();
-            return next(params, token);
+            if (params.external) {
+              return next(params, token);
+            }
+            await hooks.showing.place(params.uri, params.selection?.start);
+            return { success: true };
           },
         },
       },
@@ -66,11 +64,7 @@ export class Client extends LanguageClient {
     this.onNotification(reviewChanged, ({ uri }) => {
       hooks.changed(uri);
     });
-    this.onNotification(showDiff, async (sides) => {
-      await keepActiveDiff();
-      const uris = [sides.old, sides.new].map((uri) => Uri.parse(uri));
-      await commands.executeCommand("vscode.diff", ...uris, sides.title);
-    });
+    this.onNotification(showDiff, (sides) => hooks.showing.sides(sides).catch(showError));
     this.onRequest(unsavedText, ({ uri }) => {
       const wanted = Uri.parse(uri).toString();
       const document = workspace.textDocuments.find((open) => open.uri.toString() === wanted);

@@ -1,68 +1,84 @@
 // The commands of the palette, the keys and the menus. Their ids have a middle part, because the
 // language client registers the server's own, such as `hunkwise.nextHunk`, for code lenses.
 
-import { commands, Disposable, window, workspace } from "vscode";
+import { type CommentReply, commands, Disposable, window } from "vscode";
 
-import { keepActiveDiff } from "./client";
 import type { Place } from "./protocol";
+import { askForExport } from "./review/export";
 import { Item } from "./review/items";
+import type { Notes } from "./review/notes";
 import { pickChangedFile } from "./review/picker";
-import { type Review, reveal } from "./review/review";
+import type { Review } from "./review/review";
+import type { NoteComment } from "./review/threads";
 import type { Server } from "./server";
-import { showError } from "./text";
+import { showError, withoutIcons } from "./text";
 import { pickWheel, selectedWheels } from "./wheelPicker";
 
 type Handlers = Record<string, (...args: unknown[]) => unknown>;
 type Step = "nextHunk" | "previousHunk" | "nextFile" | "previousFile" | "nextUnviewed";
 
 function mention(message: string): void {
-  window.setStatusBarMessage(message, 4000);
+  window.setStatusBarMessage(withoutIcons(message), 4000);
 }
 
-function motions(server: Server, review: Review): Handlers {
-  const step = (name: Step, atEnd: string) => async () => {
-    const found = await server.execute(name, review.here());
-    if (found) {
-      await reveal({ uri: found.uri, position: found.range.start });
-    } else {
-      mention(atEnd);
-    }
+/** Each starts from where the one before left the cursor, however fast the keys come. */
+function atCursor(server: Server, review: Review, notes: Notes): Handlers {
+  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = (act: (here: Place) => Promise<unknown>) => () => {
+    const done = last.then(async () => act(await review.here()));
+    last = done.catch(() => undefined).then(() => server.showing.settled);
+    return done;
   };
+  const step = (name: Step, atEnd: string) =>
+    inTurn(async (here) => {
+      if (!(await server.execute(name, { ...here, show: true }))) {
+        mention(atEnd);
+      }
+    });
   return {
     "go.nextHunk": step("nextHunk", "No next hunk"),
     "go.previousHunk": step("previousHunk", "No previous hunk"),
     "go.nextFile": step("nextFile", "No next file"),
     "go.previousFile": step("previousFile", "No previous file"),
     "go.nextUnviewed": step("nextUnviewed", "All files are viewed"),
-    "go.changedFile": async () => pickChangedFile(await review.load(review.here().uri)),
-    "go.place": (place) => reveal(place as Place),
+    "review.sideBySide": inTurn((here) => server.execute("sideBySide", { ...here, show: true })),
+    "review.toggleViewed": inTurn(async (here) => {
+      const { path, viewed } = await server.execute("markViewed", here);
+      mention(`Marked ${path ?? "the file"} as ${viewed ? "viewed" : "not viewed"}`);
+    }),
+    "review.note": inTurn(() => notes.start()),
   };
 }
 
 function reviewing(server: Server, review: Review): Handlers {
+  const goTo = (place: Place) =>
+    place.path
+      ? server.execute("openFile", { ...place, show: true })
+      : server.showing.place(place.uri, place.position);
   return {
-    "review.sideBySide": () => server.execute("sideBySide", { ...review.here(), show: true }),
-    "review.toggleViewed": async () => {
-      const { viewed } = await server.execute("markViewed", review.here());
-      mention(viewed ? "Marked as viewed" : "Marked as not viewed");
-    },
-    "review.note": async () => {
-      const place = review.here();
-      const notes = await server.execute("notes", place);
-      const text = await window.showInputBox({
-        prompt: "A note on this line. Leave it empty to remove the note.",
-        value: notes.find((note) => note.line === place.position?.line)?.text,
-      });
-      if (text !== undefined) {
-        await server.execute("setNote", { ...place, text });
-      }
+    "go.place": (place) => goTo(place as Place),
+    "go.changedFile": async () => {
+      const place = await pickChangedFile(await review.load((await review.whole()).uri));
+      return place && goTo(place);
     },
     "review.export": async () => {
-      const { markdown } = await server.execute("exportReview", review.here());
-      await keepActiveDiff();
-      const report = await workspace.openTextDocument({ language: "markdown", content: markdown });
-      await window.showTextDocument(report);
+      const { uri } = await review.whole();
+      const choices = await askForExport();
+      return choices && server.execute("exportReview", { uri, ...choices, show: true });
     },
+  };
+}
+
+/** The buttons of a comment thread. */
+function threads(notes: Notes): Handlers {
+  return {
+    "note.add": (reply) => notes.add(reply as CommentReply),
+    "note.edit": (comment) => {
+      notes.edit(comment as NoteComment);
+    },
+    "note.save": (comment) => notes.save(comment as NoteComment),
+    "note.cancel": (target) => notes.cancel(target as CommentReply | NoteComment | undefined),
+    "note.delete": (comment) => notes.remove(comment as NoteComment),
   };
 }
 
@@ -85,14 +101,17 @@ function rows(server: Server): Handlers {
 
 function wheels(server: Server, review: Review): Handlers {
   return {
-    "wheels.fetch": () => server.execute("fetchWheels", review.here()),
-    "wheels.completeDiff": () => server.execute("completeDiff", { ...review.here(), show: true }),
+    "wheels.fetch": async () => server.execute("fetchWheels", await review.whole()),
+    "wheels.completeDiff": async () =>
+      server.execute("completeDiff", { ...(await review.whole()), show: true }),
     "wheels.compare": async (...args) => {
       const [first, second] = selectedWheels(args);
       const older = first ?? (await pickWheel("The old wheel"));
       const newer = older && (second ?? (await pickWheel("The new wheel")));
       if (older && newer) {
-        await server.execute("compareWheels", { old: older, new: newer, show: true });
+        // Two selected wheels are in no order, so the server puts the lower version first.
+        const ordered = Boolean(second);
+        await server.execute("compareWheels", { old: older, new: newer, ordered, show: true });
       }
     },
     "wheels.openRecord": async (clicked) => {
@@ -104,9 +123,10 @@ function wheels(server: Server, review: Review): Handlers {
   };
 }
 
-export function registerCommands(server: Server, review: Review): Disposable {
+export function registerCommands(server: Server, review: Review, notes: Notes): Disposable {
   const handlers: Handlers = {
-    ...motions(server, review),
+    ...atCursor(server, review, notes),
+    ...threads(notes),
     ...reviewing(server, review),
     ...rows(server),
     ...wheels(server, review),

@@ -1,6 +1,6 @@
 // Which documents are ours.
 
-import { languages, type TextDocument } from "vscode";
+import { languages, type TextDocument, Uri, window } from "vscode";
 
 import { VIEW_SCHEME } from "./protocol";
 
@@ -27,4 +27,14 @@ export function isDiff(document: TextDocument): boolean {
 
 export function isServed(document: TextDocument): boolean {
   return isDiff(document) || languages.match([...RECORDS, ...SERIES], document) > 0;
+}
+
+export function tabUris(): Uri[] {
+  const inputs = window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ input }) => input ?? {}));
+  return inputs.flatMap((input) => Object.values(input).filter((value) => value instanceof Uri));
+}
+
+/** A document can stay open for minutes after its last tab is closed. */
+export function hasTab(uri: Uri | string): boolean {
+  return tabUris().some((shown) => shown.toString() === uri.toString());
 }

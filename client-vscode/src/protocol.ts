@@ -36,11 +36,15 @@ export interface ChangedFile {
   collapsed: boolean;
   shown: boolean;
   viewed: boolean;
+  verdict: "verified" | "contradicted" | "not checked";
+  readable: boolean;
   line: number;
 }
 
 export interface ChangedFiles {
+  uri: string;
   title: string;
+  verdicts: string;
   total: number;
   viewed: number;
   signals: Signal[];
@@ -54,6 +58,8 @@ export interface Note {
   path: string | null;
   lineText: string;
   line: number | null;
+  endLine: number | null;
+  homeLine: number;
   absence: string | null;
 }
 
@@ -61,6 +67,23 @@ export interface Sides {
   old: string;
   new: string;
   title: string;
+  line: number;
+}
+
+/** What a view is in a review: the diff of one file, or one side of it. */
+export interface Pane {
+  diff: string;
+  path: string;
+  side: "old" | "new" | null;
+}
+
+export type Format = "markdown" | "mail" | "github";
+export type Decision = "approve" | "request-changes" | "comment";
+
+export interface Export {
+  format: Format;
+  decision: Decision;
+  message?: string;
 }
 
 /** Each command's fields, then its result. */
@@ -70,21 +93,28 @@ export interface Commands {
   nextFile: [Place, Location | null];
   previousFile: [Place, Location | null];
   nextUnviewed: [Place, Location | null];
+  openFile: [Place, Location | null];
+  paneOf: [Place, Pane | null];
   changedFiles: [Place, ChangedFiles];
   sideBySide: [Place, Sides];
-  markViewed: [Place & { viewed?: boolean }, { viewed: boolean }];
-  setNote: [Place & ({ text: string } | { id: string }), null];
+  markViewed: [Place & { viewed?: boolean }, { path: string | null; viewed: boolean }];
+  setNote: [Place & { text?: string; id?: string; end?: Position }, null];
   notes: [Place, Note[]];
-  exportReview: [Place, { markdown: string }];
+  exportReview: [Place & Export, unknown];
   fetchWheels: [Place, { wheels: string[] }];
   completeDiff: [Place, Location];
-  compareWheels: [{ old: string; new: string }, Location];
+  compareWheels: [{ old: string; new: string; ordered?: boolean }, Location];
   openRecord: [{ wheel: string }, Location];
   sourcePosition: [Place, { uri: string; position: Position } | null];
 }
 
 export const VIEW_SCHEME = "hunkwise";
-export const EXTENSIONS = { reviewChanged: true, showDiff: true, unsavedText: true };
+export const EXTENSIONS = {
+  reviewChanged: true,
+  showDiff: true,
+  showsNotes: true,
+  unsavedText: true,
+};
 
 export const reviewChanged = new NotificationType<{ uri: string }>("hunkwise/reviewChanged");
 export const showDiff = new NotificationType<Sides>("hunkwise/showDiff");

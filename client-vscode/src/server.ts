@@ -1,29 +1,23 @@
 // The server's life: it starts when first needed, and again when what should run has changed.
 
-import { commands, type Disposable, EventEmitter, window, workspace } from "vscode";
+import { commands, type Disposable, EventEmitter, type Uri, window, workspace } from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 
 import { Client } from "./client";
 import { findExecutable } from "./launch/executable";
 import { LaunchError } from "./launch/programs";
 import { PythonExtension } from "./launch/pythonExtension";
-import type { Commands } from "./protocol";
+import { type Commands, type Pane, VIEW_SCHEME } from "./protocol";
+import { Showing } from "./showing";
 import { asNotice, showError } from "./text";
-
-interface Execution {
-  command: string;
-  fields: unknown;
-  result: unknown;
-}
 
 export class Server {
   readonly log = window.createOutputChannel("Hunkwise", { log: true });
 
   private readonly changed = new EventEmitter<string>();
-  private readonly executed = new EventEmitter<Execution>();
   /** With the URI of a document about which the server may now say something else. */
   readonly onDidChange = this.changed.event;
-  readonly onDidExecute = this.executed.event;
+  readonly showing = new Showing((uri) => this.paneOf(uri));
 
   private readonly python = new PythonExtension(() => {
     this.reconsider();
@@ -32,6 +26,7 @@ export class Server {
   /** Each start waits for the one before. It gives no client if it failed. */
   private latest?: Promise<Client | undefined>;
   private launched = "";
+  private readonly panes = new Map<string, Pane | null>();
 
   constructor(private readonly home: string) {
     this.listeners = [
@@ -53,6 +48,28 @@ export class Server {
   async client(): Promise<Client | undefined> {
     const client = await (this.latest ??= this.launch(undefined));
     return client?.isRunning() ? client : undefined;
+  }
+
+  async running(): Promise<Client> {
+    const client = await this.client();
+    if (!client) {
+      throw new Error('The server is not running. "Hunkwise: Show Log" says why.');
+    }
+    return client;
+  }
+
+  /** What a view is in a review, which never changes. Null too while the server cannot tell. */
+  async paneOf(view: Uri): Promise<Pane | null> {
+    const uri = view.toString();
+    if (view.scheme === VIEW_SCHEME && !this.panes.has(uri)) {
+      await this.execute("paneOf", { uri }).then(
+        (pane) => this.panes.set(uri, pane),
+        (error: unknown) => {
+          this.log.debug(`Nothing is known of ${uri}: ${String(error)}`);
+        },
+      );
+    }
+    return this.panes.get(uri) ?? null;
   }
 
   async restart(): Promise<void> {
@@ -78,14 +95,9 @@ export class Server {
   }
 
   private async send(command: string, fields: unknown): Promise<unknown> {
-    const client = await this.client();
-    if (!client) {
-      throw new Error('The server is not running. "Hunkwise: Show Log" says why.');
-    }
+    const client = await this.running();
     const params = { command, arguments: [fields] };
-    const result: unknown = await client.sendRequest(ExecuteCommandRequest.type, params);
-    this.executed.fire({ command, fields, result });
-    return result;
+    return client.sendRequest(ExecuteCommandRequest.type, params);
   }
 
   private reconsider(): void {
@@ -114,6 +126,7 @@ export class Server {
           this.changed.fire(uri);
         },
         execute: (command, fields) => this.send(command, fields).catch(showError),
+        showing: this.showing,
       });
       await client.start();
       this.log.info("Server started");

@@ -7,10 +7,13 @@ export function withoutIcons(text: string): string {
   return text.replace(/\$\([a-z0-9-]+(?:~[a-z]+)?\)/gi, "\\$&");
 }
 
-/** In a notification, `[text](command:…)` would be a link. */
+/** In a notification or a view's message, `[text](command:…)` would be a link. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "] (");
+}
+
 export function asNotice(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  return `Hunkwise: ${message.replaceAll("](", "] (")}`;
+  return `Hunkwise: ${withoutLinks(error instanceof Error ? error.message : String(error))}`;
 }
 
 export function showError(error: unknown): void {

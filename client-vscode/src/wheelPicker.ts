@@ -54,11 +54,10 @@ export async function pickWheel(title: string): Promise<string | undefined> {
   return chosen?.[0]?.toString();
 }
 
-/** The wheels selected in the Explorer, lowest version first, from a menu command's arguments. */
+/** The wheels selected in the Explorer, from a menu command's arguments. */
 export function selectedWheels([clicked, selected]: unknown[]): string[] {
   const uris: unknown[] = Array.isArray(selected) ? selected : [clicked];
   return uris
     .filter((uri) => uri instanceof Uri && uri.path.endsWith(".whl"))
-    .map(String)
-    .sort((a, b) => a.localeCompare(b, undefined, { numeric: true }));
+    .map(String);
 }

@@ -169,9 +169,12 @@ def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
     server.stop()
     server = launch().start(tmp_path)
     assert (server.content(uri), server.content(side)) == (text, whole)
+    assert server.command("paneOf", uri=side) == {"diff": uri, "path": CLIENT, "side": "new"}
+    assert server.command("paneOf", uri=uri) is None
     server.open(uri, text)
-    files = server.command("changedFiles", uri=side)["files"]
-    assert {file["verdict"] for file in files} == {"verified"}
+    listed = server.command("changedFiles", uri=side)
+    assert {file["verdict"] for file in listed["files"]} == {"verified"}
+    assert "8 verified, 0 not checked" in listed["verdicts"]
     note(server, uri, line_in(text, "+TIMEOUT"), "After the restart")
     pasted = server.open("untitled:1", UPGRADE)
     assert (viewed(server, pasted), notes(server, pasted)) == (

@@ -1,7 +1,6 @@
-// In and near the lines in view: tints added and removed lines, marks changed words, dims digests.
+// In and near the lines in view: tints changed lines and words, shortens digests.
 
 import {
-  DecorationRangeBehavior,
   type DecorationRenderOptions,
   Disposable,
   Range,
@@ -14,17 +13,13 @@ import {
 import { isDiff, isServed } from "../documents";
 import type { Server } from "../server";
 import { Timer } from "../timer";
+import { Digests, style } from "./digests";
 import { type Change, lineRoles, type Role } from "./lineRoles";
 import { tokensIn } from "./tokens";
 
 const MARGIN_LINES = 60;
 const CHANGES: Change[] = ["added", "removed"];
 const ROLES: Role[] = [...CHANGES, "header"];
-
-function style(options: DecorationRenderOptions) {
-  const rangeBehavior = DecorationRangeBehavior.ClosedClosed;
-  return window.createTextEditorDecorationType({ rangeBehavior, ...options });
-}
 
 function tint(name: string, options?: DecorationRenderOptions) {
   return style({ backgroundColor: new ThemeColor(`hunkwise.${name}Background`), ...options });
@@ -49,8 +44,8 @@ export function decorate(server: Server): Disposable {
     header: tint("hunkHeader", { isWholeLine: true, opacity: "0.7" }),
   };
   const words = { added: tint("addedWord"), removed: tint("removedWord") };
-  const digests = style({ opacity: "0.55" });
-  const styles = [...Object.values(lines), ...Object.values(words), digests];
+  const digests = new Digests();
+  const styles = [...Object.values(lines), ...Object.values(words)];
   /** For each decorated editor, its newest painting. An older one gives way. */
   const paintings = new WeakMap<TextEditor, symbol>();
 
@@ -82,10 +77,7 @@ export function decorate(server: Server): Disposable {
       const own = tokens.filter((t) => t.changed && roles.get(t.range.start.line) === change);
       editor.setDecorations(words[change], own);
     }
-    editor.setDecorations(
-      digests,
-      tokens.filter((token) => token.digest),
-    );
+    digests.show(editor, tokens);
   }
 
   const timer = new Timer(40, () => {
@@ -95,6 +87,7 @@ export function decorate(server: Server): Disposable {
           server.log.debug(`No decorations: ${String(error)}`);
         });
       } else if (paintings.delete(editor)) {
+        digests.show(editor, []);
         for (const unwanted of styles) {
           editor.setDecorations(unwanted, []);
         }
@@ -111,6 +104,7 @@ export function decorate(server: Server): Disposable {
   timer.request();
   return Disposable.from(
     timer,
+    digests,
     ...styles,
     server.onDidChange(timer.request),
     window.onDidChangeVisibleTextEditors(timer.request),

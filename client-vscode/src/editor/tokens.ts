@@ -9,6 +9,7 @@ export interface Token {
   range: Range;
   digest: boolean;
   changed: boolean;
+  unchanged: boolean;
 }
 
 export async function tokensIn(
@@ -25,7 +26,7 @@ export async function tokensIn(
     range: client.code2ProtocolConverter.asRange(range),
   });
   const data = answer?.data ?? [];
-  const changedBit = 1 << legend.tokenModifiers.indexOf("changed");
+  const bit = (modifier: string) => 1 << legend.tokenModifiers.indexOf(modifier);
   const tokens: Token[] = [];
   let [line, column] = [0, 0];
   for (let index = 0; index < data.length; index += 5) {
@@ -34,7 +35,8 @@ export async function tokensIn(
     tokens.push({
       range: new Range(line, column, line, column + length),
       digest: legend.tokenTypes[type] === "digest",
-      changed: (modifiers & changedBit) !== 0,
+      changed: (modifiers & bit("changed")) !== 0,
+      unchanged: (modifiers & bit("unchanged")) !== 0,
     });
   }
   return tokens;

@@ -1,7 +1,8 @@
-// The items of the Changed files tree: signals, the files by commit and group, then notes.
+// The items of the Changed files tree: contradicted files, signals, notes, then every file.
 
 import {
   type Command,
+  ThemeColor,
   ThemeIcon,
   TreeItem,
   TreeItemCheckboxState,
@@ -9,11 +10,24 @@ import {
 } from "vscode";
 
 import type { ChangedFile, Commit, Note, Place, Signal } from "../protocol";
-import { commitsOf, factsOf, groupsOf, iconOf, joined, SIGNAL_ICON } from "./labels";
+import {
+  commitsOf,
+  CONTRADICTED_ICON,
+  factsOf,
+  groupsOf,
+  iconOf,
+  isContradicted,
+  joined,
+  notShown,
+  SIGNAL_ICON,
+} from "./labels";
 import { atLine, type Overview, placeOf } from "./review";
 
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
 const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+)$/;
+/** The characters that fit in a file's row, in a side bar of the default width. */
+const ROW_LENGTH = 31;
+const SHORTEST_NAME = 14;
 
 export class Item extends TreeItem {
   children: Item[] = [];
@@ -40,12 +54,24 @@ function signalItem(uri: string, { message, line }: Signal): Item {
   return item(message, { iconPath: SIGNAL_ICON, command: goTo(atLine(uri, line)) });
 }
 
-function fileItem(uri: string, file: ChangedFile): Item {
+/** Leaves out the middle, since names mostly differ at their ends. */
+function shortened(name: string, length: number): string {
+  const letters = Array.from(name);
+  const head = Math.ceil((length - 1) / 2);
+  const ends = [letters.slice(0, head), letters.slice(head + 1 - length)];
+  return letters.length > length ? ends.map((end) => end.join("")).join("…") : name;
+}
+
+/** VS Code cuts a row at its end, so the folder goes last, and a long name makes room. */
+function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
   const [, folder, name = file.label] = FOLDER_AND_NAME.exec(file.label) ?? [];
   const place = placeOf(uri, file);
-  return item(name, {
-    description: joined(folder, factsOf(file)),
-    tooltip: `${file.label}\n${joined(file.status, factsOf(file))}`,
+  const facts = isContradicted(file) ? file.verdict : saysNotShown ? factsOf(file) : file.detail;
+  const about = joined(file.status, !isContradicted(file) && file.verdict, factsOf(file));
+  return item(shortened(name, Math.max(SHORTEST_NAME, ROW_LENGTH - facts.length)), {
+    description: joined(facts, folder),
+    tooltip: `${file.label}\n${about}`,
+    accessibilityInformation: { label: `${file.label}, ${about}` },
     iconPath: iconOf(file),
     checkboxState: checkbox(file.viewed),
     contextValue: "file",
@@ -54,13 +80,23 @@ function fileItem(uri: string, file: ChangedFile): Item {
   });
 }
 
-function noteItem(uri: string, note: Note): Item {
-  return item(note.text, {
-    description: note.line === null ? (note.absence ?? "") : `line ${note.line + 1}`,
-    tooltip: `${note.text}\n${note.lineText}`,
-    iconPath: new ThemeIcon("note"),
+/** Where most of a group is not shown, its heading and the icons say so, and not every row. */
+function fileItems(uri: string, files: ChangedFile[]): Item[] {
+  const areFew = files.filter((file) => !file.shown).length * 2 <= files.length;
+  return files.map((file) => fileItem(uri, file, areFew));
+}
+
+function noteItem({ uri, files }: Overview, note: Note): Item {
+  const name = note.path?.split("/").at(-1);
+  const file = files.find(({ path, line }) => path === note.path && line === note.homeLine);
+  const isInOwnDiff = note.line === null && file?.readable && !file.shown;
+  const where = joined(name, !isInOwnDiff && note.absence);
+  return item(note.text.replace(/\s+/g, " "), {
+    description: where,
+    tooltip: [note.text, note.lineText, where].join("\n").trim(),
+    iconPath: new ThemeIcon(note.absence && !isInOwnDiff ? "comment-unresolved" : "comment"),
     contextValue: "note",
-    command: note.line === null ? undefined : goTo(atLine(uri, note.line)),
+    command: goTo(isInOwnDiff ? placeOf(uri, file) : atLine(uri, note.homeLine)),
     place: { uri },
     noteId: note.id,
   });
@@ -82,12 +118,26 @@ function progressOf(files: ChangedFile[]): Pick<Item, "checkboxState"> & { descr
 function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   return groupsOf(files).map(([group, members]) => {
-    const children = members.map((file) => fileItem(uri, file));
+    const children = fileItems(uri, members);
+    const { description, checkboxState } = progressOf(members);
     return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
-      ...progressOf(members),
+      description: joined(description, notShown(members)),
+      checkboxState,
       group: { uri, group, commitLine },
       collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
     });
+  });
+}
+
+/** A row of its own, since a subject leaves no room beside it. */
+function verdictItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
+  const isVerified = files.every((file) => file.shown && file.verdict === "verified");
+  const icon = isVerified
+    ? new ThemeIcon("pass", new ThemeColor("charts.green"))
+    : new ThemeIcon("question");
+  return item(commit.detail, {
+    iconPath: files.some(isContradicted) ? CONTRADICTED_ICON : icon,
+    command: goTo(atLine(uri, commit.line)),
   });
 }
 
@@ -95,14 +145,15 @@ function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Ite
 function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
   const collapsed = files.filter((file) => file.collapsed);
   const children = [
-    ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file)),
+    ...(commit.detail ? [verdictItem(uri, commit, files)] : []),
+    ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file, true)),
     ...groupItems(uri, collapsed, commit.line),
   ];
   const { description, checkboxState } = progressOf(files);
   return folder(`${uri} ${commit.line}`, commit.label, children, {
-    description: joined(description, commit.detail),
+    description,
     tooltip: `${commit.label}\n${commit.detail}`.trim(),
-    iconPath: new ThemeIcon("git-commit"),
+    iconPath: files.some(isContradicted) ? CONTRADICTED_ICON : new ThemeIcon("git-commit"),
     checkboxState,
     group: { uri, commitLine: commit.line },
   });
@@ -111,12 +162,14 @@ function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
 export function itemsOf(overview: Overview): Item[] {
   const { uri } = overview;
   const signals = overview.signals.map((signal) => signalItem(uri, signal));
-  const notes = overview.notes.map((note) => noteItem(uri, note));
+  const notes = overview.notes.map((note) => noteItem(overview, note));
+  const contradicted = overview.files.filter(isContradicted).map((file) => fileItem(uri, file, true));
   return [
+    folder(`${uri} Contradicted`, "Contradicted", contradicted),
     folder(`${uri} Signals`, "Signals", signals),
+    folder(`${uri} Notes`, "Notes", notes),
     ...commitsOf(overview).flatMap(([commit, files]) =>
       commit ? [commitItem(uri, commit, files)] : groupItems(uri, files),
     ),
-    folder(`${uri} Notes`, "Notes", notes),
   ].filter(({ children }) => children.length);
 }

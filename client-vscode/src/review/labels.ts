@@ -7,16 +7,25 @@ import type { ChangedFile, ChangedFiles, Commit } from "../protocol";
 const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
   added: ["diff-added", "charts.green"],
   removed: ["diff-removed", "charts.red"],
-  modified: ["diff-modified", "charts.blue"],
+  modified: ["edit", "charts.blue"],
   renamed: ["diff-renamed", "descriptionForeground"],
   copied: ["copy", "descriptionForeground"],
 };
 
 export const SIGNAL_ICON = new ThemeIcon("info", new ThemeColor("editorInfo.foreground"));
 
+export const CONTRADICTED_ICON = new ThemeIcon("error", new ThemeColor("list.errorForeground"));
+
+export function isContradicted(file: ChangedFile): boolean {
+  return file.verdict === "contradicted";
+}
+
 export function iconOf(file: ChangedFile): ThemeIcon {
+  if (isContradicted(file)) {
+    return CONTRADICTED_ICON;
+  }
   const [icon, colour] = ICONS[file.status];
-  return new ThemeIcon(icon, new ThemeColor(colour));
+  return new ThemeIcon(file.shown ? icon : "eye-closed", new ThemeColor(colour));
 }
 
 export function joined(...parts: (string | false | null | undefined)[]): string {
@@ -24,7 +33,7 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
 }
 
 export function factsOf(file: ChangedFile): string {
-  return joined(file.detail, !file.shown && "not shown");
+  return joined(isContradicted(file) && file.verdict, file.detail, !file.shown && "not shown");
 }
 
 /** Each commit with its files, in the document's order. Some files may be of no commit. */
@@ -48,4 +57,9 @@ export function groupsOf(files: ChangedFile[]): [name: string, files: ChangedFil
 
 export function leftOut({ total, files }: ChangedFiles): string | undefined {
   return total > files.length ? `${total - files.length} more files are not listed` : undefined;
+}
+
+export function notShown(files: ChangedFile[]): string | undefined {
+  const count = files.filter((file) => !file.shown).length;
+  return count ? `${count} not shown` : undefined;
 }

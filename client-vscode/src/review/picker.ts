@@ -2,21 +2,22 @@
 
 import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
+import type { Place } from "../protocol";
 import { withoutIcons } from "../text";
 import { commitsOf, factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
-import { atLine, type Overview, reveal } from "./review";
+import { atLine, type Overview, placeOf } from "./review";
 
-type Choice = QuickPickItem & { line?: number };
+type Choice = QuickPickItem & { place?: Place };
 
 function section(label: string, choices: Choice[]): Choice[] {
   return choices.length ? [{ label, kind: QuickPickItemKind.Separator }, ...choices] : [];
 }
 
-export async function pickChangedFile(overview: Overview): Promise<void> {
+export async function pickChangedFile(overview: Overview): Promise<Place | undefined> {
   const signals = overview.signals.map(({ message, line }) => ({
     label: withoutIcons(message),
     iconPath: SIGNAL_ICON,
-    line,
+    place: atLine(overview.uri, line),
   }));
   const sections = commitsOf(overview).flatMap(([commit, members]): ReturnType<typeof groupsOf> =>
     commit ? [[withoutIcons(commit.label), members]] : groupsOf(members),
@@ -28,7 +29,7 @@ export async function pickChangedFile(overview: Overview): Promise<void> {
         label: withoutIcons(file.label),
         description: joined(factsOf(file), file.viewed && "viewed"),
         iconPath: iconOf(file),
-        line: file.line,
+        place: placeOf(overview.uri, file),
       })),
     ),
   );
@@ -36,7 +37,5 @@ export async function pickChangedFile(overview: Overview): Promise<void> {
     placeHolder: joined("Go to a signal or a changed file", leftOut(overview)),
     matchOnDescription: true,
   });
-  if (choice?.line !== undefined) {
-    await reveal(atLine(overview.uri, choice.line));
-  }
+  return choice?.place;
 }

@@ -1,23 +1,26 @@
-// The diff under review, which is the last one that had the focus, and what the server says of it.
+// The diff under review, and what the server says of it. It is the last one that had the focus,
+// itself or through a view of one of its files.
+
+import { setTimeout as sleep } from "node:timers/promises";
 
 import {
   commands,
   Disposable,
   EventEmitter,
-  Range,
   type TextDocument,
   Uri,
   window,
   workspace,
 } from "vscode";
 
-import { isDiff } from "../documents";
-import type { ChangedFile, ChangedFiles, Note, Place, Sides } from "../protocol";
+import { hasTab, isDiff, tabUris } from "../documents";
+import type { ChangedFile, ChangedFiles, Note, Place } from "../protocol";
 import type { Server } from "../server";
 import { Timer } from "../timer";
 
+const DETECTION_PATIENCE_MS = 1000;
+
 export interface Overview extends ChangedFiles {
-  uri: string;
   notes: Note[];
 }
 
@@ -29,14 +32,17 @@ export function placeOf(uri: string, file: ChangedFile): Place {
   return { ...atLine(uri, file.line), path: file.path ?? undefined };
 }
 
-/** Opens a diff at a place, in the column where it already is. */
-export async function reveal({ uri, position }: Place): Promise<void> {
-  const shown = window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri);
-  await window.showTextDocument(Uri.parse(uri), {
-    preview: false,
-    viewColumn: shown?.viewColumn,
-    selection: position && new Range(position.line, 0, position.line, 0),
-  });
+/** Opens a diff with the server, though not in a tab. After a reload, hidden tabs are not open. */
+async function openQuietly(uri: Uri): Promise<TextDocument | undefined> {
+  if (uri.scheme === "untitled" && !hasTab(uri)) {
+    return undefined;
+  }
+  const document = await workspace.openTextDocument(uri).then(undefined, () => undefined);
+  const deadline = Date.now() + DETECTION_PATIENCE_MS;
+  while (document && !isDiff(document) && Date.now() < deadline) {
+    await sleep(20); // A `.txt` file gets its language a moment later.
+  }
+  return document && isDiff(document) ? document : undefined;
 }
 
 export class Review implements Disposable {
@@ -46,17 +52,14 @@ export class Review implements Disposable {
   readonly onDidChange = this.changed.event;
 
   private document?: TextDocument;
-  /** For each side of a side-by-side view, the place in the diff that it was opened from. */
-  private readonly origins = new Map<string, Place>();
+  private following: Promise<void> = Promise.resolve();
   private readonly timer = new Timer(150, () => this.refresh());
   private loading = false;
   private outdated = false;
   private readonly listeners: Disposable;
 
   constructor(private readonly server: Server) {
-    const follow = () => {
-      this.follow();
-    };
+    const follow = () => void this.follow();
     const touched = (uri: string) => {
       if (uri === this.document?.uri.toString()) {
         this.timer.request();
@@ -72,31 +75,36 @@ export class Review implements Disposable {
         touched(document.uri.toString());
       }),
       server.onDidChange(touched),
-      server.onDidExecute(({ command, fields, result }) => {
-        if (command === "hunkwise.sideBySide") {
-          for (const side of [(result as Sides).old, (result as Sides).new]) {
-            this.origins.set(Uri.parse(side).toString(), fields as Place);
-          }
-        }
-      }),
     );
-    this.follow();
+    follow();
   }
 
-  /** The cursor in the diff, or the file that is open side by side. */
-  here(): Place {
+  /** The diff whose review a document is part of: itself, or the one that it shows a file of. */
+  async diffOf(document: TextDocument): Promise<TextDocument | undefined> {
+    const pane = await this.server.paneOf(document.uri);
+    const whole = pane ? await openQuietly(Uri.parse(pane.diff)) : undefined;
+    return whole ?? (!document.isClosed && isDiff(document) ? document : undefined);
+  }
+
+  /** The cursor in the diff, in a one-file diff or on a side. Elsewhere, the diff alone. */
+  async here(): Promise<Place> {
     const editor = window.activeTextEditor;
-    if (editor && editor.document === this.document) {
-      return atLine(editor.document.uri.toString(), editor.selection.active.line);
+    const cursor = editor && atLine(editor.document.uri.toString(), editor.selection.active.line);
+    await this.follow();
+    if (cursor && (isDiff(editor.document) || (await this.server.paneOf(editor.document.uri)))) {
+      return cursor;
     }
-    const origin = editor && this.origins.get(editor.document.uri.toString());
-    if (origin) {
-      return { uri: origin.uri, position: origin.position, path: origin.path };
-    }
+    return this.whole();
+  }
+
+  /** The whole diff, with the cursor if that is in it. */
+  async whole(): Promise<Place> {
+    await this.follow();
     if (!this.document) {
       throw new Error("Open a diff first.");
     }
-    return { uri: this.document.uri.toString() };
+    const [uri, editor] = [this.document.uri.toString(), window.activeTextEditor];
+    return editor?.document === this.document ? atLine(uri, editor.selection.active.line) : { uri };
   }
 
   async load(uri: string): Promise<Overview> {
@@ -104,7 +112,7 @@ export class Review implements Disposable {
       this.server.execute("changedFiles", { uri }),
       this.server.execute("notes", { uri }),
     ]);
-    return { ...files, uri, notes };
+    return { ...files, notes };
   }
 
   /** One request at a time, so that typing in a huge diff does not pile them up. */
@@ -132,27 +140,26 @@ export class Review implements Disposable {
     this.listeners.dispose();
   }
 
-  private follow(): void {
-    const active = window.activeTextEditor?.document;
-    const candidates = [
-      active && !this.origins.has(active.uri.toString()) ? active : undefined,
-      this.document && hasTab(this.document) ? this.document : undefined,
-    ];
-    const document = candidates.find((found) => found && !found.isClosed && isDiff(found));
-    if (document !== this.document) {
-      this.document = document;
-      void commands.executeCommand("setContext", "hunkwise.reviewing", Boolean(document));
-      void commands.executeCommand("setContext", "hunkwise.used", true);
-      this.timer.request();
-    }
+  private follow(): Promise<void> {
+    return (this.following = this.following.then(async () => {
+      const document = await this.find();
+      if (document !== this.document) {
+        this.document = document;
+        void commands.executeCommand("setContext", "hunkwise.reviewing", Boolean(document));
+        void commands.executeCommand("setContext", "hunkwise.used", true);
+        this.timer.request();
+      }
+    }));
   }
-}
 
-/** A document can stay open for minutes after its last tab is closed. */
-function hasTab(document: TextDocument): boolean {
-  return window.tabGroups.all.some(({ tabs }) =>
-    tabs.some(({ input }) =>
-      Object.values(input ?? {}).some((uri) => String(uri) === document.uri.toString()),
-    ),
-  );
+  private async find(): Promise<TextDocument | undefined> {
+    const [active, last] = [window.activeTextEditor?.document, this.document];
+    const found = active && (await this.diffOf(active));
+    if (found || !last || last.isClosed || !isDiff(last)) {
+      return found;
+    }
+    const panes = await Promise.all(tabUris().map((uri) => this.server.paneOf(uri)));
+    const isInUse = hasTab(last.uri) || panes.some((pane) => pane?.diff === last.uri.toString());
+    return isInUse ? last : undefined;
+  }
 }

@@ -2,15 +2,27 @@
 
 import { isDeepStrictEqual } from "node:util";
 
-import { Disposable, EventEmitter, TreeItemCheckboxState, window } from "vscode";
+import { Disposable, EventEmitter, TreeItemCheckboxState, Uri, window } from "vscode";
 
 import type { Server } from "../server";
-import { showError } from "../text";
+import { showError, withoutLinks } from "../text";
 import { type Item, itemsOf } from "./items";
-import { leftOut } from "./labels";
+import { joined, leftOut, notShown } from "./labels";
 import type { Overview, Review } from "./review";
 
 const VIEW = "hunkwise.changedFiles";
+
+/** A message, since that wraps, and a lone view has no room for a description. */
+function summary(overview: Overview): string {
+  const { uri, title, verdicts, total, viewed, files } = overview;
+  const left = viewed === total ? "All viewed" : `${total - viewed} of ${total} left to view`;
+  const lines = [
+    title || Uri.parse(uri).path.split("/").at(-1),
+    joined(left, leftOut(overview) ?? notShown(files)),
+    verdicts,
+  ];
+  return withoutLinks(lines.filter(Boolean).join("\n"));
+}
 
 export function showTree(server: Server, review: Review): Disposable {
   const changed = new EventEmitter<undefined>();
@@ -27,8 +39,7 @@ export function showTree(server: Server, review: Review): Disposable {
   function draw(): void {
     drawn = review.overview;
     changed.fire(undefined); // First, since VS Code holds back a change that follows another.
-    view.description = drawn?.title;
-    view.message = drawn && leftOut(drawn);
+    view.message = drawn?.total ? summary(drawn) : undefined;
   }
 
   async function mark(items: readonly [Item, TreeItemCheckboxState][]): Promise<void> {

@@ -55,12 +55,19 @@ def changed_files(call: Call) -> dict[str, object]:
         "uri": snapshot.source.uri,
         "current": call.pane and call.pane.path,
         "title": glance.title,
+        "verdicts": glance.verdicts,
         "signals": signals + [{"message": unknown, "line": 0} for unknown in glance.unknowns],
         "commits": commits,
         "files": files,
         "total": len(review.entries),
         "viewed": sum(map(review.has_viewed, review.entries)),
     }
+
+
+def pane_of(call: Call) -> dict[str, object] | None:
+    """Say which file of which diff a view shows, so that a client can open that diff again."""
+    pane = call.pane
+    return {"diff": pane.diff, "path": pane.path, "side": pane.side} if pane else None
 
 
 def _commit_line(call: Call, changes: Changes) -> int | None:
