@@ -38,10 +38,11 @@ def code(installation, repo, tmp_path):
 def test_a_log_is_listed_by_commit(code):
     expect(code.lens(BY_COMMIT).first).to_be_visible()
     code.show_changed_files()
+    verdict = "verified against its commit"
     labels = [
-        *("71669d6 Add a farewell", "test_part.py", "greet.py"),
-        *("cf16a4e Greet warmly", "notes.txt", "greet.py"),
-        *("cfa0f2e Start", "greet.py", "README"),
+        *("71669d6 Add a farewell", verdict, "test_part.py", "greet.py"),
+        *("cf16a4e Greet warmly", verdict, "notes.txt", "greet.py"),
+        *("cfa0f2e Start", verdict, "greet.py", "README"),
     ]
     expect(code.rows.locator(".label-name")).to_have_text(labels)
     code.row("cf16a4e Greet warmly").get_by_role("checkbox").click()

@@ -1,7 +1,6 @@
 """The packaged extension in real VS Code, with a Python that has no Hunkwise installed."""
 
 import base64
-import contextlib
 import json
 import os
 import re
@@ -44,19 +43,6 @@ def folder(tmp_path):
     (folder / "greet.patch").write_text(PATCH)
     (folder / "miscounted.patch").write_text(MISCOUNTED)
     return folder
-
-
-@pytest.fixture
-def start(installation, tmp_path, folder):
-    """Starts VS Code on the workspace. A second call quits the first and keeps its state."""
-    with contextlib.ExitStack() as windows:
-
-        def start(file=None, **options):
-            windows.close()
-            home = tmp_path / "home"
-            return windows.enter_context(installation.window(home, folder, file, **options))
-
-        yield start
 
 
 def script(path, body):
@@ -258,8 +244,8 @@ def test_a_whole_review(start, folder):
     code.chord("x")
     expect(code.status).to_contain_text("1/8 viewed")
     code.chord("j")
-    expect(code.tab).to_contain_text("upgrade.diff")
-    code.expect_line(26)
+    expect(code.tab).to_contain_text("METADATA")
+    code.open("upgrade.diff")
     code.go_to(1)
     expect(code.lens("✓ Viewed")).to_have_count(1)
 
@@ -284,7 +270,7 @@ def test_a_whole_review(start, folder):
     code.note(10, "A passing thought")
     code.row("A passing thought").hover()
     code.row("A passing thought").get_by_role("button", name="Remove Note").click()
-    expect(code.line("A passing thought")).to_have_count(0)
+    expect(code.thread("A passing thought")).to_have_count(0)
 
     code.run("Hunkwise: Restart Server")
     code.wait_for_starts(2)
@@ -294,16 +280,17 @@ def test_a_whole_review(start, folder):
 
     code = start("upgrade.diff")
     expect(code.status).to_contain_text("3/8 viewed")
-    expect(code.line("TIMEOUT = 30")).to_contain_text(spaced("Why three times as long?"))
-    code.run("Hunkwise: Export Review")
+    expect(code.thread("Why three times as long?")).to_be_visible()
+    expect(code.line("Why three times as long?")).to_have_count(0)
+    code.export("Markdown", "Request changes", "Nearly there")
     expect(code.language).to_have_text("Markdown")
-    for text in ("certifi", "3 of 8", "Why three times as long?"):
+    for text in ("Nearly there", "certifi", "3 of 8", "Why three times as long?"):
         expect(code.line(text).first).to_be_visible()
     expect(code.line("A passing thought")).to_have_count(0)
     assert (folder / "upgrade.diff").read_bytes() == (EXAMPLES / "upgrade.diff").read_bytes()
 
 
-def test_a_refused_mark_is_taken_back(start, tmp_path):
+def test_a_refused_mark_is_taken_back_and_a_refused_note_is_kept(start, tmp_path):
     code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
     code.show_changed_files()
     code.row("retry.py").get_by_role("checkbox").click()
@@ -316,6 +303,13 @@ def test_a_refused_mark_is_taken_back(start, tmp_path):
     code.row("client.py").get_by_role("checkbox").click()
     expect(code.notices.filter(has_text="damaged").first).to_be_visible()
     expect(code.row("client.py").get_by_role("checkbox")).not_to_be_checked()
+    code.open("upgrade.diff")
+    code.go_to(14)
+    code.chord("n")
+    code.submit_note("Hard to write again")
+    expect(code.editor.locator(".review-widget .edit-container")).to_contain_text(
+        spaced("Hard to write again")
+    )
     assert store.read_text() == "{"
 
 
@@ -404,8 +398,7 @@ def test_markup_in_a_document_stays_text(start, folder):
     (folder / "odd.patch").write_text(PATCH.replace("greet.py", name))
     code = start("odd.patch")
     code.show_changed_files()
-    expect(code.row(name)).to_be_visible()
-    code.row(name).get_by_text(name).hover()
+    code.rows.get_by_text("$(bug) [run]").hover()
     tooltip = code.page.locator(".workbench-hover").filter(has_text=name)
     expect(tooltip).to_be_visible()
     expect(tooltip.locator("a, .codicon-bug")).to_have_count(0)

@@ -62,7 +62,13 @@ def test_the_manifest_offers_every_setting_and_overrides_none(extension):
     assert manifest["version"] == __version__
     settings = manifest["contributes"]["configuration"]["properties"]
     limits = [re.sub("_(.)", lambda found: found[1].upper(), name) for name in Limits._fields]
-    names = {*Settings._fields, *(f"limits.{name}" for name in limits), "python", "command"}
+    names = {
+        *Settings._fields,
+        *(f"limits.{name}" for name in limits),
+        "python",
+        "command",
+        "forwarding",
+    }
     assert set(settings) == {f"hunkwise.{name}" for name in names - {"limits"}}
     for name, setting in settings.items():
         assert setting["markdownDescription"] and not setting["default"], name

@@ -54,6 +54,20 @@ TINTS = """editor =>
         return [Number(number?.textContent), isWhole, getComputedStyle(tint).backgroundColor];
     })"""
 
+RIGHT_EDGE = """(element, text) => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        const at = walker.currentNode.data.replaceAll('\\xa0', ' ').indexOf(text);
+        if (at >= 0) {
+            const range = new Range();
+            range.setStart(walker.currentNode, at);
+            range.setEnd(walker.currentNode, at + text.length);
+            return range.getBoundingClientRect().right;
+        }
+    }
+    return Infinity;
+}"""
+
 
 def packaged():
     if not VSIX.exists():
@@ -172,6 +186,7 @@ class Window:
         self.errors = self.editor.locator(".squiggly-error")
         self.input = page.locator(".quick-input-widget")
         self.choices = self.input.locator(".monaco-list-row")
+        self.summary = page.locator(".sidebar .message:visible")
         self.rows = page.locator(".sidebar .monaco-list-row")
 
     def load(self, file=None):
@@ -199,11 +214,14 @@ class Window:
         self.take(self.choices.filter(has=self.page.get_by_text(label, exact=True)).first)
 
     def take(self, row):
+        self.focus_row(row)
+        self.press("Enter")
+
+    def focus_row(self, row):
         until(
             lambda: "focused" in row.get_attribute("class").split() or self.press("ArrowDown"),
             f"the focus on {row}",
         )
-        self.press("Enter")
 
     def retry(self, act, locator):
         """For what VS Code asks only once, such as a hover while the server is starting."""
@@ -276,11 +294,59 @@ class Window:
 
     def note(self, line, text):
         self.go_to(line)
+        self.write_note(text)
+
+    def write_note(self, text):
+        """Starts or edits the note at the cursor, and saves it with this text."""
         self.chord("n")
-        expect(self.input).to_contain_text("A note on this line")
-        self.input.locator("input").fill(text)
+        self.submit_note(text)
+        expect(self.thread(text)).to_be_visible()
+        self.expect_focus()
+
+    def submit_note(self, text):
+        expect(self.editor.locator(".review-widget .monaco-editor.focused")).to_be_visible()
+        self.press("Control+a")
+        self.page.keyboard.insert_text(text)
+        self.press("Control+Enter")
+
+    def thread(self, text):
+        body = self.page.locator(".comment-body:visible").filter(has_text=text)
+        return self.editor.locator(".review-widget").filter(has=body)
+
+    def expect_focus(self, name=""):
+        """The keys go to a document, and not to a note."""
+        focused = f'.monaco-editor.focused[data-uri*="{name}"]:not([data-uri^="comment:"])'
+        expect(self.editor.locator(focused)).to_be_visible()
+
+    def reload(self):
+        with self.page.expect_event("load"):
+            self.run("Developer: Reload Window")
+        expect(self.status).to_be_visible()
+
+    def restart_server(self):
+        starts = self.log().count("] Server started")
+        self.run("Hunkwise: Restart Server")
+        self.wait_for_starts(starts + 1)
+
+    def export(self, form, decision, message=""):
+        self.run("Hunkwise: Export Review")
+        for step, label in (("1/3", form), ("2/3", decision)):
+            expect(self.input).to_contain_text(step)
+            self.choose(label)
+        expect(self.input).to_contain_text("3/3")
+        self.input.locator("input").fill(message)
         self.press("Enter")
-        expect(self.line(text)).to_be_visible()
+
+    def pick_file(self, label):
+        self.chord("g")
+        expect(self.choices.first).to_be_visible()
+        self.input.locator("input").fill(label)
+        self.choose(label)
+
+    def is_whole(self, locator, text, frame):
+        """Whether that text in the element ends left of the frame's right edge."""
+        box = frame.bounding_box()
+        return locator.evaluate(RIGHT_EDGE, text) <= box["x"] + box["width"]
 
     def expect_tints(self, expected):
         """By line number, the strongest primary colour of each background that we add."""
