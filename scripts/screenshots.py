@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs" / "images"
 SETTINGS = {
     "breadcrumbs.enabled": False,
+    "comments.openView": "never",
     "diffEditor.useInlineViewWhenSpaceIsLimited": False,
     "editor.fontSize": 13,
     "editor.hover.above": False,
@@ -30,7 +31,6 @@ SETTINGS = {
     "window.title": "${activeEditorShort}",
     "workbench.layoutControl.enabled": False,
 }
-SIDEBAR_WIDTH = 400
 SETTLE_MS = 2000
 
 Window = Any
@@ -52,6 +52,7 @@ def hero(code: Window) -> None:
 def review(code: Window) -> None:
     code.row("retry.py").get_by_role("checkbox").click()
     code.page.mouse.move(0, 0)
+    code.open("upgrade.diff")
     expect(code.status).to_contain_text("1/8 viewed")
     code.note(14, "Why three times as long?")
     fold(code, 42, 26)
@@ -67,18 +68,10 @@ def side_by_side(code: Window) -> None:
 
 SCENES: dict[str, tuple[Callable[[Window], None], str, str, int]] = {
     "hero": (hero, "tampered.diff", "Dark Modern", 980),
-    "review-light": (review, "upgrade.diff", "Light Modern", 980),
-    "review-dark": (review, "upgrade.diff", "Dark Modern", 980),
+    "review-light": (review, "upgrade.diff", "Light Modern", 1090),
+    "review-dark": (review, "upgrade.diff", "Dark Modern", 1090),
     "side-by-side": (side_by_side, "upgrade.diff", "Light Modern", 470),
 }
-
-
-def widen_sidebar(code: Window) -> None:
-    box = code.page.locator(".part.sidebar").bounding_box()
-    code.page.mouse.move(box["x"] + box["width"], 300)
-    code.page.mouse.down()
-    code.page.mouse.move(box["x"] + SIDEBAR_WIDTH, 300)
-    code.page.mouse.up()
 
 
 def main(scratch: Path) -> None:
@@ -94,7 +87,6 @@ def main(scratch: Path) -> None:
             ) as code:
                 code.show_changed_files()
                 expect(code.lens("Open the complete diff")).to_be_visible()
-                widen_sidebar(code)
                 code.page.mouse.move(0, 0)
                 scene(code)
                 code.page.wait_for_timeout(SETTLE_MS)

@@ -18,12 +18,15 @@ export interface Signal {
   line: number;
 }
 
+export type Verdict = "verified" | "contradicted" | "not checked";
+
 export interface Commit {
   line: number;
   id: string;
   subject: string;
   label: string;
   detail: string;
+  verdict: Verdict;
 }
 
 export interface ChangedFile {
@@ -36,7 +39,7 @@ export interface ChangedFile {
   collapsed: boolean;
   shown: boolean;
   viewed: boolean;
-  verdict: "verified" | "contradicted" | "not checked";
+  verdict: Verdict;
   readable: boolean;
   line: number;
 }
@@ -100,7 +103,7 @@ export interface Commands {
   markViewed: [Place & { viewed?: boolean }, { path: string | null; viewed: boolean }];
   setNote: [Place & { text?: string; id?: string; end?: Position }, null];
   notes: [Place, Note[]];
-  exportReview: [Place & Export, unknown];
+  exportReview: [Place & Export, { uri: string | null }];
   fetchWheels: [Place, { wheels: string[] }];
   completeDiff: [Place, Location];
   compareWheels: [{ old: string; new: string; ordered?: boolean }, Location];

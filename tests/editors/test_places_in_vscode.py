@@ -40,6 +40,7 @@ def test_a_log_is_listed_by_commit(code):
     code.show_changed_files()
     verdict = "verified against its commit"
     labels = [
+        *("6 of 6 verified", "6 left to view"),
         *("71669d6 Add a farewell", verdict, "test_part.py", "greet.py"),
         *("cf16a4e Greet warmly", verdict, "notes.txt", "greet.py"),
         *("cfa0f2e Start", verdict, "greet.py", "README"),

@@ -159,15 +159,17 @@ def test_a_review_outlasts_saving_reloading_and_restarting(start, folder):
 def test_contradicted_files_and_changed_rows_stand_out(start):
     code = start("tampered.diff")
     code.show_changed_files()
-    expect(code.summary).to_contain_text(re.compile("tidewatch 1.4.0 → 1.5.0.*8 of 8 left"))
-    expect(code.summary).to_contain_text("1 contradicted")
-    expect(code.rows.first).to_contain_text("Contradicted")
+    expect(code.heading).to_have_text("tidewatch 1.4.0 → 1.5.0")
+    expect(code.rows).to_contain_text(["3 of 8 verified", "8 left", "Contradicted", "client.py"])
     expect(code.row("client.py").locator(".codicon-error")).to_have_count(2)
-    expect_whole(code, code.row("client.py").last, "contradicted")
-    expect_whole(code, code.row("stations.py"), "+8 B · not shown")
-    expect_whole(code, code.row("METADATA"), "+31 B")
-    expect(code.rows.locator(".codicon-error")).to_have_count(2)
+    expect(code.rows.locator(".codicon-error")).to_have_count(3)
     expect(code.rows.locator(".codicon-diff-modified")).to_have_count(0)
+    expect_whole(code, code.row("client.py").last, "contradicted")
+    expect_whole(code, code.row("3 of 8 verified"), "4 not shown")
+    expect_whole(code, code.row("Modified"), "1 not shown")
+    expect_whole(code, code.row("tidewatch_init.pth"), "+17 B")
+    expect_whole(code, code.row("METADATA"), "+31 B")
+    expect(code.row("stations.py").locator(".codicon-eye-closed")).to_be_visible()
 
     def width(text):
         return code.line(text).last.locator("> span").bounding_box()["width"]
@@ -189,7 +191,7 @@ def test_contradicted_files_and_changed_rows_stand_out(start):
 @pytest.mark.network
 @pytest.mark.parametrize(
     ("name", "total", "theme"),
-    [("20250804-20250807", 157, "Light Modern"), ("20250216-20250217", 170, "Dark Modern")],
+    [("20250804-20250807", 155, "Light Modern"), ("20250216-20250217", 170, "Dark Modern")],
 )
 def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total, theme):
     for path in sample_wheels(name):
@@ -198,7 +200,7 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     code = start("sample.diff", settings={"workbench.colorTheme": theme})
     expect_viewed(code, 0, total)
     code.run("Hunkwise: Focus on Changed files View")
-    expect(code.summary).to_contain_text(re.compile(".*→.*".join(name.split("-"))))
+    expect(code.heading).to_contain_text(re.compile(".*→.*".join(name.split("-"))))
     for row in code.rows.filter(has=code.page.locator(".codicon-eye-closed")).all()[:20]:
         expect_whole(code, row, row.locator(".label-description").inner_text().split(" · ")[0])
 
@@ -241,7 +243,7 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
         code.press("Space")
         expect(group).to_contain_text(re.compile(r"(?<!\d)(\d+)/\1(?!\d)"))
     expect_viewed(code, total, total)
-    expect(code.summary).to_contain_text("All viewed")
+    expect(code.row("All viewed")).to_be_visible()
 
 
 def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
@@ -261,7 +263,7 @@ def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
     code.run("Hunkwise: Focus on Changed files View")
     expect(code.row("verified against its commit")).to_have_count(4)
     expect_whole(code, code.row("verified against its commit").first, "its commit")
-    expect(code.row("step4.py").locator(".codicon-error")).to_have_count(2)
+    expect(code.row("contradicted").locator(".codicon-error")).to_be_visible()
     code.open("series.mbox")
     code.go_to(1)
     for _ in range(25):

@@ -90,6 +90,15 @@ def test_a_file_that_is_left_out_of_a_commit_is_read_from_the_repository(server,
     assert (viewed(server, uri), notes(server, uri)) == (["hidden"], [("No", None)])
 
 
+def test_a_commit_has_a_verdict(server, tmp_path):
+    for number in range(4):
+        commit(tmp_path, {"a": f"a{number}\n", "b": f"b{number}\n"})
+    shown = [git(tmp_path, "show", *more).stdout for more in (["@~2"], ["@~"], ["@", "a"])]
+    text = b"\n".join([shown[0], shown[1].replace(b"+a2", b"+x"), shown[2]]).decode()
+    commits = server.command("changedFiles", uri=server.open(tmp_path / "x.diff", text))["commits"]
+    assert [each["verdict"] for each in commits] == ["verified", "contradicted", "not checked"]
+
+
 def test_a_range_is_the_same_note_in_the_diff_and_side_by_side(server, uri):
     sides = server.command("sideBySide", uri=uri, path=CLIENT)
     old, new = (server.content(sides[side]) for side in ("old", "new"))

@@ -186,7 +186,7 @@ class Window:
         self.errors = self.editor.locator(".squiggly-error")
         self.input = page.locator(".quick-input-widget")
         self.choices = self.input.locator(".monaco-list-row")
-        self.summary = page.locator(".sidebar .message:visible")
+        self.heading = page.locator(".sidebar .message:visible")
         self.rows = page.locator(".sidebar .monaco-list-row")
 
     def load(self, file=None):
@@ -313,7 +313,7 @@ class Window:
         body = self.page.locator(".comment-body:visible").filter(has_text=text)
         return self.editor.locator(".review-widget").filter(has=body)
 
-    def expect_focus(self, name=""):
+    def expect_focus(self, name=":"):
         """The keys go to a document, and not to a note."""
         focused = f'.monaco-editor.focused[data-uri*="{name}"]:not([data-uri^="comment:"])'
         expect(self.editor.locator(focused)).to_be_visible()

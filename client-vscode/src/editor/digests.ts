@@ -32,7 +32,7 @@ function tailOf(editor: TextEditor, digest: Range): Range | undefined {
 export class Digests implements Disposable {
   private readonly dim = style({ opacity: "0.55" });
   private readonly hidden = style({ opacity: "0", letterSpacing: "-1ch" });
-  private readonly cut = style({ after: { contentText: "…", color: new ThemeColor("descriptionForeground") } });
+  private readonly cut = style({ after: { contentText: "…", color: new ThemeColor("disabledForeground") } });
   private readonly known = new WeakMap<TextEditor, { version: number; digests: Token[] }>();
   private readonly listeners = Disposable.from(
     window.onDidChangeTextEditorSelection(({ textEditor }) => {

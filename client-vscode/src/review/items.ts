@@ -1,8 +1,7 @@
-// The items of the Changed files tree: contradicted files, signals, notes, then every file.
+// The items of the Changed files tree: the state, contradicted files, signals, notes, then every file.
 
 import {
   type Command,
-  ThemeColor,
   ThemeIcon,
   TreeItem,
   TreeItemCheckboxState,
@@ -12,7 +11,6 @@ import {
 import type { ChangedFile, Commit, Note, Place, Signal } from "../protocol";
 import {
   commitsOf,
-  CONTRADICTED_ICON,
   factsOf,
   groupsOf,
   iconOf,
@@ -20,13 +18,14 @@ import {
   joined,
   notShown,
   SIGNAL_ICON,
+  VERDICT_ICONS,
 } from "./labels";
 import { atLine, type Overview, placeOf } from "./review";
 
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
 const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+)$/;
 /** The characters that fit in a file's row, in a side bar of the default width. */
-const ROW_LENGTH = 31;
+const ROW_LENGTH = 28;
 const SHORTEST_NAME = 14;
 
 export class Item extends TreeItem {
@@ -62,7 +61,10 @@ function shortened(name: string, length: number): string {
   return letters.length > length ? ends.map((end) => end.join("")).join("…") : name;
 }
 
-/** VS Code cuts a row at its end, so the folder goes last, and a long name makes room. */
+/**
+ * VS Code cuts a row at its end, so the folder goes last, and a long name makes room. In a group,
+ * the icon and the heading say "not shown", since a row has no room for that and a size.
+ */
 function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
   const [, folder, name = file.label] = FOLDER_AND_NAME.exec(file.label) ?? [];
   const place = placeOf(uri, file);
@@ -78,12 +80,6 @@ function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
     command: goTo(place),
     place,
   });
-}
-
-/** Where most of a group is not shown, its heading and the icons say so, and not every row. */
-function fileItems(uri: string, files: ChangedFile[]): Item[] {
-  const areFew = files.filter((file) => !file.shown).length * 2 <= files.length;
-  return files.map((file) => fileItem(uri, file, areFew));
 }
 
 function noteItem({ uri, files }: Overview, note: Note): Item {
@@ -118,7 +114,7 @@ function progressOf(files: ChangedFile[]): Pick<Item, "checkboxState"> & { descr
 function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   return groupsOf(files).map(([group, members]) => {
-    const children = fileItems(uri, members);
+    const children = members.map((file) => fileItem(uri, file, false));
     const { description, checkboxState } = progressOf(members);
     return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
       description: joined(description, notShown(members)),
@@ -130,14 +126,13 @@ function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Ite
 }
 
 /** A row of its own, since a subject leaves no room beside it. */
-function verdictItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
-  const isVerified = files.every((file) => file.shown && file.verdict === "verified");
-  const icon = isVerified
-    ? new ThemeIcon("pass", new ThemeColor("charts.green"))
-    : new ThemeIcon("question");
-  return item(commit.detail, {
-    iconPath: files.some(isContradicted) ? CONTRADICTED_ICON : icon,
-    command: goTo(atLine(uri, commit.line)),
+function verdictItem(uri: string, commit: Commit): Item {
+  const { detail, verdict, line } = commit;
+  return item(isContradicted(commit) ? verdict : detail, {
+    description: isContradicted(commit) && detail,
+    tooltip: detail,
+    iconPath: VERDICT_ICONS[verdict],
+    command: goTo(atLine(uri, line)),
   });
 }
 
@@ -145,7 +140,7 @@ function verdictItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
 function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
   const collapsed = files.filter((file) => file.collapsed);
   const children = [
-    ...(commit.detail ? [verdictItem(uri, commit, files)] : []),
+    ...(commit.detail ? [verdictItem(uri, commit)] : []),
     ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file, true)),
     ...groupItems(uri, collapsed, commit.line),
   ];
@@ -153,10 +148,28 @@ function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
   return folder(`${uri} ${commit.line}`, commit.label, children, {
     description,
     tooltip: `${commit.label}\n${commit.detail}`.trim(),
-    iconPath: files.some(isContradicted) ? CONTRADICTED_ICON : new ThemeIcon("git-commit"),
+    iconPath: isContradicted(commit) ? VERDICT_ICONS.contradicted : new ThemeIcon("git-commit"),
     checkboxState,
     group: { uri, commitLine: commit.line },
   });
+}
+
+/** How much is verified, and what is left. */
+function stateItems({ uri, total, viewed, verdicts, files }: Overview): Item[] {
+  const verified = files.filter((file) => file.verdict === "verified").length;
+  const verdict = verified === total ? "verified" : "not checked";
+  return [
+    item(`${verified} of ${total} verified`, {
+      description: notShown(files),
+      tooltip: verdicts,
+      iconPath: VERDICT_ICONS[files.some(isContradicted) ? "contradicted" : verdict],
+      command: goTo(atLine(uri, 0)),
+    }),
+    item(viewed === total ? "All viewed" : `${total - viewed} left to view`, {
+      iconPath: new ThemeIcon("checklist"),
+      command: { title: "Go to Next Unviewed File", command: "hunkwise.go.nextUnviewed" },
+    }),
+  ];
 }
 
 export function itemsOf(overview: Overview): Item[] {
@@ -164,7 +177,7 @@ export function itemsOf(overview: Overview): Item[] {
   const signals = overview.signals.map((signal) => signalItem(uri, signal));
   const notes = overview.notes.map((note) => noteItem(overview, note));
   const contradicted = overview.files.filter(isContradicted).map((file) => fileItem(uri, file, true));
-  return [
+  const folders = [
     folder(`${uri} Contradicted`, "Contradicted", contradicted),
     folder(`${uri} Signals`, "Signals", signals),
     folder(`${uri} Notes`, "Notes", notes),
@@ -172,4 +185,5 @@ export function itemsOf(overview: Overview): Item[] {
       commit ? [commitItem(uri, commit, files)] : groupItems(uri, files),
     ),
   ].filter(({ children }) => children.length);
+  return overview.total ? [...stateItems(overview), ...folders] : folders;
 }

@@ -2,7 +2,7 @@
 
 import { ThemeColor, ThemeIcon } from "vscode";
 
-import type { ChangedFile, ChangedFiles, Commit } from "../protocol";
+import type { ChangedFile, ChangedFiles, Commit, Verdict } from "../protocol";
 
 const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
   added: ["diff-added", "charts.green"],
@@ -14,15 +14,19 @@ const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
 
 export const SIGNAL_ICON = new ThemeIcon("info", new ThemeColor("editorInfo.foreground"));
 
-export const CONTRADICTED_ICON = new ThemeIcon("error", new ThemeColor("list.errorForeground"));
+export const VERDICT_ICONS: Record<Verdict, ThemeIcon> = {
+  verified: new ThemeIcon("pass", new ThemeColor("charts.green")),
+  contradicted: new ThemeIcon("error", new ThemeColor("list.errorForeground")),
+  "not checked": new ThemeIcon("question"),
+};
 
-export function isContradicted(file: ChangedFile): boolean {
-  return file.verdict === "contradicted";
+export function isContradicted({ verdict }: ChangedFile | Commit): boolean {
+  return verdict === "contradicted";
 }
 
 export function iconOf(file: ChangedFile): ThemeIcon {
   if (isContradicted(file)) {
-    return CONTRADICTED_ICON;
+    return VERDICT_ICONS.contradicted;
   }
   const [icon, colour] = ICONS[file.status];
   return new ThemeIcon(file.shown ? icon : "eye-closed", new ThemeColor(colour));

@@ -7,21 +7,15 @@ import { Disposable, EventEmitter, TreeItemCheckboxState, Uri, window } from "vs
 import type { Server } from "../server";
 import { showError, withoutLinks } from "../text";
 import { type Item, itemsOf } from "./items";
-import { joined, leftOut, notShown } from "./labels";
+import { joined, leftOut } from "./labels";
 import type { Overview, Review } from "./review";
 
 const VIEW = "hunkwise.changedFiles";
 
 /** A message, since that wraps, and a lone view has no room for a description. */
-function summary(overview: Overview): string {
-  const { uri, title, verdicts, total, viewed, files } = overview;
-  const left = viewed === total ? "All viewed" : `${total - viewed} of ${total} left to view`;
-  const lines = [
-    title || Uri.parse(uri).path.split("/").at(-1),
-    joined(left, leftOut(overview) ?? notShown(files)),
-    verdicts,
-  ];
-  return withoutLinks(lines.filter(Boolean).join("\n"));
+function heading(overview: Overview): string {
+  const name = Uri.parse(overview.uri).path.split("/").at(-1);
+  return withoutLinks(joined(overview.title || name, leftOut(overview)));
 }
 
 export function showTree(server: Server, review: Review): Disposable {
@@ -39,7 +33,7 @@ export function showTree(server: Server, review: Review): Disposable {
   function draw(): void {
     drawn = review.overview;
     changed.fire(undefined); // First, since VS Code holds back a change that follows another.
-    view.message = drawn?.total ? summary(drawn) : undefined;
+    view.message = drawn?.total ? heading(drawn) : undefined;
   }
 
   async function mark(items: readonly [Item, TreeItemCheckboxState][]): Promise<void> {

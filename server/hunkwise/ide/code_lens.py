@@ -78,7 +78,7 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
     tally = tally._replace(unread_lines=sum(len(gap.lines) for gap in analysis.account.gaps))
     signals = len(list(headlines(signals_in(analysis, changes))))
     label = _label(
-        State(_verdict_of(tally), _share(analysis, changes, tally)),
+        State(tally.verdict, _share(analysis, changes, tally)),
         "downgrade" if upgrade and upgrade.is_downgrade else "",
         _left_to_view(review, changes),
         f"{tally.left_out:,} not shown" if tally.left_out else "",
@@ -90,12 +90,6 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
         yield Lens(line, "Open the complete diff", "completeDiff")
     elif not changes.wheels and upgrade and upgrade.form is Form.WHEELS:
         yield Lens(line, "Download the wheels and verify", "fetchWheels")
-
-
-def _verdict_of(tally: Tally) -> Verdict:
-    if tally.contradicted:
-        return Verdict.CONTRADICTED
-    return Verdict.VERIFIED if tally.is_all_verified else Verdict.UNCHECKED
 
 
 def _share(analysis: Analysis, changes: Changes, tally: Tally) -> str:

@@ -78,6 +78,12 @@ class Tally(NamedTuple):
         )
 
     @property
+    def verdict(self) -> Verdict:
+        if self.contradicted:
+            return Verdict.CONTRADICTED
+        return Verdict.VERIFIED if self.is_all_verified else Verdict.UNCHECKED
+
+    @property
     def is_all_verified(self) -> bool:
         """Whether there was something to verify, and nothing is false, unchecked or left out."""
         return self.verified > 0 and not any(self[1:])
