@@ -20,7 +20,6 @@ ROOT = Path(__file__).resolve().parent.parent
 IMAGES = ROOT / "docs" / "images"
 SETTINGS = {
     "breadcrumbs.enabled": False,
-    "comments.openView": "never",
     "diffEditor.useInlineViewWhenSpaceIsLimited": False,
     "editor.fontSize": 13,
     "editor.hover.above": False,

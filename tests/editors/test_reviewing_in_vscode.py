@@ -40,7 +40,9 @@ def read_on(code, counts, total):
 
 
 def place(code):
-    return code.tab.inner_text(), re.findall(r"Ln \d+", code.status.inner_text())
+    uris = "editors => editors.map(editor => editor.dataset.uri)"
+    shown = code.editor.locator(".monaco-editor").evaluate_all(uris)
+    return shown, re.findall(r"Ln \d+", code.status.inner_text())
 
 
 def expect_whole(code, row, text):
@@ -172,20 +174,21 @@ def test_contradicted_files_and_changed_rows_stand_out(start):
     expect(code.row("stations.py").locator(".codicon-eye-closed")).to_be_visible()
 
     def width(text):
-        return code.line(text).last.locator("> span").bounding_box()["width"]
+        return until(code.line(text).last.locator("> span").bounding_box, text)["width"]
 
     code.open("tampered.diff")
+    whole = width("def fetch_table(") / 56 * 75  # Of so many characters.
     code.go_to(64)
     expect(code.line("retry.py,")).to_contain_text(spaced("new, 259 B"))
-    whole = width("retry.py,")
+    until(lambda: width("retry.py,") > whole, "the whole digest under the cursor")
     code.press("ArrowDown")
-    until(lambda: width("retry.py,") < whole * 0.7, "a short digest")
+    until(lambda: width("retry.py,") < whole * 0.8, "a short digest")
     expect(code.line("WHEEL,").last.get_by_text("WHEEL")).to_have_css("opacity", "0.55")
     code.go_to(64, 32)
     code.press("Delete")
     code.type("A")
     code.go_to(65)
-    until(lambda: width("retry.py,") > whole * 0.9, "the whole digest that has a finding")
+    until(lambda: width("retry.py,") > whole, "the whole digest that has a finding")
 
 
 @pytest.mark.network
@@ -201,7 +204,9 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     expect_viewed(code, 0, total)
     code.run("Hunkwise: Focus on Changed files View")
     expect(code.heading).to_contain_text(re.compile(".*→.*".join(name.split("-"))))
-    for row in code.rows.filter(has=code.page.locator(".codicon-eye-closed")).all()[:20]:
+    hidden = code.rows.filter(has=code.page.locator(".codicon-eye-closed"))
+    expect(hidden.nth(20)).to_be_visible()
+    for row in hidden.all()[:20]:
         expect_whole(code, row, row.locator(".label-description").inner_text().split(" · ")[0])
 
     code.open("sample.diff")
@@ -237,7 +242,7 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     code.run("Hunkwise: Focus on Changed files View")
     code.press("Control+ArrowLeft")
     groups = code.rows.filter(has=code.page.get_by_role("checkbox"))
-    expect(code.rows.filter(has=code.page.locator(".codicon-eye-closed"))).to_have_count(0)
+    expect(hidden).to_have_count(0)
     for group in groups.all():
         code.focus_row(group)
         code.press("Space")
@@ -263,7 +268,8 @@ def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
     code.run("Hunkwise: Focus on Changed files View")
     expect(code.row("verified against its commit")).to_have_count(4)
     expect_whole(code, code.row("verified against its commit").first, "its commit")
-    expect(code.row("contradicted").locator(".codicon-error")).to_be_visible()
+    expect(code.rows.locator(".codicon-pass")).to_have_count(4)
+    expect(code.row("5 of 6 verified")).to_be_visible()
     code.open("series.mbox")
     code.go_to(1)
     for _ in range(25):

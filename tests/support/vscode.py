@@ -344,9 +344,9 @@ class Window:
         self.choose(label)
 
     def is_whole(self, locator, text, frame):
-        """Whether that text in the element ends left of the frame's right edge."""
+        """Whether that text in the element ends left of the frame's edge, and of any ellipsis."""
         box = frame.bounding_box()
-        return locator.evaluate(RIGHT_EDGE, text) <= box["x"] + box["width"]
+        return locator.evaluate(RIGHT_EDGE, text) <= box["x"] + box["width"] - 12
 
     def expect_tints(self, expected):
         """By line number, the strongest primary colour of each background that we add."""

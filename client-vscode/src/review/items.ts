@@ -25,8 +25,8 @@ import { atLine, type Overview, placeOf } from "./review";
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
 const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+)$/;
 /** The characters that fit in a file's row, in a side bar of the default width. */
-const ROW_LENGTH = 28;
-const SHORTEST_NAME = 14;
+const ROW_LENGTH = 25;
+const SHORTEST_NAME = 12;
 
 export class Item extends TreeItem {
   children: Item[] = [];

@@ -18,7 +18,7 @@ import { isDiff } from "../documents";
 import type { Note } from "../protocol";
 import type { Server } from "../server";
 import { atLine, type Review } from "./review";
-import { commentOf, editNote, type NoteComment, showNote, Threads } from "./threads";
+import { commentOf, editNote, type NoteComment, Threads } from "./threads";
 
 /** A selection of whole lines ends at the start of the next, which is no part of it. */
 function lastLine(uri: Uri, { start, end }: Range): number {
@@ -30,6 +30,7 @@ function lastLine(uri: Uri, { start, end }: Range): number {
 export class Notes implements Disposable {
   private readonly controller = comments.createCommentController("hunkwise", "Hunkwise notes");
   private readonly threads: Threads;
+  private readonly unsaved = new Set<CommentThread>();
   private readonly listener: Disposable;
 
   constructor(
@@ -89,20 +90,15 @@ export class Notes implements Disposable {
     return this.store(thread, note, "");
   }
 
-  /** A key gives no comment, so it ends every edit in the active editor. */
+  /** A key gives no comment, so it ends the edits that are in view. */
   async cancel(target?: { thread: CommentThread }): Promise<void> {
-    const active = window.activeTextEditor?.document.uri;
     const isEdited = (thread: CommentThread) => commentOf(thread)?.mode === CommentMode.Editing;
-    const threads = target ? [target.thread] : this.threads.all().filter(isEdited);
-    for (const thread of threads) {
-      const note = commentOf(thread)?.note;
-      if (note) {
-        showNote(thread, note);
-      } else {
-        thread.dispose();
-      }
+    const edited = window.visibleTextEditors.flatMap(({ document }) =>
+      [...this.threads.in(document.uri), ...this.unsaved].filter(isEdited),
+    );
+    for (const thread of new Set(target ? [target.thread] : edited)) {
+      await this.close(thread);
     }
-    await this.focusEditor(threads[0]?.uri ?? active);
   }
 
   dispose(): void {
@@ -125,19 +121,17 @@ export class Notes implements Disposable {
     try {
       if (note) {
         await this.server.execute("setNote", { uri: thread.uri.toString(), id: note.id, text });
-        showNote(thread, { ...note, text });
       } else {
         await this.create(thread, text);
-        thread.dispose();
       }
     } catch (error) {
       if (text) {
         editNote(thread, note, text);
+        this.unsaved.add(thread);
       }
       throw error;
     }
-    await this.focusEditor(thread.uri);
-    await this.threads.refresh();
+    await this.close(thread);
   }
 
   /** The server keeps one note for each first line, so a second is added to that one's text. */
@@ -156,10 +150,14 @@ export class Notes implements Disposable {
     });
   }
 
-  private async focusEditor(uri: Uri | undefined): Promise<void> {
-    const isOld = uri && (await this.server.paneOf(uri))?.side === "old";
+  /** Gives the keys back to the side that the thread is on. */
+  private async close(thread: CommentThread): Promise<void> {
+    const isOld = (await this.server.paneOf(thread.uri))?.side === "old";
+    this.unsaved.delete(thread);
+    this.threads.discard(thread);
     await commands.executeCommand(
       `workbench.action.${isOld ? "compareEditor.focusSecondarySide" : "focusActiveEditorGroup"}`,
     );
+    await this.threads.refresh();
   }
 }

@@ -41,7 +41,7 @@ export function commentOf(thread: CommentThread): NoteComment | undefined {
   return thread.comments[0] as NoteComment | undefined;
 }
 
-export function showNote(thread: CommentThread, note: Note): void {
+function showNote(thread: CommentThread, note: Note): void {
   thread.comments = [new NoteComment(thread, note, note.text, CommentMode.Preview)];
 }
 
@@ -94,8 +94,15 @@ export class Threads implements Disposable {
     return [...(this.drawn.get(uri.toString())?.values() ?? [])];
   }
 
-  all(): CommentThread[] {
-    return [...this.drawn.values()].flatMap((threads) => [...threads.values()]);
+  /** The next refresh draws its note anew. A thread once edited takes the focus at each change. */
+  discard(thread: CommentThread): void {
+    const threads = this.drawn.get(thread.uri.toString());
+    for (const [id, drawn] of threads ?? []) {
+      if (drawn === thread) {
+        threads?.delete(id);
+      }
+    }
+    thread.dispose();
   }
 
   /** One at a time, and requests that come meanwhile share the next. */
@@ -148,7 +155,9 @@ export class Threads implements Disposable {
       if (!thread.range.isEqual(range)) {
         thread.range = range;
       }
-      thread.label = labelOf(note);
+      if (thread.label !== labelOf(note)) {
+        thread.label = labelOf(note);
+      }
       const isSame = comment?.note?.text === note.text && comment.note.absence === note.absence;
       if (comment && (isSame || comment.mode === CommentMode.Editing)) {
         comment.note = note;

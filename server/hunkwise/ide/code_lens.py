@@ -48,7 +48,7 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
             and changes.changeset.sections
             and (state := commit_state(analysis, changes))
         ):
-            verdict = _verdict_of(analysis.account.tally_in(changes))
+            verdict = analysis.account.tally_in(changes).verdict
             label = _label(State(verdict, f"Diff {state}"), _left_to_view(review, changes))
             yield Lens(changes.commit.start, label)
         for section in changes.changeset.sections:

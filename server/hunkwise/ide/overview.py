@@ -118,14 +118,6 @@ def commit_state(analysis: Analysis, changes: Changes) -> str:
     return escape_unprintable(f"{state} ({why})" if why else state)
 
 
-def commit_verdict(changes: Changes) -> Verdict:
-    """Give `commit_state` in one word."""
-    if not (git := changes.git):
-        return Verdict.UNCHECKED
-    tally = Tally.of(git.verification(section).verdict for section in changes.changeset.sections)
-    return tally._replace(left_out=len(git.left_out)).verdict
-
-
 def unknowns(analysis: Analysis, changesets: list[Changes]) -> Iterator[str]:
     for changes in changesets:
         yield from _of_wheels(changes)

@@ -4,15 +4,7 @@ from __future__ import annotations
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.review_order import Entry
-from hunkwise.ide.overview import (
-    commit_label,
-    commit_state,
-    commit_verdict,
-    measure,
-    name_of,
-    overview,
-    short_id,
-)
+from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
 from hunkwise.ide.review.flow import is_readable
 from hunkwise.ide.review.review import Review, Update
 from hunkwise.lsp.commands.call import Call
@@ -34,7 +26,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "subject": escape_unprintable(commit.subject),
             "label": commit_label(commit),
             "detail": commit_state(analysis, changes),
-            "verdict": commit_verdict(changes),
+            "verdict": analysis.account.tally_in(changes).verdict,
         }
         for changes in dict.fromkeys(entry.changes for entry in listed)
         if (commit := changes.commit)
