@@ -4,8 +4,10 @@ It downloads some published wheels, and needs git, unzip, patch and wiggle. Argu
 by name.
 """
 
+import ast
 import compileall
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -13,17 +15,22 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from unittest import mock
 
-from bench import inputs, refreshing
+from bench import behaviour, inputs, refreshing
 from bench.measuring import HUNKWISE, Cost, Server, costs, medians
 
 from hunkwise.changes.content import content_of
 from hunkwise.changes.diff import comparison, writer
+from hunkwise.changes.memo import Memo
+from hunkwise.changes.python.files import python_files
+from hunkwise.changes.python.reader import READER
+from hunkwise.changes.signals.behaviour import Behaviour
 from hunkwise.settings import Limits
 from hunkwise.sources.archives.wheel import Wheel
 from hunkwise.sources.evidence import FilePair
+from hunkwise.syntax.model import Side
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
@@ -142,6 +149,25 @@ def wheels() -> Iterator[Row]:
     yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
 
 
+def renames() -> Iterator[Row]:
+    old, new = inputs.sample_pairs()[1]
+    command = (HUNKWISE, "diff", old, new, "--style=git")
+    with tempfile.TemporaryDirectory() as folder:
+        git = ("git", "-C", folder)
+        trees = inputs.trees(folder, [old, new])
+        patches = (
+            subprocess.check_output([*command, "--find-renames"]),
+            subprocess.check_output([*git, "diff", "-C", "--find-copies-harder", *trees]),
+        )
+        stats = [subprocess.check_output([*git, "apply", "--numstat"], input=p) for p in patches]
+    ours, theirs = (sum(map(int, re.findall(rb"(\d+)\t", stat))) for stat in stats)
+    work, peer = "Changed lines, `diff --find-renames`", "`git diff -C --find-copies-harder`"
+    ratio = ours / theirs
+    yield Row(work, f"{ours:,}", f"{peer}: {theirs:,}", f"{ratio:.2f}×", "≤ 1.05×", ratio <= 1.05)
+    paired, plain = costs((*command, "--find-renames"), command)
+    yield _ratio("Its time", paired.seconds, "without the flag", plain.seconds)
+
+
 def commits() -> Iterator[Row]:
     for name, repository in (("Hunkwise", inputs.ROOT), ("Django's files", inputs.history(500))):
         log = ("git", "-C", str(repository), "log", "-p", "--no-merges", "-500")
@@ -152,6 +178,32 @@ def commits() -> Iterator[Row]:
             ours, git = costs((HUNKWISE, "check", path, "--repo", repository), log)
         work = f"`check --repo`, {count} commits of {name}"
         yield _ratio(work, ours.seconds, "`git log -p`", git.seconds, 3)
+
+
+def python() -> Iterator[Row]:
+    analyses = [behaviour.compared(*pair) for pair in inputs.sample_pairs()]
+    changesets = [analysis.changesets[0] for analysis in analyses]
+    sources = [
+        source
+        for changes in changesets
+        for file in python_files(changes, changes.files, Memo())
+        for source in content_of(cast(FilePair, changes.wheels), file.change)
+        if source
+    ]
+
+    def analyse() -> None:
+        READER.forget()
+        for changes in changesets:
+            Behaviour(changes, Memo())
+            for file in python_files(changes, changes.files, Memo()):
+                file.read(Side.OLD)
+
+    def parse() -> None:
+        for source in sources:
+            ast.parse(source)
+
+    ours, bare = medians(analyse, parse, rounds=5)
+    yield _ratio(f"Reading {len(sources)} Python files", ours, "`ast.parse`", bare, 1.5)
 
 
 def line_diff() -> Iterator[Row]:
@@ -234,7 +286,19 @@ def _beside(work: str, counts: dict[str, list[int]]) -> Row:
     return Row(work, ours, "; ".join(f"{tool}: {cell}" for tool, cell in cells.items()), "")
 
 
-GROUPS = (large, editing, starting, wheels, commits, line_diff, scaling, applying, refreshes)
+GROUPS = (
+    large,
+    editing,
+    starting,
+    wheels,
+    renames,
+    commits,
+    python,
+    line_diff,
+    scaling,
+    applying,
+    refreshes,
+)
 
 
 def main(names: list[str]) -> None:

@@ -9,12 +9,20 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
+from hunkwise.changes.python.reader import READER, StillReading
 from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.ide import series
 from hunkwise.ide.conflict_hover import conflict_blocks
 from hunkwise.ide.git_hover import blob_ids, git_verdict, with_blob_sizes
-from hunkwise.ide.hover_wording import line_counts, listed, size_text, sizes_line, verdict_line
+from hunkwise.ide.hover_wording import (
+    line_counts,
+    listed,
+    reading_aids,
+    size_text,
+    sizes_line,
+    verdict_line,
+)
 from hunkwise.ide.overview import overview
 from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
@@ -26,6 +34,7 @@ from hunkwise.text import Position, Span
 from hunkwise.wording import clip, code, markdown, signed
 
 _MOST_FILES = 5
+_PATIENCE_SECONDS = 0.15
 
 
 class Hover(NamedTuple):
@@ -65,7 +74,11 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
 
 
 def _heading(analysis: Analysis, changes: Changes, title: Title | Commit) -> Iterator[str]:
-    glance = overview(analysis, changes)
+    try:
+        with READER.patience(_PATIENCE_SECONDS):
+            glance = overview(analysis, changes)
+    except StillReading:
+        glance = overview(analysis, changes, of_code=False)
     if isinstance(title, Commit):
         yield f"Commit {code(title.identifier[:12])} {code(title.subject)}"
     else:
@@ -79,7 +92,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
     joint = "from" if change.status in (Status.RENAMED, Status.COPIED) else "and was"
     was = f" {joint} {code(change.old_path or '')}" if origin else ""
     yield f"{code(change.path) if change.path else 'Unnamed file'} — **{change.status}**{was}"
-    facts = [line_counts(section)]
+    facts = [line_counts(section), *reading_aids(changes, change)]
     if change.old_size is not None and change.new_size is not None:
         facts.append(sizes_line(change.old_size, change.new_size))
     elif change.growth is not None:

@@ -109,6 +109,7 @@ def test_the_summary_of_two_wheels(tmp_path):
     assert by_path["demo/a.py"] == {
         "old_path": "demo/a.py",
         "status": "modified",
+        "similar_to": None,
         "shown": True,
         "added": 2,
         "removed": 2,
