@@ -36,6 +36,7 @@ export interface ChangedFile {
   detail: string;
   status: "added" | "removed" | "modified" | "renamed" | "copied";
   group: string;
+  heading: string;
   collapsed: boolean;
   shown: boolean;
   viewed: boolean;

@@ -33,7 +33,7 @@ export class Item extends TreeItem {
   place?: Place;
   noteId?: string;
   /** For a group of files, what names it to the server. */
-  group?: { uri: string; group?: string; commitLine?: number };
+  group?: { uri: string; heading?: string; commitLine?: number };
 }
 
 function item(label: string, fields: Partial<Item>): Item {
@@ -111,6 +111,11 @@ function progressOf(files: ChangedFile[]): Pick<Item, "checkboxState"> & { descr
   };
 }
 
+/** A file with a signal is under another heading than its group, and is read first. */
+function canWait(file: ChangedFile): boolean {
+  return file.collapsed && file.heading === file.group;
+}
+
 function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   return groupsOf(files).map(([group, members]) => {
@@ -119,8 +124,8 @@ function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Ite
     return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
       description: joined(description, notShown(members)),
       checkboxState,
-      group: { uri, group, commitLine },
-      collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
+      group: { uri, heading: group, commitLine },
+      collapsibleState: members.every(canWait) ? Collapsed : Expanded,
     });
   });
 }
@@ -138,10 +143,10 @@ function verdictItem(uri: string, commit: Commit): Item {
 
 /** Most commits are small, so only the groups that can wait get a level of their own. */
 function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
-  const collapsed = files.filter((file) => file.collapsed);
+  const collapsed = files.filter(canWait);
   const children = [
     ...(commit.detail ? [verdictItem(uri, commit)] : []),
-    ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file, true)),
+    ...files.filter((file) => !canWait(file)).map((file) => fileItem(uri, file, true)),
     ...groupItems(uri, collapsed, commit.line),
   ];
   const { description, checkboxState } = progressOf(files);

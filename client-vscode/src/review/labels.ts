@@ -55,8 +55,8 @@ export function commitsOf({ commits, files }: ChangedFiles): [Commit | undefined
 
 /** The groups in reading order. */
 export function groupsOf(files: ChangedFile[]): [name: string, files: ChangedFile[]][] {
-  const names = new Set(files.map((file) => file.group));
-  return [...names].map((name) => [name, files.filter((file) => file.group === name)]);
+  const names = new Set(files.map((file) => file.heading));
+  return [...names].map((name) => [name, files.filter((file) => file.heading === name)]);
 }
 
 export function leftOut({ total, files }: ChangedFiles): string | undefined {
