@@ -102,6 +102,7 @@ def test_notes_are_threads_in_all_three_places(start):
     expect(code.rows).to_contain_text(["Notes", "It was short", "A new station", "Modified"])
 
     code.open("upgrade.diff")
+    expect(code.lens("7 left to view")).to_be_visible()
     code.go_to(14)
     expect(code.thread("It was short")).to_be_visible()
     expect(code.thread("Outside the hunks")).to_contain_text("a line that this diff leaves out")
@@ -235,12 +236,12 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     read_on(code, [5], total)
     code.reload()
     expect_viewed(code, 5, total)
-    code.expect_focus()
+    code.expect_focus("hunkwise:")
     read_on(code, [6], total)
+    code.run("Hunkwise: Focus on Changed files View")
     expect(code.row("Before the restart")).to_be_visible()
     code.page.screenshot(path=code.home / "middle.png")
 
-    code.run("Hunkwise: Focus on Changed files View")
     code.press("Control+ArrowLeft")
     groups = code.rows.filter(has=code.page.get_by_role("checkbox"))
     expect(hidden).to_have_count(0)

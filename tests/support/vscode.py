@@ -319,6 +319,8 @@ class Window:
         expect(self.editor.locator(focused)).to_be_visible()
 
     def reload(self):
+        query = urlencode({"folder": self.folder}, quote_via=quote)  # Without the file to open.
+        self.page.evaluate("query => history.replaceState(null, '', `?${query}`)", query)
         with self.page.expect_event("load"):
             self.run("Developer: Reload Window")
         expect(self.status).to_be_visible()
