@@ -7,7 +7,7 @@ import type { Place } from "./protocol";
 import { askForExport } from "./review/export";
 import { Item } from "./review/items";
 import type { Notes } from "./review/notes";
-import { pickChangedFile } from "./review/picker";
+import { pickChangedFile, pickGroup } from "./review/picker";
 import type { Review } from "./review/review";
 import type { NoteComment } from "./review/threads";
 import type { Server } from "./server";
@@ -60,6 +60,10 @@ function reviewing(server: Server, review: Review): Handlers {
     "go.changedFile": async () => {
       const place = await pickChangedFile(await review.load((await review.whole()).uri));
       return place && goTo(place);
+    },
+    "review.toggleGroup": async () => {
+      const group = await pickGroup(await review.load((await review.whole()).uri));
+      return group && server.execute("markViewed", group);
     },
     "review.export": async () => {
       const { uri } = await review.whole();

@@ -243,12 +243,12 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     code.page.screenshot(path=code.home / "middle.png")
 
     code.press("Control+ArrowLeft")
-    groups = code.rows.filter(has=code.page.get_by_role("checkbox"))
     expect(hidden).to_have_count(0)
-    for group in groups.all():
-        code.focus_row(group)
-        code.press("Space")
-        expect(group).to_contain_text(re.compile(r"(?<!\d)(\d+)/\1(?!\d)"))
+    groups = code.rows.filter(has=code.page.get_by_role("checkbox", checked=False))
+    for heading in groups.locator(".label-name").all_inner_texts():
+        code.run("Hunkwise: Toggle Viewed for a Group…")
+        code.choose(heading)
+        expect(code.row(heading).get_by_role("checkbox")).to_be_checked()
     expect_viewed(code, total, total)
     expect(code.row("All viewed")).to_be_visible()
 

@@ -214,14 +214,11 @@ class Window:
         self.take(self.choices.filter(has=self.page.get_by_text(label, exact=True)).first)
 
     def take(self, row):
-        self.focus_row(row)
-        self.press("Enter")
-
-    def focus_row(self, row):
         until(
             lambda: "focused" in row.get_attribute("class").split() or self.press("ArrowDown"),
             f"the focus on {row}",
         )
+        self.press("Enter")
 
     def retry(self, act, locator):
         """For what VS Code asks only once, such as a hover while the server is starting."""

@@ -1,9 +1,10 @@
-// The picker of changed files, which leads with the signals.
+// Pickers: of a changed file, with the signals first, and of a group.
 
 import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
 import type { Place } from "../protocol";
 import { withoutIcons } from "../text";
+import { type Item, itemsOf } from "./items";
 import { commitsOf, factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
 import { atLine, type Overview, placeOf } from "./review";
 
@@ -38,4 +39,15 @@ export async function pickChangedFile(overview: Overview): Promise<Place | undef
     matchOnDescription: true,
   });
   return choice?.place;
+}
+
+/** One of the view's groups or commits, since the keys cannot tick a row's checkbox. */
+export async function pickGroup(overview: Overview): Promise<Item["group"]> {
+  const choices = itemsOf(overview).flatMap(({ label, description, group }) =>
+    group && typeof label === "string" && typeof description === "string"
+      ? { label: withoutIcons(label), description, group }
+      : [],
+  );
+  const placeHolder = "Mark all its files as viewed, or as not viewed if they all are";
+  return (await window.showQuickPick(choices, { placeHolder }))?.group;
 }
