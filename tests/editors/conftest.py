@@ -2,6 +2,7 @@ import contextlib
 
 import pytest
 
+from support.neovim import Neovim
 from support.vscode import Installation
 
 
@@ -12,7 +13,7 @@ def installation(tmp_path_factory):
 
 
 @pytest.fixture
-def start(installation, tmp_path, folder):
+def vscode(installation, tmp_path, folder):
     """Starts VS Code on `folder`. A second call quits the first and keeps its state."""
     with contextlib.ExitStack() as windows:
 
@@ -22,3 +23,17 @@ def start(installation, tmp_path, folder):
             return windows.enter_context(installation.window(home, folder, file, **options))
 
         yield start
+
+
+@pytest.fixture
+def start(tmp_path, tmp_path_factory):
+    """Starts editors in `tmp_path`. Each must end without having shown an error."""
+    editors = []
+
+    def start(*files, **options):
+        editors.append(Neovim(tmp_path_factory.mktemp("home"), tmp_path, *files, **options))
+        return editors[-1]
+
+    yield start
+    for editor in editors:
+        editor.quit()

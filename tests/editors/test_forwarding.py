@@ -21,7 +21,7 @@ TYPESCRIPT = {
     + "\n" * 4
     + "const guest = 'Ann';\n",
 }
-OURS = "of the new file"
+OURS = "new line 4 of app.py"
 HELD_SERVER = """
 vim.lsp.config("held", { filetypes = { "python" }, cmd = function()
   local function request(method, params, reply)
@@ -69,6 +69,8 @@ def jedi():
     return f"""
         vim.lsp.config("jedi", {{
           cmd = {{ {json.dumps(server)} }}, filetypes = {{ "python" }}, root_markers = {{ ".git" }},
+          -- It counts code points, whichever encoding it agrees to.
+          capabilities = {{ general = {{ positionEncodings = {{ "utf-32" }} }} }},
         }})
         vim.lsp.enable("jedi")
     """

@@ -12,14 +12,14 @@ import pytest
 
 from support.index import serving
 from support.needs import EXAMPLES, HUNKWISE, ROOT
-from support.neovim import ENABLE, Neovim
+from support.neovim import ENABLE
 from support.samples import sample_copies
 
 pytestmark = pytest.mark.editor
 
 OLD, NEW = (f"tidewatch-{version}-py3-none-any.whl" for version in ("1.4.0", "1.5.0"))
-PULL_DIAGNOSTICS = """vim.tbl_values(vim.lsp.buf_request_sync(0, "textDocument/diagnostic",
-    { textDocument = vim.lsp.util.make_text_document_params() }, 60000))"""
+PULL_DIAGNOSTICS = """vim.lsp.get_clients()[1]:request_sync("textDocument/diagnostic",
+    { textDocument = vim.lsp.util.make_text_document_params() }, 60000)"""
 SOURCE = "def greet(name):\n    text = 'Hello'\n    return text + name\n"
 PATCH = """\
 diff --git a/greet.py b/greet.py
@@ -31,20 +31,6 @@ diff --git a/greet.py b/greet.py
 +    text = 'Howdy'
      return text + name
 """
-
-
-@pytest.fixture
-def start(tmp_path, tmp_path_factory):
-    """Starts editors in `tmp_path`. Each must end without having shown an error."""
-    editors = []
-
-    def start(*files, **options):
-        editors.append(Neovim(tmp_path_factory.mktemp("home"), tmp_path, *files, **options))
-        return editors[-1]
-
-    yield start
-    for editor in editors:
-        editor.quit()
 
 
 @pytest.fixture
@@ -123,7 +109,7 @@ class TestFirstOpen:
             nvim.open(path)
             nvim.sees("left to view")
             assert ("both wheels" in nvim.hover()) == with_wheels
-            [answer] = nvim.value(PULL_DIAGNOSTICS)
+            answer = nvim.value(PULL_DIAGNOSTICS)
             assert [item for item in answer["result"]["items"] if item["severity"] <= 2] == []
 
     def test_a_hover_shows_no_markup(self, start, upgrade):
@@ -221,7 +207,7 @@ class TestFirstOpen:
         nvim = start()
         for name, source, state in [
             ("one", SOURCE, "✓ applies"),
-            ("two", SOURCE.replace("Hello", "Howdy"), "· already applied"),
+            ("two", SOURCE.replace("Hello", "Howdy"), "already applied ·"),
         ]:
             (tmp_path / name / "patches").mkdir(parents=True)
             (tmp_path / name / "pyproject.toml").touch()
@@ -535,8 +521,8 @@ class TestReview:
         nvim.command("Hunkwise files")
         rows = nvim.until(nvim.quickfix)
         assert [row.split()[1] for row in rows[:2]] == ["Signal", "Signal"]
-        assert "certifi" in rows[0]
-        assert rows[2].startswith("New tidewatch/retry.py")
+        assert "certifi" in rows[1]
+        assert rows[2].startswith("Read first tidewatch_init.pth")
         assert "Moved 1 file" in rows
 
         nvim.go("tidewatch/client.py")
@@ -554,7 +540,8 @@ class TestReview:
         nvim.sees("✓ Viewed")
         nvim.sees("1 of 8 viewed")
         nvim.type("]u")
-        assert nvim.line() == "tidewatch/retry.py"
+        assert nvim.line() == "tidewatch/stations.py"
+        nvim.type("<C-o>")
         nvim.go("TIMEOUT = 30")
         nvim.command("Hunkwise note Why  so long? | 100% <b>")
         nvim.sees("✎ Why  so long? | 100% <b>")
@@ -633,17 +620,17 @@ class TestReview:
         nvim.sees(f"Old: {name}")
         assert nvim.value("vim.fn.getreg('z')") == ""
 
-    def test_restart_keeps_the_review_and_closes_views(self, start, upgrade, wheels):
+    def test_restart_keeps_the_review_and_its_views(self, start, upgrade, wheels):
         nvim = start().open(upgrade)
         nvim.go("tidewatch/client.py")
         nvim.command("Hunkwise viewed")
         nvim.command("split")
         nvim.command("Hunkwise complete-diff")
         nvim.until(nvim.name, is_view)
-        nvim.command("Hunkwise restart")
-        clients = "vim.tbl_map(function(client) return client.id end, vim.lsp.get_clients())"
-        nvim.until(lambda: nvim.value(clients), [2])
-        assert nvim.name() == str(upgrade)
+        nvim.restart_server()
+        assert is_view(nvim.name())
+        nvim.sees("7 of 8 left")
+        nvim.command("close")
         nvim.sees("✓ Viewed")
         nvim.until(lambda: nvim.value("vim.fn.foldlevel(6)"), 2)
         nvim.type("gg]c")

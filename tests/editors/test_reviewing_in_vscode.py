@@ -50,8 +50,8 @@ def expect_whole(code, row, text):
     until(lambda: code.is_whole(frame, text, frame), f"all of {text} in its row")
 
 
-def test_notes_are_threads_in_all_three_places(start):
-    code = start("upgrade.diff")
+def test_notes_are_threads_in_all_three_places(vscode):
+    code = vscode("upgrade.diff")
     code.show_changed_files()
     code.open("upgrade.diff")
     code.note(14, MARKUP)
@@ -110,9 +110,9 @@ def test_notes_are_threads_in_all_three_places(start):
     expect(code.thread("Why 30?")).to_contain_text("its line is gone")
 
 
-def test_a_review_outlasts_saving_reloading_and_restarting(start, folder):
+def test_a_review_outlasts_saving_reloading_and_restarting(vscode, folder):
     text = (folder / "upgrade.diff").read_text()
-    code = start()
+    code = vscode()
     code.run("File: New Untitled Text File")
     expect(code.tab).to_contain_text("Untitled")
     code.paste(text)
@@ -160,8 +160,8 @@ def test_a_review_outlasts_saving_reloading_and_restarting(start, folder):
     expect_viewed(code, 1, 3)
 
 
-def test_contradicted_files_and_changed_rows_stand_out(start):
-    code = start("tampered.diff")
+def test_contradicted_files_and_changed_rows_stand_out(vscode):
+    code = vscode("tampered.diff")
     code.show_changed_files()
     expect(code.heading).to_have_text("tidewatch 1.4.0 → 1.5.0")
     expect(code.rows).to_contain_text(["3 of 8 verified", "8 left", "Contradicted", "client.py"])
@@ -198,11 +198,11 @@ def test_contradicted_files_and_changed_rows_stand_out(start):
     ("name", "total", "theme"),
     [("20250804-20250807", 155, "Light Modern"), ("20250216-20250217", 170, "Dark Modern")],
 )
-def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total, theme):
+def test_a_sample_is_reviewed_to_its_end_by_keyboard(vscode, folder, name, total, theme):
     for path in sample_wheels(name):
         shutil.copy(path, folder)
     shutil.copy(sample(name), folder / "sample.diff")
-    code = start("sample.diff", settings={"workbench.colorTheme": theme})
+    code = vscode("sample.diff", settings={"workbench.colorTheme": theme})
     expect_viewed(code, 0, total)
     code.run("Hunkwise: Focus on Changed files View")
     expect(code.heading).to_contain_text(re.compile(".*→.*".join(name.split("-"))))
@@ -253,7 +253,7 @@ def test_a_sample_is_reviewed_to_its_end_by_keyboard(start, folder, name, total,
     expect(code.row("All viewed")).to_be_visible()
 
 
-def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
+def test_a_series_is_reviewed_to_its_end_by_keyboard(vscode, folder):
     files = {"long.txt": numbered(400)}
     shutil.rmtree(folder)
     commit(folder, files, "Start")
@@ -265,7 +265,7 @@ def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
     (folder / "series.mbox").write_text(text.replace("STEP = 4", "STEP = 44"))
     hunks = [at for at, line in enumerate(text.split("\n"), 1) if line.startswith("@@")]
 
-    code = start("series.mbox")
+    code = vscode("series.mbox")
     expect_viewed(code, 0, 6)
     code.run("Hunkwise: Focus on Changed files View")
     expect(code.row("verified against its commit")).to_have_count(4)
@@ -292,7 +292,7 @@ def test_a_series_is_reviewed_to_its_end_by_keyboard(start, folder):
     code.expect_focus("long.txt")
     read_on(code, [2, 3], 6)
 
-    code = start("series.mbox", settings={"workbench.colorTheme": "Dark Modern"})
+    code = vscode("series.mbox", settings={"workbench.colorTheme": "Dark Modern"})
     expect_viewed(code, 3, 6)
     code.run("Hunkwise: Focus on Changed files View")
     code.open("series.mbox")

@@ -52,9 +52,9 @@ def script(path, body):
     return str(path)
 
 
-def test_checking_and_moving_about_a_package_diff(installation, start):
+def test_checking_and_moving_about_a_package_diff(installation, vscode):
     assert subprocess.call([installation.python, "-I", "-c", "import hunkwise"]) == 1
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.lens("verified against the wheels").first).to_be_visible()
     expect(code.language).to_have_text("Package Diff")
     assert f"Starting {installation.python} " in code.log()
@@ -91,9 +91,9 @@ def test_checking_and_moving_about_a_package_diff(installation, start):
 
 
 @pytest.mark.network
-def test_the_samples_are_clean_alone_and_with_their_wheels(start, folder):
+def test_the_samples_are_clean_alone_and_with_their_wheels(vscode, folder):
     copies = list(sample_copies(folder))
-    code = start()
+    code = vscode()
     for path, with_wheels in copies:
         code.open(path.name)
         state = "verified against the wheels" if with_wheels else "Download the wheels"
@@ -102,8 +102,8 @@ def test_the_samples_are_clean_alone_and_with_their_wheels(start, folder):
     expect(problems).to_have_attribute("aria-label", re.compile(r"^Infos: \d+$"))
 
 
-def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):
-    code = start("greet.patch")
+def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(vscode):
+    code = vscode("greet.patch")
     expect(code.lens("applies")).to_be_visible()
     code.go_to(8, 6)
     code.press("F12")
@@ -123,12 +123,12 @@ def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):
     until(lambda: (code.folder / "greet.py").read_text() == expected, "the patched file")
 
 
-def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
+def test_a_fix_is_saved_with_no_other_byte_changed(vscode, folder):
     ending = "@@ -9,2 +9,2 @@\n-a\n+b  \n \n"
     patch = folder / "miscounted.patch"
     patch.write_text((MISCOUNTED + ending).replace("greet.py", "elsewhere.py"))
     expected = patch.read_text().replace("+2,7", "+2,3")
-    code = start(patch.name, settings={"files.trimTrailingWhitespace": True})
+    code = vscode(patch.name, settings={"files.trimTrailingWhitespace": True})
     expect(code.errors.first).to_be_attached()
     code.go_to(4, 3)
     code.code_action("Recount")
@@ -137,17 +137,17 @@ def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
     until(lambda: patch.read_text() == expected, "the recounted patch")
 
 
-def test_an_encoded_mail_opens_decoded(start, folder):
+def test_an_encoded_mail_opens_decoded(vscode, folder):
     head = "From: a@example.org\nSubject: [PATCH] Greet\nContent-Transfer-Encoding: base64\n\n"
     (folder / "greet.eml").write_bytes(head.encode() + base64.encodebytes(PATCH.encode()))
-    code = start("greet.eml")
+    code = vscode("greet.eml")
     code.click_lens("Open the decoded mail", code.lens("applies"))
     expect(code.tab).to_contain_text("greet.eml.decoded.diff")
     code.expect_read_only()
 
 
-def test_jumps_into_wheels(start):
-    code = start("upgrade.diff")
+def test_jumps_into_wheels(vscode):
+    code = vscode("upgrade.diff")
     expect(code.lens("Open the complete diff")).to_be_visible()
     for line, text, wheel, there in [(13, "TIMEOUT = 10", OLD, 8), (14, "TIMEOUT = 30", NEW, 9)]:
         code.go_to(line, 3)
@@ -172,7 +172,7 @@ def test_jumps_into_wheels(start):
     expect(code.tab).to_contain_text("tidewatch-1.5.0-py3-none-any.diff")
 
 
-def test_comparing_wheels_and_opening_a_record(start, folder):
+def test_comparing_wheels_and_opening_a_record(vscode, folder):
     with zipfile.ZipFile(folder / "dist" / NEW) as wheel:
         members = {name: wheel.read(name) for name in wheel.namelist()}
     with zipfile.ZipFile(folder / "tidewatch-1.5.0-py2-none-any.whl", "w") as wheel:
@@ -180,7 +180,7 @@ def test_comparing_wheels_and_opening_a_record(start, folder):
             wheel.writestr(name, data.replace(b"TIMEOUT = 30", b"TIMEOUT = 99"))
     (folder / "broken-1-py3-none-any.whl").write_text("no archive")
 
-    code = start()
+    code = vscode()
     code.run("Hunkwise: Compare Wheels…")
     code.choose(f"dist/{OLD}")
     expect(code.input).to_contain_text("The new wheel")
@@ -209,9 +209,9 @@ def index(tmp_path, folder):
         yield f"{url}simple", requests
 
 
-def test_wheels_are_downloaded_only_on_request(start, index):
+def test_wheels_are_downloaded_only_on_request(vscode, index):
     url, requests = index
-    code = start("upgrade.diff", env={"PIP_INDEX_URL": url, "PIP_NO_INDEX": "0"})
+    code = vscode("upgrade.diff", env={"PIP_INDEX_URL": url, "PIP_NO_INDEX": "0"})
     expect(code.lens("Download the wheels and verify")).to_be_visible()
     code.go_to(14, 14)
     code.press("Backspace")
@@ -231,8 +231,8 @@ def test_wheels_are_downloaded_only_on_request(start, index):
     expect(code.language).to_have_text("Wheel RECORD")
 
 
-def test_a_whole_review(start, folder):
-    code = start("upgrade.diff")
+def test_a_whole_review(vscode, folder):
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("0/8 viewed")
     code.chord("g")
     expect(code.choices).to_contain_text(["start-up hook", "certifi", "tidewatch/retry.py"])
@@ -280,7 +280,7 @@ def test_a_whole_review(start, folder):
     code.chord("x")
     expect(code.status).to_contain_text("3/8 viewed")
 
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("3/8 viewed")
     expect(code.thread("Why three times as long?")).to_be_visible()
     expect(code.line("Why three times as long?")).to_have_count(0)
@@ -292,15 +292,15 @@ def test_a_whole_review(start, folder):
     assert (folder / "upgrade.diff").read_bytes() == (EXAMPLES / "upgrade.diff").read_bytes()
 
 
-def test_a_refused_mark_is_taken_back_and_a_refused_note_is_kept(start, tmp_path):
-    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+def test_a_refused_mark_is_taken_back_and_a_refused_note_is_kept(vscode, tmp_path):
+    code = vscode("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
     code.show_changed_files()
     code.row("retry.py").get_by_role("checkbox").click()
     expect(code.row("New")).to_contain_text("1/1")
 
     (store,) = (tmp_path / "state").rglob("*.json")
     store.write_text("{")
-    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+    code = vscode("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
     code.show_changed_files()
     code.row("client.py").get_by_role("checkbox").click()
     expect(code.notices.filter(has_text="damaged").first).to_be_visible()
@@ -315,11 +315,11 @@ def test_a_refused_mark_is_taken_back_and_a_refused_note_is_kept(start, tmp_path
     assert store.read_text() == "{"
 
 
-def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(start, tmp_path):
+def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(vscode, tmp_path):
     keys = tmp_path / "home" / "data" / "User" / "keybindings.json"
     keys.parent.mkdir(parents=True)
     keys.write_text(json.dumps([{"key": "ctrl+k y", "command": "hunkwise.row.sideBySide"}]))
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("0/8 viewed")
     code.go_to(14)
     code.chord("y")
@@ -327,10 +327,10 @@ def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(start, 
     expect(code.tab).to_contain_text("upgrade.diff")
 
 
-def test_colours_in_a_dark_and_a_light_theme(start, folder):
+def test_colours_in_a_dark_and_a_light_theme(vscode, folder):
     mail = f"From {'0' * 40} Mon Sep 17 00:00:00 2001\nSubject: Greet\n\n- a bullet\n---\n"
     (folder / "mail.patch").write_text(f"{mail}{PATCH}-- \n2.39.5\n\n")
-    code = start("mail.patch", settings={"workbench.colorTheme": "Dark Modern"})
+    code = vscode("mail.patch", settings={"workbench.colorTheme": "Dark Modern"})
     for theme, keyword, string in [
         ("Dark Modern", "rgb(197, 134, 192)", "rgb(206, 145, 120)"),
         ("Light Modern", "rgb(175, 0, 219)", "rgb(163, 21, 21)"),
@@ -347,17 +347,17 @@ def test_colours_in_a_dark_and_a_light_theme(start, folder):
     expect(digest).to_have_css("opacity", "0.55")
 
 
-def test_svn_properties_and_hg_messages_are_not_tinted(start, folder):
+def test_svn_properties_and_hg_messages_are_not_tinted(vscode, folder):
     hunk = "@@ -1 +1 @@\n-a\n+b\n"
     svn = f"--- f\n+++ f\n{hunk}\nProperty changes on: f\n## -0,0 +1 ##\n+*\n"
     hg = f"--- g\n+++ g\n{hunk}\nchangeset:   1:{'1' * 12}\ndescription:\n- a bullet\n"
     (folder / "tools.diff").write_text(svn + hg)
-    start("tools.diff").expect_tints(
+    vscode("tools.diff").expect_tints(
         {3: {"blue"}, 4: {"red"}, 5: {"green"}, 12: {"blue"}, 13: {"red"}, 14: {"green"}}
     )
 
 
-def test_documents_are_recognised(start, folder):
+def test_documents_are_recognised(vscode, folder):
     shutil.copy(folder / "tampered.diff", folder / "saved.txt")
     (folder / "prose.txt").write_text("tidewatch 1.4.0 -> 1.5.0\n\nis out.\n")
     (folder / "a-1.dist-info").mkdir()
@@ -369,7 +369,7 @@ def test_documents_are_recognised(start, folder):
         subprocess.run([*git, *arguments], cwd=folder, check=True)
     (folder / "miscounted.patch").write_text(PATCH)
 
-    code = start("prose.txt", settings={"git.path": git[0]})
+    code = vscode("prose.txt", settings={"git.path": git[0]})
     for name, language in [("saved.txt", "Package Diff"), ("RECORD", "Wheel RECORD")]:
         code.open(name)
         expect(code.language).to_have_text(language)
@@ -395,10 +395,10 @@ def test_documents_are_recognised(start, folder):
     expect(code.editor.locator('[data-uri^="git:"] .squiggly-error').first).to_be_attached()
 
 
-def test_markup_in_a_document_stays_text(start, folder):
+def test_markup_in_a_document_stays_text(vscode, folder):
     name = "$(bug) [run](command:workbench.action.showCommands).py"
     (folder / "odd.patch").write_text(PATCH.replace("greet.py", name))
-    code = start("odd.patch")
+    code = vscode("odd.patch")
     code.show_changed_files()
     code.rows.get_by_text("$(bug) [run]").hover()
     tooltip = code.page.locator(".workbench-hover").filter(has_text=name)
@@ -416,10 +416,10 @@ def test_markup_in_a_document_stays_text(start, folder):
     expect(code.notices.locator("a")).to_have_count(0)
 
 
-def test_settings_apply_without_a_reload(start, folder):
+def test_settings_apply_without_a_reload(vscode, folder):
     (folder / "pyproject.toml").write_text('[tool.hunkwise]\nrules = { hunk-count = "warning" }\n')
     (folder / "dist").rename(folder / "elsewhere")
-    code = start("miscounted.patch")
+    code = vscode("miscounted.patch")
     expect(code.editor.locator(".squiggly-warning").first).to_be_attached()
     code.configure({"hunkwise.rules": {"hunk-count": "error"}})
     expect(code.errors.first).to_be_attached()
@@ -436,13 +436,13 @@ def test_settings_apply_without_a_reload(start, folder):
     expect(code.hover("too-large")).to_be_visible()
 
 
-def test_the_user_is_told_how_to_get_a_python(installation, start, tmp_path):
+def test_the_user_is_told_how_to_get_a_python(installation, vscode, tmp_path):
     programs = tmp_path / "programs"
     old = script(programs / "python3", "echo False")
     for name in ("bash", "dirname", "node", "readlink", "uname"):  # What code-server needs.
         found = shutil.which(name, path=installation.environment(tmp_path)["PATH"])
         (programs / name).symlink_to(found)
-    code = start("miscounted.patch", env={"PATH": str(programs)})
+    code = vscode("miscounted.patch", env={"PATH": str(programs)})
     expect(code.notices).to_contain_text([re.compile(r"no Python 3\.11.*hunkwise\.python")])
     log = code.page.locator(".output-view").filter(has_text=spaced("Passed over"))
     code.retry(lambda: code.run("Hunkwise: Show Log"), log)
@@ -475,7 +475,7 @@ exports.activate = () => ({
 """
 
 
-def test_the_python_extensions_choice_comes_before_path(installation, start, tmp_path):
+def test_the_python_extensions_choice_comes_before_path(installation, vscode, tmp_path):
     """Against a mock of that extension's API."""
     manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "main": "main.js"}
     manifest |= {"engines": {"vscode": "^1.91.0"}, "activationEvents": []}
@@ -486,7 +486,7 @@ def test_the_python_extensions_choice_comes_before_path(installation, start, tmp
     installation.install(extensions, tmp_path / "mock.vsix")
     chosen = script(tmp_path / "chosen", f'exec {installation.python} "$@"')
 
-    code = start("miscounted.patch", settings={"chosen": chosen}, extensions=extensions)
+    code = vscode("miscounted.patch", settings={"chosen": chosen}, extensions=extensions)
     expect(code.errors.first).to_be_attached()
     assert re.findall(r"Starting (\S+)", code.log()) == [chosen]
     code.configure({"chosen": script(tmp_path / "old", "echo False")})
@@ -494,7 +494,7 @@ def test_the_python_extensions_choice_comes_before_path(installation, start, tmp
     assert re.findall(r"Starting (\S+)", code.log()) == [chosen, str(installation.python)]
 
 
-def test_an_untrusted_workspace_supplies_nothing(installation, start, folder, tmp_path):
+def test_an_untrusted_workspace_supplies_nothing(installation, vscode, folder, tmp_path):
     ran = tmp_path / "ran"
     for name in ("hunkwise", "json", "runpy", "sitecustomize"):
         (folder / f"{name}.py").write_text(f"open({str(ran)!r}, 'a').write('{name}.py')\n")
@@ -513,7 +513,7 @@ def test_an_untrusted_workspace_supplies_nothing(installation, start, folder, tm
     path = [".", folder / "bin", tmp_path / "link", *installation.path]
     env = {"PATH": os.pathsep.join(map(str, path)), "PYTHONPATH": str(folder)}
 
-    code = start("tampered.diff", trusted=False, env=env)
+    code = vscode("tampered.diff", trusted=False, env=env)
     expect(code.status).to_contain_text("Restricted Mode")
     expect(code.lens("contradicted")).to_be_visible()
     expect(code.lens("Download the wheels and verify")).to_be_visible()

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
+from hunkwise.changes.python.assignments import bound_by, defaults, dotted
 from hunkwise.changes.python.statements import Scope, Statement
 from hunkwise.lazy import regex
 
@@ -25,7 +26,6 @@ _COPIES = regex(
     r"^(?:.*\.(?:_vendor|vendored|vendor|extern)\.)?(?:six\.moves\.|(?:__)?builtins?(?:__)?\.)?"
 )
 _THROUGH = regex(r"^[\w.]+\._?(?=os(?:\.|$))")
-_PASSED_ON = {"os", "subprocess", "socket", "pickle", "ctypes", "requests", "httplib", "urllib"}
 
 
 class Binding(NamedTuple):
@@ -33,47 +33,6 @@ class Binding(NamedTuple):
     """An expression, an imported name, or None for a definition."""
     scope: Scope
     line: int
-
-
-def dotted(node: ast.AST) -> str | None:
-    """Spell a plain name, or an attribute of one."""
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-        return f"{node.value.id}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else None
-
-
-def bound_by(node: ast.AST) -> Iterator[tuple[str, ast.expr | str | None]]:
-    """List the names that a statement binds, with their values."""
-    match node:
-        case ast.Assign():
-            for target in node.targets:
-                yield from _assigned(target, node.value)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            yield node.name, None
-        case ast.ImportFrom():
-            module = "." * node.level + (node.module or "")
-            yield from (
-                (each.asname or each.name, _imported(module, each.name)) for each in node.names
-            )
-        case ast.Import():
-            for each in node.names:
-                top = each.name.partition(".")[0]
-                yield (each.asname, each.name) if each.asname else (top, top)
-        case ast.AnnAssign() | ast.AugAssign() if node.value:
-            yield from _assigned(node.target, node.value)
-        case ast.For() | ast.AsyncFor():
-            yield from _assigned(node.target, node.iter)
-        case ast.With() | ast.AsyncWith():
-            for item in node.items:
-                yield from _assigned(item.optional_vars, item.context_expr)
-
-
-def _assigned(target: ast.expr | None, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
-    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
-        for each, own in zip(target.elts, value.elts, strict=False):
-            yield from _assigned(each, own)
-    elif target and (name := dotted(target)):
-        yield name, value
 
 
 class Names:
@@ -85,6 +44,7 @@ class Names:
                     self.bindings[name].append(Binding(value, statement.scope, statement.first))
         self._scoped: dict[str, dict[Scope, list[Binding]]] = {}
         self._found: dict[tuple[str, Scope], list[Binding]] = {}
+        self._attributes: dict[str, list[Binding]] = {}
         self._steps = 0
         self._followed: dict[Binding, set[str]] = {}
 
@@ -92,6 +52,11 @@ class Names:
         """Give dotted names, in which `()` stands for the result of a call."""
         self._steps, self._followed = 0, {}
         return self._meanings(node, scope)
+
+    def text(self, node: ast.AST, scope: Scope) -> str | None:
+        """Give an expression's value, if that is a constant string."""
+        self._steps = 0
+        return self._text(node, scope)
 
     def strings(self, nodes: Iterable[ast.AST], scope: Scope) -> list[str]:
         """List the strings in some expressions, and in what is bound to the names in them."""
@@ -101,8 +66,7 @@ class Names:
             if not pending:
                 break
             node, scope = pending.pop()
-            self._steps = 0
-            if not isinstance(node, ast.Name) and (text := self._text(node, scope)) is not None:
+            if not isinstance(node, ast.Name) and (text := self.text(node, scope)) is not None:
                 found.append(text)
             elif (
                 (name := dotted(node)) and name not in seen and (bound := self._bound(name, scope))
@@ -110,16 +74,23 @@ class Names:
                 seen.add(name)
                 pending += [(b.value, b.scope) for b in bound[::-1] if isinstance(b.value, ast.AST)]
             else:
-                pending += [(child, scope) for child in islice(ast.iter_child_nodes(node), 50)][
-                    ::-1
-                ]
+                pending += [(child, scope) for child in self._parts(node, scope)][::-1]
         return found
+
+    def _parts(self, node: ast.AST, scope: Scope) -> list[ast.AST]:
+        """List an expression's parts, with a constant host put into `f"https://{HOST}"`."""
+        match node:
+            case ast.JoinedStr([ast.Constant(str(start)), ast.FormattedValue(value), *rest]):
+                if start.endswith("://") and (host := self.text(value, scope)):
+                    after = self.text(rest[0], scope) if rest else None
+                    return [ast.Constant(start + host + (after or "")), *rest[bool(after) : 50]]
+        return list(islice(ast.iter_child_nodes(node), 50))
 
     def _bound(self, name: str, scope: Scope) -> list[Binding]:
         """Find a name's bindings in the nearest scope with any. `self.x` may be set anywhere."""
         if (name, scope) not in self._found:
             own = self._by_scope(name)
-            bound = self.bindings.get(name, []) if "." in name else []
+            bound = self._of_attribute(name) if "." in name else []
             at: Scope | None = scope
             while at and not bound:
                 bound = own.get(at, []) if at is scope or not at.is_class else []
@@ -134,6 +105,17 @@ class Names:
             half = _MOST_BINDINGS // 2
             self._found[name, scope] = [*bound[:half], *bound[half:][-half:]]
         return self._found[name, scope]
+
+    def _of_attribute(self, name: str) -> list[Binding]:
+        """Find where `owner.name` is set: as that, or in the body of a class."""
+        if name not in self._attributes:
+            owner, _, own = name.partition(".")
+            self._attributes[name] = self.bindings.get(name, []) + [
+                b
+                for b in self.bindings.get(own, ())
+                if b.value and b.scope.is_class and owner in ("self", "cls", b.scope.name)
+            ]
+        return self._attributes[name]
 
     def _by_scope(self, name: str) -> dict[Scope, list[Binding]]:
         if name not in self._scoped:
@@ -193,7 +175,7 @@ class Names:
 
     def _of_call(self, node: ast.Call, scope: Scope) -> set[str]:
         functions, arguments = self._meanings(node.func, scope), node.args
-        if functions & _IMPORTERS and arguments and (module := self._text(arguments[0], scope)):
+        if functions & _IMPORTERS and (module := self._module(node, scope)):
             return {module, module.partition(".")[0]}
         if "getattr" in functions and len(arguments) > 1:
             return self._member(arguments[0], self._text(arguments[1], scope) or UNKNOWN, scope)
@@ -202,6 +184,15 @@ class Names:
         if "functools.partial" in functions and arguments:
             return self._meanings(arguments[0], scope)
         return {f"{function}()" for function in functions}
+
+    def _module(self, call: ast.Call, scope: Scope) -> str | None:
+        """Name what a call of `import_module` or `__import__` imports."""
+        given = dict(zip(("name", "package"), call.args, strict=False))
+        given |= {each.arg: each.value for each in call.keywords if each.arg}
+        name = self._text(given["name"], scope) if "name" in given else None
+        if name and name[0] == "." and "package" in given:
+            return (self._text(given["package"], scope) or "") + name
+        return name
 
     def _text(self, node: ast.AST, scope: Scope) -> str | None:
         """Work out a constant string, also one that is added, joined or reversed."""
@@ -236,11 +227,6 @@ def plain(name: str) -> str:
     return _COPIES.sub("", _THROUGH.sub("", name, count=1), count=1)
 
 
-def _imported(module: str, name: str) -> str:
-    """Take a well-known module for itself, also where another passes it on or wraps it."""
-    return name if name in _PASSED_ON and module != name else f"{module}.{name}"
-
-
 def _item(owner: str, key: str) -> str:
     if owner in ("sys.modules", "globals()"):
         return key
@@ -250,15 +236,3 @@ def _item(owner: str, key: str) -> str:
         if is_namespace
         else f"{owner}[]"
     )
-
-
-def defaults(node: ast.AST | None) -> Iterator[tuple[str, ast.expr | None]]:
-    """List a function's parameters, each with its default if it has one."""
-    arguments = getattr(node, "args", None) if isinstance(node, ast.stmt) else node
-    if isinstance(arguments, ast.arguments):
-        ordered = [*arguments.posonlyargs, *arguments.args][::-1]
-        for each, value in (
-            *zip_longest(ordered, arguments.defaults[::-1]),
-            *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-        ):
-            yield each.arg, value

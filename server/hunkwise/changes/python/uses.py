@@ -7,23 +7,29 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from hunkwise.changes.python import capabilities
+from hunkwise.changes.python.assignments import bound_by, defaults, dotted
 from hunkwise.changes.python.capabilities import capability_of
+from hunkwise.changes.python.hosts import hosts_of
 from hunkwise.changes.python.mentions import Mentions
-from hunkwise.changes.python.model import Capability, Disguise, Hiding, Use
-from hunkwise.changes.python.names import Names, bound_by, defaults, dotted, plain
+from hunkwise.changes.python.model import MOST_USES, Capability, Disguise, Hiding, Use
+from hunkwise.changes.python.names import Names, plain
 from hunkwise.changes.python.statements import Scope, Statement, parts
 from hunkwise.lazy import lazy, regex
 
 _MOST_ROUNDS = 8
-_MOST_USES = 2000
 _METHODS = ("get", "request", "open", "connect", "dlopen")
 _SHORTEST_ENCODED = 80
-_HOST = regex(r"\b(?:https?|ftps?|wss?)://(?:[^/@\s]{0,200}@)?([\w-]+(?:\.[\w-]+)+|\[[\w:]+\])")
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_MAY_ACT = {ast.Call, ast.Dict, ast.FormattedValue}
+_MAY_TAKE_ENVIRONMENT = {*_MAY_ACT, ast.List, ast.Tuple, ast.For, ast.BinOp, *_COMPREHENSIONS}
 _DIGEST = regex(r"[0-9a-fA-F]{0,128}")
-_ONLY_LOOKS = regex(r"isinstance|issubclass|hasattr|callable|len|.*\bpatch\b.*|.*partial|.*wraps")
+_ONLY_LOOKS = regex(
+    r"isinstance|issubclass|hasattr|callable|len|.*\b(?:monkey)?patch\b.*|.*partial|.*wraps"
+)
 
 
 class Finder:
@@ -34,8 +40,10 @@ class Finder:
         self.literals: list[Hiding] = []
         """The long literals that are decoded."""
         self._reads_keys = not mentions.words.isdisjoint(capabilities.KEY_WORDS)
+        names_environment = not mentions.words.isdisjoint(("environ", "environb"))
+        self._may_act = _MAY_TAKE_ENVIRONMENT if names_environment else _MAY_ACT
         for statement in self._notable():
-            if len(self._found) < _MOST_USES:
+            if len(self._found) < MOST_USES:
                 self._walk(statement)
 
     @lazy
@@ -62,6 +70,8 @@ class Finder:
         wanted = capabilities.words_of_note(self._mentions.words)
         found: dict[Statement, None] = {}
         for _ in range(_MOST_ROUNDS):
+            if not wanted:
+                break
             fresh = [s for s in self._mentions.of(wanted) if s not in found]
             found |= dict.fromkeys(fresh)
             wanted = {name for statement in fresh for name in self._aliases(statement)}
@@ -79,13 +89,13 @@ class Finder:
                 yield name.rpartition(".")[2]
 
     def _walk(self, statement: Statement) -> None:
-        for node, is_put_off in _expressions(statement):
+        for node, is_put_off in ((statement.node, False), *_expressions(statement)):
+            if type(node) not in self._may_act:
+                continue
             for capability, name, given in self._facts(node, statement.scope):
                 strings = self._names.strings(given, statement.scope)
                 line = getattr(node, "lineno", statement.first)
-                hosts = frozenset(
-                    h.lower() for text in strings for h in _HOST.findall(text[:10_000])
-                )
+                hosts = frozenset(hosts_of(name, given, strings, self._names, statement.scope))
                 target, shape = "".join(strings[:1])[:200], _shape(given)
                 use = Use(
                     capability, name, statement.scope.dotted, line, False, shape, target, hosts
@@ -96,15 +106,9 @@ class Finder:
         self, node: ast.AST, scope: Scope
     ) -> Iterator[tuple[Capability, str, list[ast.AST]]]:
         """Give each capability that one expression has, its name, and what it is given."""
-        if isinstance(node, ast.Dict | ast.FormattedValue):
-            whole = (
-                [node.value]
-                if isinstance(node, ast.FormattedValue)
-                else [value for key, value in zip(node.keys, node.values, strict=True) if not key]
-            )
-            if any(self._names.meanings(each, scope) & capabilities.ENVIRONMENT for each in whole):
-                yield Capability.CREDENTIALS, "os.environ", []
         if not isinstance(node, ast.Call):
+            if any(self._names.meanings(e, scope) & capabilities.ENVIRONMENT for e in _taken(node)):
+                yield Capability.CREDENTIALS, "os.environ", []
             return
         given: list[ast.AST] = [*node.args, *node.keywords]
         names = sorted(self._names.meanings(node.func, scope))
@@ -118,11 +122,11 @@ class Finder:
                 yield Capability.CREDENTIALS, name, []
             elif capabilities.DECODER.fullmatch(name):
                 self._decoded(node, name, scope)
-        if not any(map(_ONLY_LOOKS.fullmatch, names)):
+        if not any(map(_ONLY_LOOKS.fullmatch, names or [_as_written(node.func)])):
             yield from self._passed(node, scope)
         reader = node.func.attr if isinstance(node.func, ast.Attribute) else dotted(node.func)
         if self._reads_keys and reader in capabilities.READERS:
-            strings = self._names.strings([node.func, *node.args[:1]], scope)
+            strings = self._names.strings([node.func, *given[:1]], scope)
             if found := capabilities.KEY_FILE.search("/".join(strings).replace("\\", "/")):
                 yield Capability.CREDENTIALS, f"{reader} of {found[0]}", []
 
@@ -141,7 +145,7 @@ class Finder:
                         yield capability, name, [other for other in values if other is not value]
 
     def _decoded(self, call: ast.Call, name: str, scope: Scope) -> None:
-        text = "".join(self._names.strings(call.args[:1], scope))
+        text = "".join(self._names.strings([*call.args, *call.keywords][:1], scope))
         if len(text) >= _SHORTEST_ENCODED and not _DIGEST.fullmatch(text) and not _is_prose(text):
             detail = f"{name} decodes a literal of {len(text):,} characters"
             self.literals.append(
@@ -152,6 +156,8 @@ class Finder:
         """Find which of some functions the top of the file calls, directly or through others."""
         callers: dict[Scope, set[Scope | None]] = {}
         for _ in range(_MOST_ROUNDS):
+            if not functions:
+                break
             callers |= {function: set() for function in functions}
             by_name = defaultdict(list)
             for function in functions:
@@ -196,11 +202,37 @@ def _expressions(statement: Statement) -> Iterator[tuple[ast.AST, bool]]:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Lambda):
             children = [node.func.body, *node.args, *node.keywords]
             pending += [(child, is_put_off) for child in children]
+        elif isinstance(node, ast.Attribute | ast.keyword):
+            pending.append((node.value, is_put_off))
         elif not isinstance(node, ast.Name | ast.Constant):
             is_put_off |= isinstance(node, ast.Lambda)
             pending += [(child, is_put_off) for child in ast.iter_child_nodes(node)]
 
 
+def _taken(node: ast.AST) -> list[ast.expr]:
+    """List what a node takes whole: to hold it, spell it out, merge it or go through it."""
+    match node:
+        case ast.Dict(values=values) | ast.List(values) | ast.Tuple(values):
+            return [value for value in values if not isinstance(value, ast.Constant)]
+        case ast.FormattedValue(value) | ast.For(iter=value):
+            return [value]
+        case ast.BinOp(left, ast.BitOr() | ast.Mod(), right):
+            return [left, right]
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            return [each.iter for each in node.generators]
+    return []
+
+
+def _as_written(node: ast.expr) -> str:
+    """Spell a name and its attributes, such as those of a parameter."""
+    names = []
+    while isinstance(node, ast.Attribute):
+        names.append(node.attr)
+        node = node.value
+    return ".".join([dotted(node) or "", *names[::-1]])
+
+
+@lru_cache(maxsize=4096)
 def _may_lead_on(name: str) -> bool:
     """Tell a module of note, and a thing in one that is or makes a call of note, from the rest."""
     name = plain(name)

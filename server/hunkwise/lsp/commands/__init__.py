@@ -9,6 +9,7 @@ from typing import Any
 from lsprotocol import types
 
 from hunkwise.lsp.commands import (
+    about_view,
     applying,
     export,
     forwarding,
@@ -40,6 +41,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.paneOf": _in_worker(review.pane_of),
     "hunkwise.sideBySide": side_by_side.side_by_side,
     "hunkwise.openFile": motions.open_file,
+    "hunkwise.aboutView": _in_worker(about_view.about_view),
     "hunkwise.markViewed": review.mark_viewed,
     "hunkwise.setNote": notes.set_note,
     "hunkwise.notes": _in_worker(notes.notes),

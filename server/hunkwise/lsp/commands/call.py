@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -28,6 +29,8 @@ T = TypeVar("T")
 
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
+_SAVING = asyncio.Lock()
+"""Each change to a review must see those that were asked for before it."""
 
 
 class Call:
@@ -41,7 +44,7 @@ class Call:
         self.pane = view.pane if view else None
         self.side = self.pane.side if self.pane else None
         self._snapshot = session.documents.get(self.uri)
-        self._diff = session.documents.get(self.pane.diff) if self.pane else None
+        self._diff = self.pane and session.documents.get(self.get("diff", str, self.pane.diff))
 
     def get(self, name: str, kind: type[T], default: T | None = None) -> T:
         value = self._arguments.get(name)
@@ -129,7 +132,8 @@ class Call:
             storage = snapshot.context.storage()
             storage.save(update(storage.review()))
 
-        await self.session.run(work)
+        async with _SAVING:
+            await self.session.run(work)
         self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.
 
