@@ -27,6 +27,7 @@ const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+
 /** The characters that fit in a file's row, in a side bar of the default width. */
 const ROW_LENGTH = 25;
 const SHORTEST_NAME = 12;
+const BYTES_AFTER_LINES = /, [+−±][\d.,]+ [kMG]?B\b/;
 
 export class Item extends TreeItem {
   children: Item[] = [];
@@ -53,12 +54,19 @@ function signalItem(uri: string, { message, line }: Signal): Item {
   return item(message, { iconPath: SIGNAL_ICON, command: goTo(atLine(uri, line)) });
 }
 
-/** Leaves out the middle, since names mostly differ at their ends. */
+/** Leaves out the middle, since names mostly differ at their ends. An ellipsis is two wide. */
 function shortened(name: string, length: number): string {
   const letters = Array.from(name);
-  const head = Math.ceil((length - 1) / 2);
-  const ends = [letters.slice(0, head), letters.slice(head + 1 - length)];
+  const head = Math.ceil((length - 2) / 2);
+  const ends = [letters.slice(0, head), letters.slice(head + 2 - length)];
   return letters.length > length ? ends.map((end) => end.join("")).join("…") : name;
+}
+
+/** A move that is too long for a row goes by its new name. */
+function nameAndFolder({ label, path }: ChangedFile): [string, string | undefined] {
+  const [, folder, name = label] = FOLDER_AND_NAME.exec(label) ?? [];
+  const isLongMove = name.includes("→") && name.length > ROW_LENGTH;
+  return isLongMove && path ? [path.slice(path.lastIndexOf("/") + 1), label] : [name, folder];
 }
 
 /**
@@ -66,9 +74,10 @@ function shortened(name: string, length: number): string {
  * the icon and the heading say "not shown", since a row has no room for that and a size.
  */
 function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
-  const [, folder, name = file.label] = FOLDER_AND_NAME.exec(file.label) ?? [];
+  const [name, folder] = nameAndFolder(file);
   const place = placeOf(uri, file);
-  const facts = isContradicted(file) ? file.verdict : saysNotShown ? factsOf(file) : file.detail;
+  const all = isContradicted(file) ? file.verdict : saysNotShown ? factsOf(file) : file.detail;
+  const facts = name.length + all.length > ROW_LENGTH ? all.replace(BYTES_AFTER_LINES, "") : all;
   const about = joined(file.status, !isContradicted(file) && file.verdict, factsOf(file));
   return item(shortened(name, Math.max(SHORTEST_NAME, ROW_LENGTH - facts.length)), {
     description: joined(facts, folder),
