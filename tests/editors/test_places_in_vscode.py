@@ -41,8 +41,8 @@ def test_a_log_is_listed_by_commit(code):
     verdict = "verified against its commit"
     labels = [
         *("6 of 6 verified", "6 left to view"),
-        *("71669d6 Add a farewell", verdict, "test_part.py", "greet.py"),
-        *("cf16a4e Greet warmly", verdict, "notes.txt", "greet.py"),
+        *("71669d6 Add a farewell", verdict, "greet.py", "test_part.py"),
+        *("cf16a4e Greet warmly", verdict, "greet.py", "notes.txt"),
         *("cfa0f2e Start", verdict, "greet.py", "README"),
     ]
     expect(code.rows.locator(".label-name")).to_have_text(labels)

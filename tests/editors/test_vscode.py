@@ -400,7 +400,7 @@ def test_markup_in_a_document_stays_text(vscode, folder):
     (folder / "odd.patch").write_text(PATCH.replace("greet.py", name))
     code = vscode("odd.patch")
     code.show_changed_files()
-    code.rows.get_by_text("$(bug) [run]").hover()
+    code.rows.get_by_text("$(bug) [").hover()
     tooltip = code.page.locator(".workbench-hover").filter(has_text=name)
     expect(tooltip).to_be_visible()
     expect(tooltip.locator("a, .codicon-bug")).to_have_count(0)
@@ -515,7 +515,7 @@ def test_an_untrusted_workspace_supplies_nothing(installation, vscode, folder, t
 
     code = vscode("tampered.diff", trusted=False, env=env)
     expect(code.status).to_contain_text("Restricted Mode")
-    expect(code.lens("contradicted")).to_be_visible()
+    expect(code.lens("contradicted by RECORD")).to_be_visible()
     expect(code.lens("Download the wheels and verify")).to_be_visible()
     code.go_to(63)  # The row whose size the forged line contradicts.
     expect(code.errors.first).to_be_attached()

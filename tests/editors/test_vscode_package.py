@@ -71,7 +71,8 @@ def test_the_manifest_offers_every_setting_and_overrides_none(extension):
     }
     assert set(settings) == {f"hunkwise.{name}" for name in names - {"limits"}}
     for name, setting in settings.items():
-        assert setting["markdownDescription"] and not setting["default"], name
+        assert setting["markdownDescription"], name
+        assert not setting["default"] or name == "hunkwise.forwarding", name  # Not the server's.
 
 
 def test_the_lock_file_names_no_registry():
