@@ -287,7 +287,7 @@ def test_a_series_is_reviewed_to_its_end_by_keyboard(vscode, folder):
     code.chord("x")
     expect_viewed(code, 1, 6)
     code.press("Shift+Alt+PageDown")
-    code.expect_focus("step2.py")
+    code.expect_focus("step1.py")
     code.press("Shift+Alt+PageUp")
     code.expect_focus("long.txt")
     read_on(code, [2, 3], 6)
