@@ -1,7 +1,6 @@
 """The packaged extension in real VS Code, with a Python that has no Hunkwise installed."""
 
 import base64
-import contextlib
 import json
 import os
 import re
@@ -46,19 +45,6 @@ def folder(tmp_path):
     return folder
 
 
-@pytest.fixture
-def start(installation, tmp_path, folder):
-    """Starts VS Code on the workspace. A second call quits the first and keeps its state."""
-    with contextlib.ExitStack() as windows:
-
-        def start(file=None, **options):
-            windows.close()
-            home = tmp_path / "home"
-            return windows.enter_context(installation.window(home, folder, file, **options))
-
-        yield start
-
-
 def script(path, body):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
@@ -66,9 +52,9 @@ def script(path, body):
     return str(path)
 
 
-def test_checking_and_moving_about_a_package_diff(installation, start):
+def test_checking_and_moving_about_a_package_diff(installation, vscode):
     assert subprocess.call([installation.python, "-I", "-c", "import hunkwise"]) == 1
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.lens("verified against the wheels").first).to_be_visible()
     expect(code.language).to_have_text("Package Diff")
     assert f"Starting {installation.python} " in code.log()
@@ -105,9 +91,9 @@ def test_checking_and_moving_about_a_package_diff(installation, start):
 
 
 @pytest.mark.network
-def test_the_samples_are_clean_alone_and_with_their_wheels(start, folder):
+def test_the_samples_are_clean_alone_and_with_their_wheels(vscode, folder):
     copies = list(sample_copies(folder))
-    code = start()
+    code = vscode()
     for path, with_wheels in copies:
         code.open(path.name)
         state = "verified against the wheels" if with_wheels else "Download the wheels"
@@ -116,8 +102,8 @@ def test_the_samples_are_clean_alone_and_with_their_wheels(start, folder):
     expect(problems).to_have_attribute("aria-label", re.compile(r"^Infos: \d+$"))
 
 
-def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):
-    code = start("greet.patch")
+def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(vscode):
+    code = vscode("greet.patch")
     expect(code.lens("applies")).to_be_visible()
     code.go_to(8, 6)
     code.press("F12")
@@ -137,12 +123,12 @@ def test_a_patch_leads_to_its_file_and_applies_to_unsaved_text(start):
     until(lambda: (code.folder / "greet.py").read_text() == expected, "the patched file")
 
 
-def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
+def test_a_fix_is_saved_with_no_other_byte_changed(vscode, folder):
     ending = "@@ -9,2 +9,2 @@\n-a\n+b  \n \n"
     patch = folder / "miscounted.patch"
     patch.write_text((MISCOUNTED + ending).replace("greet.py", "elsewhere.py"))
     expected = patch.read_text().replace("+2,7", "+2,3")
-    code = start(patch.name, settings={"files.trimTrailingWhitespace": True})
+    code = vscode(patch.name, settings={"files.trimTrailingWhitespace": True})
     expect(code.errors.first).to_be_attached()
     code.go_to(4, 3)
     code.code_action("Recount")
@@ -151,17 +137,17 @@ def test_a_fix_is_saved_with_no_other_byte_changed(start, folder):
     until(lambda: patch.read_text() == expected, "the recounted patch")
 
 
-def test_an_encoded_mail_opens_decoded(start, folder):
+def test_an_encoded_mail_opens_decoded(vscode, folder):
     head = "From: a@example.org\nSubject: [PATCH] Greet\nContent-Transfer-Encoding: base64\n\n"
     (folder / "greet.eml").write_bytes(head.encode() + base64.encodebytes(PATCH.encode()))
-    code = start("greet.eml")
+    code = vscode("greet.eml")
     code.click_lens("Open the decoded mail", code.lens("applies"))
     expect(code.tab).to_contain_text("greet.eml.decoded.diff")
     code.expect_read_only()
 
 
-def test_jumps_into_wheels(start):
-    code = start("upgrade.diff")
+def test_jumps_into_wheels(vscode):
+    code = vscode("upgrade.diff")
     expect(code.lens("Open the complete diff")).to_be_visible()
     for line, text, wheel, there in [(13, "TIMEOUT = 10", OLD, 8), (14, "TIMEOUT = 30", NEW, 9)]:
         code.go_to(line, 3)
@@ -186,7 +172,7 @@ def test_jumps_into_wheels(start):
     expect(code.tab).to_contain_text("tidewatch-1.5.0-py3-none-any.diff")
 
 
-def test_comparing_wheels_and_opening_a_record(start, folder):
+def test_comparing_wheels_and_opening_a_record(vscode, folder):
     with zipfile.ZipFile(folder / "dist" / NEW) as wheel:
         members = {name: wheel.read(name) for name in wheel.namelist()}
     with zipfile.ZipFile(folder / "tidewatch-1.5.0-py2-none-any.whl", "w") as wheel:
@@ -194,7 +180,7 @@ def test_comparing_wheels_and_opening_a_record(start, folder):
             wheel.writestr(name, data.replace(b"TIMEOUT = 30", b"TIMEOUT = 99"))
     (folder / "broken-1-py3-none-any.whl").write_text("no archive")
 
-    code = start()
+    code = vscode()
     code.run("Hunkwise: Compare Wheels…")
     code.choose(f"dist/{OLD}")
     expect(code.input).to_contain_text("The new wheel")
@@ -223,9 +209,9 @@ def index(tmp_path, folder):
         yield f"{url}simple", requests
 
 
-def test_wheels_are_downloaded_only_on_request(start, index):
+def test_wheels_are_downloaded_only_on_request(vscode, index):
     url, requests = index
-    code = start("upgrade.diff", env={"PIP_INDEX_URL": url, "PIP_NO_INDEX": "0"})
+    code = vscode("upgrade.diff", env={"PIP_INDEX_URL": url, "PIP_NO_INDEX": "0"})
     expect(code.lens("Download the wheels and verify")).to_be_visible()
     code.go_to(14, 14)
     code.press("Backspace")
@@ -245,12 +231,12 @@ def test_wheels_are_downloaded_only_on_request(start, index):
     expect(code.language).to_have_text("Wheel RECORD")
 
 
-def test_a_whole_review(start, folder):
-    code = start("upgrade.diff")
+def test_a_whole_review(vscode, folder):
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("0/8 viewed")
     code.chord("g")
-    expect(code.choices).to_contain_text(["certifi", "start-up hook", "tidewatch/retry.py"])
-    expect(code.choices.first).to_contain_text("New dependency")
+    expect(code.choices).to_contain_text(["start-up hook", "certifi", "tidewatch/retry.py"])
+    expect(code.choices.first).to_contain_text("New start-up hook")
     code.choose("tidewatch/client.py")
     code.expect_line(3)
 
@@ -260,17 +246,17 @@ def test_a_whole_review(start, folder):
     code.chord("x")
     expect(code.status).to_contain_text("1/8 viewed")
     code.chord("j")
-    expect(code.tab).to_contain_text("upgrade.diff")
-    code.expect_line(26)
+    expect(code.tab).to_contain_text("stations.py")
+    code.open("upgrade.diff")
     code.go_to(1)
     expect(code.lens("✓ Viewed")).to_have_count(1)
 
     code.show_changed_files()
-    expect(code.rows).to_contain_text(["Signals", "certifi", "New", "retry.py", "Modified"])
+    expect(code.rows).to_contain_text(["Signals", "certifi", "Read first", "retry.py", "Modified"])
     expect(code.row("client.py").get_by_role("checkbox")).to_be_checked()
     code.row("retry.py").get_by_role("checkbox").click()
     expect(code.status).to_contain_text("2/8 viewed")
-    expect(code.row("New")).to_contain_text("1/2")
+    expect(code.row("New")).to_contain_text("1/1")
     code.row("Version only").get_by_role("checkbox").click()
     expect(code.status).to_contain_text("4/8 viewed")
     expect(code.row("Version only")).to_contain_text("2/2")
@@ -286,7 +272,7 @@ def test_a_whole_review(start, folder):
     code.note(10, "A passing thought")
     code.row("A passing thought").hover()
     code.row("A passing thought").get_by_role("button", name="Remove Note").click()
-    expect(code.line("A passing thought")).to_have_count(0)
+    expect(code.thread("A passing thought")).to_have_count(0)
 
     code.run("Hunkwise: Restart Server")
     code.wait_for_starts(2)
@@ -294,38 +280,46 @@ def test_a_whole_review(start, folder):
     code.chord("x")
     expect(code.status).to_contain_text("3/8 viewed")
 
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("3/8 viewed")
-    expect(code.line("TIMEOUT = 30")).to_contain_text(spaced("Why three times as long?"))
-    code.run("Hunkwise: Export Review")
+    expect(code.thread("Why three times as long?")).to_be_visible()
+    expect(code.line("Why three times as long?")).to_have_count(0)
+    code.export("Markdown", "Request changes", "Nearly there")
     expect(code.language).to_have_text("Markdown")
-    for text in ("certifi", "3 of 8", "Why three times as long?"):
+    for text in ("Nearly there", "certifi", "3 of 8", "Why three times as long?"):
         expect(code.line(text).first).to_be_visible()
     expect(code.line("A passing thought")).to_have_count(0)
     assert (folder / "upgrade.diff").read_bytes() == (EXAMPLES / "upgrade.diff").read_bytes()
 
 
-def test_a_refused_mark_is_taken_back(start, tmp_path):
-    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+def test_a_refused_mark_is_taken_back_and_a_refused_note_is_kept(vscode, tmp_path):
+    code = vscode("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
     code.show_changed_files()
     code.row("retry.py").get_by_role("checkbox").click()
-    expect(code.row("New")).to_contain_text("1/2")
+    expect(code.row("New")).to_contain_text("1/1")
 
     (store,) = (tmp_path / "state").rglob("*.json")
     store.write_text("{")
-    code = start("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
+    code = vscode("upgrade.diff", env={"HUNKWISE_STATE_DIR": str(tmp_path / "state")})
     code.show_changed_files()
     code.row("client.py").get_by_role("checkbox").click()
     expect(code.notices.filter(has_text="damaged").first).to_be_visible()
     expect(code.row("client.py").get_by_role("checkbox")).not_to_be_checked()
+    code.open("upgrade.diff")
+    code.go_to(14)
+    code.chord("n")
+    code.submit_note("Hard to write again")
+    expect(code.editor.locator(".review-widget .edit-container")).to_contain_text(
+        spaced("Hard to write again")
+    )
     assert store.read_text() == "{"
 
 
-def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(start, tmp_path):
+def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(vscode, tmp_path):
     keys = tmp_path / "home" / "data" / "User" / "keybindings.json"
     keys.parent.mkdir(parents=True)
     keys.write_text(json.dumps([{"key": "ctrl+k y", "command": "hunkwise.row.sideBySide"}]))
-    code = start("upgrade.diff")
+    code = vscode("upgrade.diff")
     expect(code.status).to_contain_text("0/8 viewed")
     code.go_to(14)
     code.chord("y")
@@ -333,10 +327,10 @@ def test_a_button_that_lost_its_row_does_not_open_the_file_at_the_cursor(start, 
     expect(code.tab).to_contain_text("upgrade.diff")
 
 
-def test_colours_in_a_dark_and_a_light_theme(start, folder):
+def test_colours_in_a_dark_and_a_light_theme(vscode, folder):
     mail = f"From {'0' * 40} Mon Sep 17 00:00:00 2001\nSubject: Greet\n\n- a bullet\n---\n"
     (folder / "mail.patch").write_text(f"{mail}{PATCH}-- \n2.39.5\n\n")
-    code = start("mail.patch", settings={"workbench.colorTheme": "Dark Modern"})
+    code = vscode("mail.patch", settings={"workbench.colorTheme": "Dark Modern"})
     for theme, keyword, string in [
         ("Dark Modern", "rgb(197, 134, 192)", "rgb(206, 145, 120)"),
         ("Light Modern", "rgb(175, 0, 219)", "rgb(163, 21, 21)"),
@@ -353,17 +347,17 @@ def test_colours_in_a_dark_and_a_light_theme(start, folder):
     expect(digest).to_have_css("opacity", "0.55")
 
 
-def test_svn_properties_and_hg_messages_are_not_tinted(start, folder):
+def test_svn_properties_and_hg_messages_are_not_tinted(vscode, folder):
     hunk = "@@ -1 +1 @@\n-a\n+b\n"
     svn = f"--- f\n+++ f\n{hunk}\nProperty changes on: f\n## -0,0 +1 ##\n+*\n"
     hg = f"--- g\n+++ g\n{hunk}\nchangeset:   1:{'1' * 12}\ndescription:\n- a bullet\n"
     (folder / "tools.diff").write_text(svn + hg)
-    start("tools.diff").expect_tints(
+    vscode("tools.diff").expect_tints(
         {3: {"blue"}, 4: {"red"}, 5: {"green"}, 12: {"blue"}, 13: {"red"}, 14: {"green"}}
     )
 
 
-def test_documents_are_recognised(start, folder):
+def test_documents_are_recognised(vscode, folder):
     shutil.copy(folder / "tampered.diff", folder / "saved.txt")
     (folder / "prose.txt").write_text("tidewatch 1.4.0 -> 1.5.0\n\nis out.\n")
     (folder / "a-1.dist-info").mkdir()
@@ -375,7 +369,7 @@ def test_documents_are_recognised(start, folder):
         subprocess.run([*git, *arguments], cwd=folder, check=True)
     (folder / "miscounted.patch").write_text(PATCH)
 
-    code = start("prose.txt", settings={"git.path": git[0]})
+    code = vscode("prose.txt", settings={"git.path": git[0]})
     for name, language in [("saved.txt", "Package Diff"), ("RECORD", "Wheel RECORD")]:
         code.open(name)
         expect(code.language).to_have_text(language)
@@ -401,13 +395,12 @@ def test_documents_are_recognised(start, folder):
     expect(code.editor.locator('[data-uri^="git:"] .squiggly-error').first).to_be_attached()
 
 
-def test_markup_in_a_document_stays_text(start, folder):
+def test_markup_in_a_document_stays_text(vscode, folder):
     name = "$(bug) [run](command:workbench.action.showCommands).py"
     (folder / "odd.patch").write_text(PATCH.replace("greet.py", name))
-    code = start("odd.patch")
+    code = vscode("odd.patch")
     code.show_changed_files()
-    expect(code.row(name)).to_be_visible()
-    code.row(name).get_by_text(name).hover()
+    code.rows.get_by_text("$(bug) [").hover()
     tooltip = code.page.locator(".workbench-hover").filter(has_text=name)
     expect(tooltip).to_be_visible()
     expect(tooltip.locator("a, .codicon-bug")).to_have_count(0)
@@ -423,10 +416,10 @@ def test_markup_in_a_document_stays_text(start, folder):
     expect(code.notices.locator("a")).to_have_count(0)
 
 
-def test_settings_apply_without_a_reload(start, folder):
+def test_settings_apply_without_a_reload(vscode, folder):
     (folder / "pyproject.toml").write_text('[tool.hunkwise]\nrules = { hunk-count = "warning" }\n')
     (folder / "dist").rename(folder / "elsewhere")
-    code = start("miscounted.patch")
+    code = vscode("miscounted.patch")
     expect(code.editor.locator(".squiggly-warning").first).to_be_attached()
     code.configure({"hunkwise.rules": {"hunk-count": "error"}})
     expect(code.errors.first).to_be_attached()
@@ -443,13 +436,13 @@ def test_settings_apply_without_a_reload(start, folder):
     expect(code.hover("too-large")).to_be_visible()
 
 
-def test_the_user_is_told_how_to_get_a_python(installation, start, tmp_path):
+def test_the_user_is_told_how_to_get_a_python(installation, vscode, tmp_path):
     programs = tmp_path / "programs"
     old = script(programs / "python3", "echo False")
     for name in ("bash", "dirname", "node", "readlink", "uname"):  # What code-server needs.
         found = shutil.which(name, path=installation.environment(tmp_path)["PATH"])
         (programs / name).symlink_to(found)
-    code = start("miscounted.patch", env={"PATH": str(programs)})
+    code = vscode("miscounted.patch", env={"PATH": str(programs)})
     expect(code.notices).to_contain_text([re.compile(r"no Python 3\.11.*hunkwise\.python")])
     log = code.page.locator(".output-view").filter(has_text=spaced("Passed over"))
     code.retry(lambda: code.run("Hunkwise: Show Log"), log)
@@ -482,7 +475,7 @@ exports.activate = () => ({
 """
 
 
-def test_the_python_extensions_choice_comes_before_path(installation, start, tmp_path):
+def test_the_python_extensions_choice_comes_before_path(installation, vscode, tmp_path):
     """Against a mock of that extension's API."""
     manifest = {"publisher": "ms-python", "name": "python", "version": "1.0.0", "main": "main.js"}
     manifest |= {"engines": {"vscode": "^1.91.0"}, "activationEvents": []}
@@ -493,7 +486,7 @@ def test_the_python_extensions_choice_comes_before_path(installation, start, tmp
     installation.install(extensions, tmp_path / "mock.vsix")
     chosen = script(tmp_path / "chosen", f'exec {installation.python} "$@"')
 
-    code = start("miscounted.patch", settings={"chosen": chosen}, extensions=extensions)
+    code = vscode("miscounted.patch", settings={"chosen": chosen}, extensions=extensions)
     expect(code.errors.first).to_be_attached()
     assert re.findall(r"Starting (\S+)", code.log()) == [chosen]
     code.configure({"chosen": script(tmp_path / "old", "echo False")})
@@ -501,7 +494,7 @@ def test_the_python_extensions_choice_comes_before_path(installation, start, tmp
     assert re.findall(r"Starting (\S+)", code.log()) == [chosen, str(installation.python)]
 
 
-def test_an_untrusted_workspace_supplies_nothing(installation, start, folder, tmp_path):
+def test_an_untrusted_workspace_supplies_nothing(installation, vscode, folder, tmp_path):
     ran = tmp_path / "ran"
     for name in ("hunkwise", "json", "runpy", "sitecustomize"):
         (folder / f"{name}.py").write_text(f"open({str(ran)!r}, 'a').write('{name}.py')\n")
@@ -520,9 +513,9 @@ def test_an_untrusted_workspace_supplies_nothing(installation, start, folder, tm
     path = [".", folder / "bin", tmp_path / "link", *installation.path]
     env = {"PATH": os.pathsep.join(map(str, path)), "PYTHONPATH": str(folder)}
 
-    code = start("tampered.diff", trusted=False, env=env)
+    code = vscode("tampered.diff", trusted=False, env=env)
     expect(code.status).to_contain_text("Restricted Mode")
-    expect(code.lens("contradicted")).to_be_visible()
+    expect(code.lens("contradicted by RECORD")).to_be_visible()
     expect(code.lens("Download the wheels and verify")).to_be_visible()
     code.go_to(63)  # The row whose size the forged line contradicts.
     expect(code.errors.first).to_be_attached()

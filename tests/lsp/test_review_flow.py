@@ -90,6 +90,15 @@ def test_a_file_that_is_left_out_of_a_commit_is_read_from_the_repository(server,
     assert (viewed(server, uri), notes(server, uri)) == (["hidden"], [("No", None)])
 
 
+def test_a_commit_has_a_verdict(server, tmp_path):
+    for number in range(4):
+        commit(tmp_path, {"a": f"a{number}\n", "b": f"b{number}\n"})
+    shown = [git(tmp_path, "show", *more).stdout for more in (["@~2"], ["@~"], ["@", "a"])]
+    text = b"\n".join([shown[0], shown[1].replace(b"+a2", b"+x"), shown[2]]).decode()
+    commits = server.command("changedFiles", uri=server.open(tmp_path / "x.diff", text))["commits"]
+    assert [each["verdict"] for each in commits] == ["verified", "contradicted", "not checked"]
+
+
 def test_a_range_is_the_same_note_in_the_diff_and_side_by_side(server, uri):
     sides = server.command("sideBySide", uri=uri, path=CLIENT)
     old, new = (server.content(sides[side]) for side in ("old", "new"))
@@ -169,9 +178,12 @@ def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
     server.stop()
     server = launch().start(tmp_path)
     assert (server.content(uri), server.content(side)) == (text, whole)
+    assert server.command("paneOf", uri=side) == {"diff": uri, "path": CLIENT, "side": "new"}
+    assert server.command("paneOf", uri=uri) is None
     server.open(uri, text)
-    files = server.command("changedFiles", uri=side)["files"]
-    assert {file["verdict"] for file in files} == {"verified"}
+    listed = server.command("changedFiles", uri=side)
+    assert {file["verdict"] for file in listed["files"]} == {"verified"}
+    assert "8 verified, 0 not checked" in listed["verdicts"]
     note(server, uri, line_in(text, "+TIMEOUT"), "After the restart")
     pasted = server.open("untitled:1", UPGRADE)
     assert (viewed(server, pasted), notes(server, pasted)) == (

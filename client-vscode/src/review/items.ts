@@ -1,4 +1,4 @@
-// The items of the Changed files tree: signals, the files by commit and group, then notes.
+// The items of the Changed files tree: the state, contradicted files, signals, notes, then every file.
 
 import {
   type Command,
@@ -9,18 +9,32 @@ import {
 } from "vscode";
 
 import type { ChangedFile, Commit, Note, Place, Signal } from "../protocol";
-import { commitsOf, factsOf, groupsOf, iconOf, joined, SIGNAL_ICON } from "./labels";
+import {
+  commitsOf,
+  factsOf,
+  groupsOf,
+  iconOf,
+  isContradicted,
+  joined,
+  notShown,
+  SIGNAL_ICON,
+  VERDICT_ICONS,
+} from "./labels";
 import { atLine, type Overview, placeOf } from "./review";
 
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
 const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+)$/;
+/** The characters that fit in a file's row, in a side bar of the default width. */
+const ROW_LENGTH = 25;
+const SHORTEST_NAME = 12;
+const BYTES_AFTER_LINES = /, [+−±][\d.,]+ [kMG]?B\b/;
 
 export class Item extends TreeItem {
   children: Item[] = [];
   place?: Place;
   noteId?: string;
   /** For a group of files, what names it to the server. */
-  group?: { uri: string; group?: string; commitLine?: number };
+  group?: { uri: string; heading?: string; commitLine?: number };
 }
 
 function item(label: string, fields: Partial<Item>): Item {
@@ -40,12 +54,35 @@ function signalItem(uri: string, { message, line }: Signal): Item {
   return item(message, { iconPath: SIGNAL_ICON, command: goTo(atLine(uri, line)) });
 }
 
-function fileItem(uri: string, file: ChangedFile): Item {
-  const [, folder, name = file.label] = FOLDER_AND_NAME.exec(file.label) ?? [];
+/** Leaves out the middle, since names mostly differ at their ends. An ellipsis is two wide. */
+function shortened(name: string, length: number): string {
+  const letters = Array.from(name);
+  const head = Math.ceil((length - 2) / 2);
+  const ends = [letters.slice(0, head), letters.slice(head + 2 - length)];
+  return letters.length > length ? ends.map((end) => end.join("")).join("…") : name;
+}
+
+/** A move that is too long for a row goes by its new name. */
+function nameAndFolder({ label, path }: ChangedFile): [string, string | undefined] {
+  const [, folder, name = label] = FOLDER_AND_NAME.exec(label) ?? [];
+  const isLongMove = name.includes("→") && name.length > ROW_LENGTH;
+  return isLongMove && path ? [path.slice(path.lastIndexOf("/") + 1), label] : [name, folder];
+}
+
+/**
+ * VS Code cuts a row at its end, so the folder goes last, and a long name makes room. In a group,
+ * the icon and the heading say "not shown", since a row has no room for that and a size.
+ */
+function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
+  const [name, folder] = nameAndFolder(file);
   const place = placeOf(uri, file);
-  return item(name, {
-    description: joined(folder, factsOf(file)),
-    tooltip: `${file.label}\n${joined(file.status, factsOf(file))}`,
+  const all = isContradicted(file) ? file.verdict : saysNotShown ? factsOf(file) : file.detail;
+  const facts = name.length + all.length > ROW_LENGTH ? all.replace(BYTES_AFTER_LINES, "") : all;
+  const about = joined(file.status, !isContradicted(file) && file.verdict, factsOf(file));
+  return item(shortened(name, Math.max(SHORTEST_NAME, ROW_LENGTH - facts.length)), {
+    description: joined(facts, folder),
+    tooltip: `${file.label}\n${about}`,
+    accessibilityInformation: { label: `${file.label}, ${about}` },
     iconPath: iconOf(file),
     checkboxState: checkbox(file.viewed),
     contextValue: "file",
@@ -54,13 +91,17 @@ function fileItem(uri: string, file: ChangedFile): Item {
   });
 }
 
-function noteItem(uri: string, note: Note): Item {
-  return item(note.text, {
-    description: note.line === null ? (note.absence ?? "") : `line ${note.line + 1}`,
-    tooltip: `${note.text}\n${note.lineText}`,
-    iconPath: new ThemeIcon("note"),
+function noteItem({ uri, files }: Overview, note: Note): Item {
+  const name = note.path?.split("/").at(-1);
+  const file = files.find(({ path, line }) => path === note.path && line === note.homeLine);
+  const isInOwnDiff = note.line === null && file?.readable && !file.shown;
+  const where = joined(name, !isInOwnDiff && note.absence);
+  return item(note.text.replace(/\s+/g, " "), {
+    description: where,
+    tooltip: [note.text, note.lineText, where].join("\n").trim(),
+    iconPath: new ThemeIcon(note.absence && !isInOwnDiff ? "comment-unresolved" : "comment"),
     contextValue: "note",
-    command: note.line === null ? undefined : goTo(atLine(uri, note.line)),
+    command: goTo(isInOwnDiff ? placeOf(uri, file) : atLine(uri, note.homeLine)),
     place: { uri },
     noteId: note.id,
   });
@@ -79,44 +120,84 @@ function progressOf(files: ChangedFile[]): Pick<Item, "checkboxState"> & { descr
   };
 }
 
+/** A file with a signal is under another heading than its group, and is read first. */
+function canWait(file: ChangedFile): boolean {
+  return file.collapsed && file.heading === file.group;
+}
+
 function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   return groupsOf(files).map(([group, members]) => {
-    const children = members.map((file) => fileItem(uri, file));
+    const children = members.map((file) => fileItem(uri, file, false));
+    const { description, checkboxState } = progressOf(members);
     return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
-      ...progressOf(members),
-      group: { uri, group, commitLine },
-      collapsibleState: members[0]?.collapsed ? Collapsed : Expanded,
+      description: joined(description, notShown(members)),
+      checkboxState,
+      group: { uri, heading: group, commitLine },
+      collapsibleState: members.every(canWait) ? Collapsed : Expanded,
     });
+  });
+}
+
+/** A row of its own, since a subject leaves no room beside it. */
+function verdictItem(uri: string, commit: Commit): Item {
+  const { detail, verdict, line } = commit;
+  return item(isContradicted(commit) ? verdict : detail, {
+    description: isContradicted(commit) && detail,
+    tooltip: detail,
+    iconPath: VERDICT_ICONS[verdict],
+    command: goTo(atLine(uri, line)),
   });
 }
 
 /** Most commits are small, so only the groups that can wait get a level of their own. */
 function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
-  const collapsed = files.filter((file) => file.collapsed);
+  const collapsed = files.filter(canWait);
   const children = [
-    ...files.filter((file) => !file.collapsed).map((file) => fileItem(uri, file)),
+    ...(commit.detail ? [verdictItem(uri, commit)] : []),
+    ...files.filter((file) => !canWait(file)).map((file) => fileItem(uri, file, true)),
     ...groupItems(uri, collapsed, commit.line),
   ];
   const { description, checkboxState } = progressOf(files);
   return folder(`${uri} ${commit.line}`, commit.label, children, {
-    description: joined(description, commit.detail),
+    description,
     tooltip: `${commit.label}\n${commit.detail}`.trim(),
-    iconPath: new ThemeIcon("git-commit"),
+    iconPath: isContradicted(commit) ? VERDICT_ICONS.contradicted : new ThemeIcon("git-commit"),
     checkboxState,
     group: { uri, commitLine: commit.line },
   });
 }
 
+/** How much is verified, and what is left. */
+function stateItems({ uri, total, viewed, verdicts, files }: Overview): Item[] {
+  const verified = files.filter((file) => file.verdict === "verified").length;
+  const verdict = verified === total ? "verified" : "not checked";
+  return [
+    item(`${verified} of ${total} verified`, {
+      description: notShown(files),
+      tooltip: verdicts,
+      iconPath: VERDICT_ICONS[files.some(isContradicted) ? "contradicted" : verdict],
+      command: goTo(atLine(uri, 0)),
+    }),
+    item(viewed === total ? "All viewed" : `${total - viewed} left to view`, {
+      iconPath: new ThemeIcon("checklist"),
+      command: { title: "Go to Next Unviewed File", command: "hunkwise.go.nextUnviewed" },
+    }),
+  ];
+}
+
 export function itemsOf(overview: Overview): Item[] {
   const { uri } = overview;
   const signals = overview.signals.map((signal) => signalItem(uri, signal));
-  const notes = overview.notes.map((note) => noteItem(uri, note));
-  return [
+  const notes = overview.notes.map((note) => noteItem(overview, note));
+  const contradicted = overview.files.filter(isContradicted).map((file) => fileItem(uri, file, true));
+  const folders = [
+    folder(`${uri} Contradicted`, "Contradicted", contradicted),
     folder(`${uri} Signals`, "Signals", signals),
+    folder(`${uri} Notes`, "Notes", notes),
     ...commitsOf(overview).flatMap(([commit, files]) =>
       commit ? [commitItem(uri, commit, files)] : groupItems(uri, files),
     ),
-    folder(`${uri} Notes`, "Notes", notes),
   ].filter(({ children }) => children.length);
+  return overview.total ? [...stateItems(overview), ...folders] : folders;
 }

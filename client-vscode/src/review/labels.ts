@@ -2,21 +2,34 @@
 
 import { ThemeColor, ThemeIcon } from "vscode";
 
-import type { ChangedFile, ChangedFiles, Commit } from "../protocol";
+import type { ChangedFile, ChangedFiles, Commit, Verdict } from "../protocol";
 
 const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
   added: ["diff-added", "charts.green"],
   removed: ["diff-removed", "charts.red"],
-  modified: ["diff-modified", "charts.blue"],
+  modified: ["edit", "charts.blue"],
   renamed: ["diff-renamed", "descriptionForeground"],
   copied: ["copy", "descriptionForeground"],
 };
 
 export const SIGNAL_ICON = new ThemeIcon("info", new ThemeColor("editorInfo.foreground"));
 
+export const VERDICT_ICONS: Record<Verdict, ThemeIcon> = {
+  verified: new ThemeIcon("pass", new ThemeColor("charts.green")),
+  contradicted: new ThemeIcon("error", new ThemeColor("list.errorForeground")),
+  "not checked": new ThemeIcon("question"),
+};
+
+export function isContradicted({ verdict }: ChangedFile | Commit): boolean {
+  return verdict === "contradicted";
+}
+
 export function iconOf(file: ChangedFile): ThemeIcon {
+  if (isContradicted(file)) {
+    return VERDICT_ICONS.contradicted;
+  }
   const [icon, colour] = ICONS[file.status];
-  return new ThemeIcon(icon, new ThemeColor(colour));
+  return new ThemeIcon(file.shown ? icon : "eye-closed", new ThemeColor(colour));
 }
 
 export function joined(...parts: (string | false | null | undefined)[]): string {
@@ -24,7 +37,7 @@ export function joined(...parts: (string | false | null | undefined)[]): string 
 }
 
 export function factsOf(file: ChangedFile): string {
-  return joined(file.detail, !file.shown && "not shown");
+  return joined(isContradicted(file) && file.verdict, file.detail, !file.shown && "not shown");
 }
 
 /** Each commit with its files, in the document's order. Some files may be of no commit. */
@@ -42,10 +55,15 @@ export function commitsOf({ commits, files }: ChangedFiles): [Commit | undefined
 
 /** The groups in reading order. */
 export function groupsOf(files: ChangedFile[]): [name: string, files: ChangedFile[]][] {
-  const names = new Set(files.map((file) => file.group));
-  return [...names].map((name) => [name, files.filter((file) => file.group === name)]);
+  const names = new Set(files.map((file) => file.heading));
+  return [...names].map((name) => [name, files.filter((file) => file.heading === name)]);
 }
 
 export function leftOut({ total, files }: ChangedFiles): string | undefined {
   return total > files.length ? `${total - files.length} more files are not listed` : undefined;
+}
+
+export function notShown(files: ChangedFile[]): string | undefined {
+  const count = files.filter((file) => !file.shown).length;
+  return count ? `${count} not shown` : undefined;
 }

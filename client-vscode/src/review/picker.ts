@@ -1,22 +1,24 @@
-// The picker of changed files, which leads with the signals.
+// Pickers: of a changed file, with the signals first, and of a group.
 
 import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
 
+import type { Place } from "../protocol";
 import { withoutIcons } from "../text";
+import { type Item, itemsOf } from "./items";
 import { commitsOf, factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
-import { atLine, type Overview, reveal } from "./review";
+import { atLine, type Overview, placeOf } from "./review";
 
-type Choice = QuickPickItem & { line?: number };
+type Choice = QuickPickItem & { place?: Place };
 
 function section(label: string, choices: Choice[]): Choice[] {
   return choices.length ? [{ label, kind: QuickPickItemKind.Separator }, ...choices] : [];
 }
 
-export async function pickChangedFile(overview: Overview): Promise<void> {
+export async function pickChangedFile(overview: Overview): Promise<Place | undefined> {
   const signals = overview.signals.map(({ message, line }) => ({
     label: withoutIcons(message),
     iconPath: SIGNAL_ICON,
-    line,
+    place: atLine(overview.uri, line),
   }));
   const sections = commitsOf(overview).flatMap(([commit, members]): ReturnType<typeof groupsOf> =>
     commit ? [[withoutIcons(commit.label), members]] : groupsOf(members),
@@ -28,7 +30,7 @@ export async function pickChangedFile(overview: Overview): Promise<void> {
         label: withoutIcons(file.label),
         description: joined(factsOf(file), file.viewed && "viewed"),
         iconPath: iconOf(file),
-        line: file.line,
+        place: placeOf(overview.uri, file),
       })),
     ),
   );
@@ -36,7 +38,16 @@ export async function pickChangedFile(overview: Overview): Promise<void> {
     placeHolder: joined("Go to a signal or a changed file", leftOut(overview)),
     matchOnDescription: true,
   });
-  if (choice?.line !== undefined) {
-    await reveal(atLine(overview.uri, choice.line));
-  }
+  return choice?.place;
+}
+
+/** One of the view's groups or commits, since the keys cannot tick a row's checkbox. */
+export async function pickGroup(overview: Overview): Promise<Item["group"]> {
+  const choices = itemsOf(overview).flatMap(({ label, description, group }) =>
+    group && typeof label === "string" && typeof description === "string"
+      ? { label: withoutIcons(label), description, group }
+      : [],
+  );
+  const placeHolder = "Mark all its files as viewed, or as not viewed if they all are";
+  return (await window.showQuickPick(choices, { placeHolder }))?.group;
 }

@@ -2,15 +2,21 @@
 
 import { isDeepStrictEqual } from "node:util";
 
-import { Disposable, EventEmitter, TreeItemCheckboxState, window } from "vscode";
+import { Disposable, EventEmitter, TreeItemCheckboxState, Uri, window } from "vscode";
 
 import type { Server } from "../server";
-import { showError } from "../text";
+import { showError, withoutLinks } from "../text";
 import { type Item, itemsOf } from "./items";
-import { leftOut } from "./labels";
+import { joined, leftOut } from "./labels";
 import type { Overview, Review } from "./review";
 
 const VIEW = "hunkwise.changedFiles";
+
+/** A message, since that wraps, and a lone view has no room for a description. */
+function heading(overview: Overview): string {
+  const name = Uri.parse(overview.uri).path.split("/").at(-1);
+  return withoutLinks(joined(overview.title || name, leftOut(overview)));
+}
 
 export function showTree(server: Server, review: Review): Disposable {
   const changed = new EventEmitter<undefined>();
@@ -27,8 +33,7 @@ export function showTree(server: Server, review: Review): Disposable {
   function draw(): void {
     drawn = review.overview;
     changed.fire(undefined); // First, since VS Code holds back a change that follows another.
-    view.description = drawn?.title;
-    view.message = drawn && leftOut(drawn);
+    view.message = drawn?.total ? heading(drawn) : undefined;
   }
 
   async function mark(items: readonly [Item, TreeItemCheckboxState][]): Promise<void> {
