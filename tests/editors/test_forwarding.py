@@ -117,7 +117,7 @@ def test_vscode_shows_what_typescript_says(tmp_path, tmp_path_factory):
     ):
         window.wait_for_starts(1)
         window.go_to(line, 4)
-        expect(window.hover("Welcome a guest")).to_contain_text(OURS)
+        expect(window.hover("Welcome a guest")).to_contain_text("new line 10 of app.ts")
         window.page.screenshot(path=tmp_path / "hover.png")
         window.press("Escape")
         window.press("F12")
