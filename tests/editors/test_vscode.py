@@ -167,7 +167,7 @@ def test_jumps_into_wheels(vscode):
     code.open("upgrade.diff")
     code.go_to(1)
     code.click_lens(
-        "Open the complete diff", code.lens("8 of 8 files verified · 8 left to view · 2 signals")
+        "Open the complete diff", code.lens("8 of 8 files verified · 8 left to view · 3 signals")
     )
     expect(code.tab).to_contain_text("tidewatch-1.5.0-py3-none-any.diff")
 
