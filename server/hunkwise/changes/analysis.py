@@ -43,6 +43,8 @@ from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 if TYPE_CHECKING:
     from hunkwise.changes.signals.behaviour import Behaviour
 
+_LONGEST_READ_ALONE = 20_000
+
 
 class Analysis:
     def __init__(
@@ -52,7 +54,7 @@ class Analysis:
         memo: Memo | None = None,
         most_read: int | None = None,
     ) -> None:
-        """`most_read` limits the files whose Python is read, except in a release."""
+        """`most_read` limits the files whose Python is read, except from wheels."""
         self._most_read = most_read
         self.parsed = document
         self.text = document.text
@@ -189,13 +191,22 @@ class Analysis:
     def signals(self) -> list[Signal]:
         return self.signals_in(self.changesets)
 
+    def reported_signals(self, changes: Changes) -> list[Signal]:
+        """Gather the signals that are findings. The others are for the summary alone.
+
+        What a commit's code does is none, and reading a huge diff's would take 40 times as long.
+        """
+        is_short = changes.changeset.end - changes.changeset.start <= _LONGEST_READ_ALONE
+        of_code = is_release(changes) and not changes.commit and bool(changes.wheels or is_short)
+        return self.signals_in([changes], of_code=of_code)
+
     def behaviour(self, changes: Changes) -> Behaviour:
         """Read a changeset's Python. Raises `StillReading` where patience is limited."""
         from hunkwise.changes.signals.behaviour import Behaviour
 
         if changes not in self._behaviours:
             room = None
-            if self._most_read is not None and not is_release(changes):
+            if self._most_read is not None and not changes.wheels:
                 starts = attrgetter("start")
                 above = bisect_left(self.document.sections, changes.changeset.start, key=starts)
                 room = max(0, self._most_read - above)

@@ -76,7 +76,7 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
         return
     line, tally = changes.changeset.start, analysis.account.tally_in(changes)
     tally = tally._replace(unread_lines=sum(len(gap.lines) for gap in analysis.account.gaps))
-    signals = len(list(headlines(analysis.signals_in([changes]))))
+    signals = len(list(headlines(analysis.reported_signals(changes))))
     label = _label(
         State(tally.verdict, _share(analysis, changes, tally)),
         "downgrade" if upgrade and upgrade.is_downgrade else "",

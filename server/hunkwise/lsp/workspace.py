@@ -31,7 +31,7 @@ from hunkwise.syntax.message import Message
 from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Encoding, Text
 
-_MOST_FILES_READ = 1000
+_MOST_FILES_READ = 500
 
 
 def path_of(uri: str) -> Path | None:

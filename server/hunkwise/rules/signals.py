@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.signals.model import Kind, Signal
-from hunkwise.changes.signals.release import is_release
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.text import Span
 
@@ -106,10 +105,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     """Signals that share a line and a kind, as a dependency's extras may, are one finding."""
     groups: dict[tuple[Span, Kind], list[Signal]] = {}
     for changes in analysis.changesets:
-        # What a commit's code does is for the summary: in one's own work it is no finding.
-        for signal in analysis.signals_in(
-            [changes], of_code=is_release(changes) and not changes.commit
-        ):
+        for signal in analysis.reported_signals(changes):
             groups.setdefault((signal.span, signal.kind), []).append(signal)
     for (span, kind), group in groups.items():
         texts = [s.message for index, s in enumerate(group) if index < _MOST_ON_A_LINE or s.urls]

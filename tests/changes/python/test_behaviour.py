@@ -276,3 +276,11 @@ def test_the_server_reads_a_large_file_and_puts_it_first(server, tmp_path):
         ("a.py", "Read first", "New", False),
         ("b.txt", "New", "New", True),
     ]
+
+
+def test_check_leaves_the_python_of_a_huge_diff_to_the_summary(tmp_path):
+    pair = wheels(tmp_path, {}, {"a.py": RUN, "b.txt": numbered(20_000)})
+    path = write(tmp_path, {"d/up.diff": cli("diff", *pair).out}) / "d/up.diff"
+    found = [[item["code"] for item in check(path, *o).json] for o in ([], ["--wheels", tmp_path])]
+    assert ["capability-added" in codes for codes in found] == [False, True]
+    assert len(messages(summary(path))) == 1
