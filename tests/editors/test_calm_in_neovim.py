@@ -57,7 +57,9 @@ class TestNotes:
         nvim.command(f"Hunkwise note {LONG_NOTE}")
         nvim.until(lambda: note_words(nvim.screen()), LONG_NOTE)
         nvim.command("vnew | wincmd p")
-        nvim.type("gg/TIMEOUT = 30<CR>")
+        nvim.type("gg")
+        nvim.sees("tidewatch 1.4.0__py3")  # Neovim tells of no move that ends where it began.
+        nvim.type("/TIMEOUT = 30<CR>")
         nvim.until(lambda: note_words(nvim.screen()), LONG_NOTE)
 
     def test_a_range_has_a_sign_and_keeps_its_lines_when_reworded(self, show):

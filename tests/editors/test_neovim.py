@@ -520,9 +520,9 @@ class TestReview:
         nvim = start().open(upgrade)
         nvim.command("Hunkwise files")
         rows = nvim.until(nvim.quickfix)
-        assert [row.split()[1] for row in rows[:2]] == ["Signal", "Signal"]
+        assert [row.split()[1] for row in rows[:3]] == ["Signal"] * 3
         assert "certifi" in rows[1]
-        assert rows[2].startswith("Read first tidewatch_init.pth")
+        assert rows[3].startswith("Read first tidewatch_init.pth")
         assert "Moved 1 file" in rows
 
         nvim.go("tidewatch/client.py")
