@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -20,13 +19,11 @@ class Numbering(NamedTuple):
     """Empty unless every hunk of the section has its one place."""
 
 
-@dataclass
 class _Block:
     """A hunk at its place. Each line of the body is a mark and the file's text."""
 
-    start: int
-    body: list[str]
-    heading: str
+    def __init__(self, start: int, body: list[str], heading: str) -> None:
+        self.start, self.body, self.heading = start, body, heading
 
     def length(self, side: Side) -> int:
         return sum(line[0] != ("+" if side is Side.OLD else "-") for line in self.body)

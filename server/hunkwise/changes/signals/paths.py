@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import read_head
@@ -37,6 +38,7 @@ def signals(changes: Changes) -> Iterator[Signal]:
     yield from _new_top_levels(changes)
 
 
+@lru_cache(maxsize=1 << 16)  # Each edit asks again, of every row.
 def _is_notable(path: str) -> bool:
     """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
     installed = layout.installed_path(path)
