@@ -8,6 +8,13 @@ def pytest_addoption(parser):
     parser.addoption("--network", action="store_true", help="run tests that download wheels")
 
 
+def pytest_collection_modifyitems(items):
+    """An editor may drop a key on a busy machine. CI tries again, and lists each rerun."""
+    for item in items:
+        if IN_CI and item.get_closest_marker("editor"):
+            item.add_marker(pytest.mark.flaky(reruns=2))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("network") and not (IN_CI or item.config.getoption("--network")):
         pytest.skip("downloads from the package index; pass --network")

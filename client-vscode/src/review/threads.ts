@@ -79,6 +79,8 @@ export class Threads implements Disposable {
     this.listeners = Disposable.from(
       this.timer,
       server.onDidChange(this.timer.request),
+      // After a reload, a diff may get its language, and reach the server, later than its tab.
+      review.onDidChange(this.timer.request),
       window.onDidChangeVisibleTextEditors(this.timer.request),
       window.tabGroups.onDidChangeTabs(this.timer.request),
       workspace.onDidChangeTextDocument(({ document }) => {
