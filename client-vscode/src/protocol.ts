@@ -98,7 +98,7 @@ export interface Commands {
   previousFile: [Place, Location | null];
   nextUnviewed: [Place, Location | null];
   openFile: [Place, Location | null];
-  paneOf: [Place, Pane | null];
+  aboutView: [Place, Pane | null];
   changedFiles: [Place, ChangedFiles];
   sideBySide: [Place, Sides];
   markViewed: [Place & { viewed?: boolean }, { path: string | null; viewed: boolean }];

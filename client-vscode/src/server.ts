@@ -62,7 +62,7 @@ export class Server {
   async paneOf(view: Uri): Promise<Pane | null> {
     const uri = view.toString();
     if (view.scheme === VIEW_SCHEME && !this.panes.has(uri)) {
-      await this.execute("paneOf", { uri }).then(
+      await this.execute("aboutView", { uri }).then(
         (pane) => this.panes.set(uri, pane),
         (error: unknown) => {
           this.log.debug(`Nothing is known of ${uri}: ${String(error)}`);

@@ -178,8 +178,9 @@ def test_a_comparison_and_its_review_outlast_the_server(launch, tmp_path):
     server.stop()
     server = launch().start(tmp_path)
     assert (server.content(uri), server.content(side)) == (text, whole)
-    assert server.command("paneOf", uri=side) == {"diff": uri, "path": CLIENT, "side": "new"}
-    assert server.command("paneOf", uri=uri) is None
+    pane = {"diff": uri, "path": CLIENT, "line": line_in(text, CLIENT), "side": "new"}
+    assert server.command("aboutView", uri=side) == pane
+    assert server.command("aboutView", uri=uri) is None
     server.open(uri, text)
     listed = server.command("changedFiles", uri=side)
     assert {file["verdict"] for file in listed["files"]} == {"verified"}

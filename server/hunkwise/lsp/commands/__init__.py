@@ -38,7 +38,6 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.previousFile": partial(motions.step, direction=-1, by_hunk=False),
     "hunkwise.nextUnviewed": motions.next_unviewed,
     "hunkwise.changedFiles": _in_worker(review.changed_files),
-    "hunkwise.paneOf": _in_worker(review.pane_of),
     "hunkwise.sideBySide": side_by_side.side_by_side,
     "hunkwise.openFile": motions.open_file,
     "hunkwise.aboutView": _in_worker(about_view.about_view),

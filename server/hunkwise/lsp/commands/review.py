@@ -68,12 +68,6 @@ def changed_files(call: Call) -> dict[str, object]:
     }
 
 
-def pane_of(call: Call) -> dict[str, object] | None:
-    """Say which file of which diff a view shows, so that a client can open that diff again."""
-    pane = call.pane
-    return {"diff": pane.diff, "path": pane.path, "side": pane.side} if pane else None
-
-
 def _headings(review: Review) -> dict[int, Group]:
     """By the `id` of each change."""
     groups = (item for part in review.analysis.parts for item in part.groups.items())
