@@ -1,0 +1,117 @@
+"""A changed package in a lock file, and what was found out about it."""
+
+from __future__ import annotations
+
+from datetime import date
+from enum import Enum, StrEnum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from hunkwise.changes.signals.model import Signal
+from hunkwise.sources.evidence import Unavailable
+from hunkwise.syntax.locks.model import LockedRelease, LockFormat
+from hunkwise.syntax.model import Section, Side
+from hunkwise.text import Span
+
+
+class Movement(StrEnum):
+    ADDED = auto()
+    REMOVED = auto()
+    UPGRADED = auto()
+    DOWNGRADED = auto()
+    CHANGED = auto()
+    """Its files or its source change, or its versions have no one direction."""
+
+
+class PackageChange(NamedTuple):
+    """One package whose versions, source or artifacts change."""
+
+    name: str | None
+    """Normalised. None where the hunks do not tell whose lines these are."""
+    movement: Movement
+    old: tuple[LockedRelease, ...]
+    new: tuple[LockedRelease, ...]
+    """Every release of it that is known on each side, the lowest version first."""
+    lock: str
+    span: Span
+    """The line that stands for it: that of its new version, or else its first changed one."""
+    lines: tuple[range, ...]
+    """Its lines in the diff, in order. No two packages share one."""
+
+    def releases(self, side: Side) -> tuple[LockedRelease, ...]:
+        return self.old if side is Side.OLD else self.new
+
+    def versions(self, side: Side) -> list[str]:
+        return list(dict.fromkeys(r.version for r in self.releases(side) if r.version))
+
+
+class FaultKind(Enum):
+    MALFORMED_HASH = auto()
+    MALFORMED_SIZE = auto()
+    WRONG_FILE = auto()
+    """A file name or URL that is of another package or version."""
+    HASH_MISMATCH = auto()
+    SIZE_MISMATCH = auto()
+
+
+class LockFault(NamedTuple):
+    kind: FaultKind
+    span: Span
+    message: str
+    is_proven: bool = True
+
+
+class LockDiff(NamedTuple):
+    """One section that is of a lock file, as far as that is known without any artifact."""
+
+    section: Section
+    format: LockFormat
+    from_whole_files: bool
+    packages: tuple[PackageChange, ...]
+    """In the order of the diff."""
+    faults: tuple[LockFault, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    unknowns: tuple[str, ...] = ()
+    artifact_runs: tuple[range, ...] = ()
+    """Runs of lines that only list artifacts or hashes."""
+    reformatted: tuple[range, ...] = ()
+    """Runs of changed lines that say just what they said before."""
+    other_changes: tuple[range, ...] = ()
+    """Runs of changed lines that are neither those nor of `packages`, such as a marker's."""
+
+    @property
+    def is_only_reformatted(self) -> bool:
+        has_news = self.packages or self.other_changes or self.faults or self.unknowns
+        return bool(self.reformatted) and not has_news
+
+
+class ArtifactPair(NamedTuple):
+    """Two files to compare, each tied to the lock. A new package has no old one."""
+
+    old: Path | None
+    new: Path
+
+
+class Unread(NamedTuple):
+    name: str
+    """A file's name, or the start of its hash where the lock gives no name."""
+    side: Side
+    reason: str
+
+
+class PackageArtifacts(NamedTuple):
+    """What the files and the index say of one changed package."""
+
+    pairs: tuple[ArtifactPair, ...] = ()
+    """One for each release that is new in the lock, or whose file changes."""
+    read: tuple[Path, ...] = ()
+    """Every file whose content is read: those of `pairs`, and on request the other wheels."""
+    unread: tuple[Unread, ...] = ()
+    faults: tuple[LockFault, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    uploaded: date | None = None
+    """When the index got the newest release's first file."""
+    why_not: str = ""
+    """Why `pairs` lacks a new release. Empty if it lacks none."""
+    failure: Unavailable | None = None
+    """Set where files that an option asked for could not be had."""

@@ -1,0 +1,1 @@
+"""Reads lock files: uv.lock, poetry.lock, pylock.toml and pinned requirements."""
