@@ -97,6 +97,39 @@ RULES = (
         "It takes both wheels, and is reported once. A name that may still be there, through an "
         "import, a base class, `__getattr__` or `**kwargs`, is not reported.",
     ),
+    _signal(
+        Kind.BUILD_CHANGED,
+        "An sdist's build script, backend or build requirements change.",
+        "An installer runs these to build the sdist, before anything is imported.",
+    ),
+    _signal(
+        Kind.SOURCE_CHANGED,
+        "A locked package comes from another index, host or repository.",
+        "The same name may there be another's code. A new package counts if its source is one "
+        "that the lock did not use before.",
+    ),
+    _signal(
+        Kind.ARTIFACT_CHANGED,
+        "A locked package's files or hashes change while its version stays.",
+        "An index does not replace a file, so a replaced hash stands for other bytes. A wheel "
+        "added for another platform is usual, and is told apart.",
+    ),
+    _signal(
+        Kind.YANKED,
+        "The index has withdrawn a release that the lock moves to.",
+        "Installers still take it when it is pinned. The message gives the publisher's reason.",
+    ),
+    _signal(
+        Kind.PROVENANCE_LOST,
+        "The index has attestations for the old release, and none for the new one.",
+        "The new one may have been uploaded by hand, or by someone else. Only their presence is "
+        "looked at; the attestations are not verified.",
+    ),
+    _signal(
+        Kind.PLATFORM_CODE,
+        "Python code or a hook that only some wheels of a release have.",
+        "A reader of one wheel never sees it. It is looked for only when all wheels are asked for.",
+    ),
 )
 _BY_KIND = {rule.name: rule for rule in RULES}
 

@@ -28,6 +28,12 @@ class Kind(StrEnum):
     BYTE_CODE = "byte-code"
     OWNER_CHANGED = "owner-changed"
     PUBLIC_NAME_REMOVED = "public-name-removed"
+    BUILD_CHANGED = "build-changed"
+    SOURCE_CHANGED = "source-changed"
+    ARTIFACT_CHANGED = "artifact-changed"
+    YANKED = "yanked"
+    PROVENANCE_LOST = "provenance-lost"
+    PLATFORM_CODE = "platform-code"
 
 
 _UNSEEN = (Kind.STARTUP_HOOK, Kind.HIDDEN_CODE, Kind.BYTE_CODE, Kind.INVISIBLE_CHARACTER)
