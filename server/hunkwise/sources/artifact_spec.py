@@ -1,4 +1,4 @@
-"""Which wheel is meant, and whether a file name is that wheel."""
+"""Which wheel or sdist is meant, and whether a file name is that one."""
 
 from __future__ import annotations
 
@@ -15,12 +15,20 @@ class ArtifactSpec(NamedTuple):
     version: str
     tags: str | frozenset[str] | None = None
     """As in the file name; or as the WHEEL file lists them; or None for the best there is."""
+    is_sdist: bool = False
+
+    @property
+    def kind(self) -> str:
+        return "sdist" if self.is_sdist else "wheel"
 
     def __str__(self) -> str:
         tags = f" ({self.tags})" if isinstance(self.tags, str) else ""
         return escape_unprintable(clip(f"{self.name} {self.version}{tags}", 200))
 
     def matches(self, file_name: str) -> bool:
+        if self.is_sdist:
+            sdist = layout.SdistName.parse(file_name, self.name)
+            return sdist is not None and layout.same_version(sdist.version, self.version)
         wheel = layout.WheelName.parse(file_name)
         if not wheel or not layout.same_name(wheel.name, self.name):
             return False
@@ -32,7 +40,7 @@ class ArtifactSpec(NamedTuple):
         return self.tags is None or self.tags == _expanded(wheel.tags)
 
     def files_in(self, folder: Path) -> list[Path]:
-        """List the files in a folder that are named like this wheel."""
+        """List the files in a folder that are named like this one."""
         try:
             return sorted(path for path in folder.iterdir() if self.matches(path.name))
         except OSError:
@@ -45,8 +53,14 @@ def _expanded(tags: str) -> frozenset[str]:
 
 
 def best_for_this_machine(file_names: Iterable[str]) -> str:
-    """The wheel that an installer would pick here; failing that, the first by name."""
-    names = sorted(file_names)
+    """The wheel that an installer would pick here; failing that, the first by name.
+
+    An sdist is picked only where there is no wheel, and the standard format before the others.
+    """
+    every = sorted(file_names)
+    names = [name for name in every if not layout.sdist_suffix(name)]
+    if not names:
+        return min(every, key=lambda name: layout.SDIST_SUFFIXES.index(layout.sdist_suffix(name)))
     if len(names) == 1:
         return names[0]
     from packaging.tags import sys_tags

@@ -1,4 +1,4 @@
-"""What the names of wheels and of the files inside them mean."""
+"""What the names of wheels and sdists, and of the files inside them mean."""
 
 from __future__ import annotations
 
@@ -11,11 +11,18 @@ from hunkwise.lazy import regex
 SIGNATURES = ("RECORD.jws", "RECORD.p7s")
 NATIVE_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".exe", ".wasm", ".node")
 MODULE_SUFFIXES = (".py", ".pyc", ".pyw", ".so", ".pyd")
+SDIST_SUFFIXES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".zip")
+"""The standard one first."""
 PREFIX = "../../../"
 """The way from site-packages to the root of its environment."""
 SCRIPTS = f"{PREFIX}bin/"
 
 _VERSIONED_FOLDER = regex(r"([^/]+?)-([^/-]+)\.(dist-info|data)(?=/|$)")
+_VERSION = regex(
+    r"v?(?:\d+!)?\d+(?:\.\d+)*(?:[-_.]?(?:a|b|c|rc|alpha|beta|pre|preview)[-_.]?\d*)?"
+    r"(?:-\d+|[-_.]?(?:post|rev|r)[-_.]?\d*)?(?:[-_.]?dev[-_.]?\d*)?(?:\+[a-z\d][\w.-]*)?",
+    re.IGNORECASE | re.ASCII,
+)
 _DATA_MEMBER = regex(r"([^/]*)\.data/([^/]+)/(.+)", re.DOTALL)
 _SITE_PACKAGES = regex(
     r"lib(?:64)?/(?:(?:python|pypy)[\d.]+t?/)?(?:site|dist)-packages/", re.IGNORECASE
@@ -47,6 +54,31 @@ class WheelName(NamedTuple):
         parts = file_name.removesuffix(".whl").split("-", 2)
         valid = file_name.endswith(".whl") and len(parts) == 3 and parts[2].count("-") in (2, 3)
         return cls(*parts) if valid else None
+
+
+class SdistName(NamedTuple):
+    name: str
+    version: str
+
+    @classmethod
+    def parse(cls, file_name: str, project: str | None = None) -> SdistName | None:
+        """Read an sdist's file name. With a `project`, only one of that project is read."""
+        suffix = sdist_suffix(file_name)
+        return cls.of_folder(file_name[: -len(suffix)], project) if suffix else None
+
+    @classmethod
+    def of_folder(cls, stem: str, project: str | None = None) -> SdistName | None:
+        """Read `name-version`. In older releases, either part may have dashes of its own."""
+        dashes = (at for at, letter in enumerate(stem[:255]) if at and letter == "-")
+        for name, version in ((stem[:at], stem[at + 1 :]) for at in dashes):
+            if _VERSION.fullmatch(version) and (project is None or same_name(name, project)):
+                return cls(name, version)
+        return None
+
+
+def sdist_suffix(file_name: str) -> str:
+    """Give the ending by which a file is an sdist, or nothing."""
+    return next((suffix for suffix in SDIST_SUFFIXES if file_name.lower().endswith(suffix)), "")
 
 
 def release_of(path: str) -> NamedRelease | None:
