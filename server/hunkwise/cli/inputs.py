@@ -16,7 +16,7 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.watch import Watch
-from hunkwise.syntax import series
+from hunkwise.syntax import layout, series
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
 
@@ -95,8 +95,9 @@ def is_stream(name: str) -> bool:
 def is_archive(name: str) -> bool:
     if is_stream(name):
         return False
+    is_named = name.endswith(".whl") or bool(layout.sdist_suffix(name))
     with disk.open_regular(Path(name)) as stream:
-        return name.endswith(".whl") or stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+        return is_named or stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
@@ -129,4 +130,6 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
 def wheel_pair(options: Namespace) -> FilePair:
     """Naming a version is asking for it to be downloaded."""
     finder = check_context(options)._replace(fetch=progress).finder()
+    if options.new is None:
+        return FilePair.of_new(finder.open(finder.named(options.old)))
     return FilePair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))

@@ -8,8 +8,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from hunkwise.sources.archives.absent import ABSENT
 from hunkwise.sources.environment import Site
-from hunkwise.sources.files import Archive, Files
+from hunkwise.sources.files import Archive, ArchiveKind, Files
 from hunkwise.sources.folder import Folder
 from hunkwise.sources.listing import Listing
 from hunkwise.sources.series import Series
@@ -51,6 +52,7 @@ NO_WHEELS = Unavailable(Cause.NOT_OFFERED, "the wheels are not available")
 
 class OriginKind(StrEnum):
     WHEEL = auto()
+    SDIST = auto()
     TREE = auto()
     FOLDER = auto()
     """One that distributions are installed in."""
@@ -75,7 +77,9 @@ class Origin(NamedTuple):
 
     @classmethod
     def of_wheel(cls, wheel: Archive) -> Origin:
-        return cls(OriginKind.WHEEL, wheel.location, wheel.sha256)
+        """Name a wheel or an sdist. For a pair, of which one may be absent, use its `origins`."""
+        kind = OriginKind.SDIST if wheel.kind is ArchiveKind.SDIST else OriginKind.WHEEL
+        return cls(kind, wheel.location, wheel.sha256)
 
     def __str__(self) -> str:
         if self.sha256:
@@ -95,6 +99,28 @@ class FilePair(NamedTuple):
 
     old: Archive
     new: Archive
+
+    @classmethod
+    def of_new(cls, archive: Archive) -> FilePair:
+        """Pair a release with nothing, so that all of its files are added."""
+        return cls(ABSENT, archive)
+
+    @property
+    def is_new(self) -> bool:
+        return self.old.kind is ArchiveKind.ABSENT
+
+    @property
+    def kind(self) -> ArchiveKind:
+        """Wheel or sdist, which is also the word for each side in a message."""
+        return self.new.kind
+
+    @property
+    def is_of_sdists(self) -> bool:
+        return self.kind is ArchiveKind.SDIST
+
+    @property
+    def origins(self) -> list[Origin]:
+        return [Origin.of_wheel(side) for side in self if side.kind is not ArchiveKind.ABSENT]
 
     def side(self, side: Side) -> Archive:
         return self.old if side is Side.OLD else self.new

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from hunkwise.settings import Limits
 from hunkwise.syntax.hashes import SHA256, Hash
 
 CHUNK = 1 << 20
@@ -32,6 +33,15 @@ class TooLarge(SourceError):
         super().__init__(
             f"{what} {actual:,}, past the limit of {limit:,}; raise limits.{setting} to read it"
         )
+
+
+def check_expansion(members: int, size: int, limits: Limits) -> None:
+    """Refuse an archive that has too many members, or expands to too many bytes."""
+    if members > limits.archive_members:
+        what = "The number of members is"
+        raise TooLarge(what, members, limits.archive_members, "archive-members")
+    if size > limits.expanded_size:
+        raise TooLarge("The expanded size in bytes is", size, limits.expanded_size, "expanded-size")
 
 
 class FileRef(NamedTuple):
@@ -80,8 +90,18 @@ class ArchiveFault(NamedTuple):
     """Whether it leaves in doubt which bytes get installed, so that nothing can be verified."""
 
 
+class ArchiveKind(StrEnum):
+    WHEEL = auto()
+    SDIST = auto()
+    ABSENT = auto()
+    """The old side of a release that has nothing before it."""
+
+
 class Archive(Files, Protocol):
     """The members of one file on disk, which does not change while this is in use."""
+
+    @property
+    def kind(self) -> ArchiveKind: ...
 
     @property
     def sha256(self) -> str:
@@ -101,6 +121,9 @@ class Archive(Files, Protocol):
 
     def mode(self, path: str) -> str:
         """Give the mode as git spells it: 100755 if it is executable, and else 100644."""
+
+    def link(self, path: str) -> str | None:
+        """Give the target of the symbolic link that a path is, or lies below."""
 
 
 def read_if_present(files: Files, path: str | None) -> bytes | None:

@@ -1,18 +1,22 @@
-"""Finds a named wheel on disk and, only when asked to, has it downloaded."""
+"""Finds a named wheel or sdist on disk and, only when asked to, has it downloaded."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
 from hunkwise.settings import Limits
 from hunkwise.sources import dirs
+from hunkwise.sources.archives.absent import ABSENT
 from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
 from hunkwise.sources.evidence import Distribution
 from hunkwise.sources.files import Archive, Progress, SourceError
 from hunkwise.sources.index import cache
 from hunkwise.sources.watch import Watch
+from hunkwise.syntax import layout
 
 _PIN = regex(r"([^/\\]+?)==([^/\\]*)(?<!\.whl)")
 
@@ -20,7 +24,11 @@ _PIN = regex(r"([^/\\]+?)==([^/\\]*)(?<!\.whl)")
 def pinned(argument: str) -> ArtifactSpec | None:
     """Read `name==version`. A file of that name does not count, since a checkout may hold one."""
     match = _PIN.fullmatch(argument)
-    return ArtifactSpec(match[1].strip(), match[2].strip()) if match else None
+    return (
+        ArtifactSpec(match[1].strip(), match[2].strip())
+        if match and not layout.sdist_suffix(argument)
+        else None
+    )
 
 
 class Finder(NamedTuple):
@@ -59,17 +67,25 @@ class Finder(NamedTuple):
         raise SourceError(f"no wheel found for {argument}")
 
     def open(self, path: Path) -> Archive:
-        return self._open(path)[0]
+        """Open a wheel or an sdist; or for the location of an absent side, that."""
+        from hunkwise.sources.archives.opening import open_archive
+
+        if path.absolute() == ABSENT.location:
+            return ABSENT
+        with _naming(path):
+            return open_archive(self.watch.add(path.absolute()), self.limits)
 
     def distribution(self, path: Path) -> Distribution:
         """Open a wheel as the files that its own RECORD describes."""
-        return self._open(path)[1]
-
-    def _open(self, path: Path) -> tuple[Archive, Distribution]:
         from hunkwise.sources.archives.wheel import open_wheel
 
-        try:
-            wheel = open_wheel(self.watch.add(path.absolute()), self.limits)
-            return wheel, wheel.distribution
-        except SourceError as error:
-            raise SourceError(f"{path.name}: {error}") from error
+        with _naming(path):
+            return open_wheel(self.watch.add(path.absolute()), self.limits).distribution
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        raise SourceError(f"{path.name}: {error}") from error

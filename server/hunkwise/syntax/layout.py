@@ -75,6 +75,13 @@ class SdistName(NamedTuple):
                 return cls(name, version)
         return None
 
+    @classmethod
+    def of_metadata(cls, head: bytes) -> SdistName | None:
+        """Read the start of PKG-INFO."""
+        header = head.decode(errors="replace").replace("\r\n", "\n").partition("\n\n")[0]
+        name, version = (re.search(rf"(?im)^{key}:[ \t]*(.*\S)", header) for key in cls._fields)
+        return cls(name[1], version[1]) if name and version else None
+
 
 def sdist_suffix(file_name: str) -> str:
     """Give the ending by which a file is an sdist, or nothing."""

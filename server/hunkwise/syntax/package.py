@@ -3,13 +3,14 @@
 import re
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, paths
+from hunkwise.syntax import boundaries, layout, paths
 from hunkwise.syntax.hunks import read_hunks, status_from_ranges
 from hunkwise.syntax.model import Dialect, Release, Section, Status, Title, Unpacked
 from hunkwise.text import BLANK, Text
 
 _TITLE = regex(r"([A-Za-z0-9][\w.-]*+)\s++(v?[0-9]\S*+)\s++(?:→|->)\s++(v?[0-9]\S*+)\s*$")
-_ARCHIVES = (".whl", ".tar.gz", ".zip", ".tar.bz2", ".tgz")
+_NEW_TITLE = regex(r"([A-Za-z0-9][\w.-]*+)\s++()(v?[0-9]\S*+) \(new\)\s*$")
+_ARCHIVES = (".whl", *layout.SDIST_SUFFIXES)
 _NOTE = regex(
     r"(?:(Binary|Empty) file(?: (added|removed|changed))?|File (renamed|copied) without changes"
     r"|File without changes)(?: \((?:([0-9]{1,18}) (?:→|->) )?([0-9]{1,18}) bytes?\))?$"
@@ -27,6 +28,9 @@ _MOST_BLANKS = 3
 
 def read_title(text: Text, line: int) -> Title | None:
     """Read a title if `line` is one. The cursor continues at the next line."""
+    if (match := _NEW_TITLE.match(text.content(line))) and match[3].endswith(_ARCHIVES):
+        new = _release(match, 3)
+        return Title(line, line + 1, match[1], new._replace(version=""), new)
     match = _TITLE.match(text.content(line))
     if not match:
         return None

@@ -26,6 +26,7 @@ class Form(Enum):
 class Upgrade(NamedTuple):
     project: str
     versions: tuple[str, str]
+    """The old one is empty for a release that has nothing before it."""
     form: Form
     tags: tuple[str | None, str | None] = (None, None)
     roots: tuple[str, str] = ("", "")
@@ -33,6 +34,10 @@ class Upgrade(NamedTuple):
 
     def version(self, side: Side) -> str:
         return self.versions[side is Side.NEW]
+
+    @property
+    def is_new(self) -> bool:
+        return not self.versions[0]
 
     @property
     def is_downgrade(self) -> bool:
@@ -55,6 +60,8 @@ class Upgrade(NamedTuple):
         return section._replace(old_path=old, new_path=new, status=status)
 
     def __str__(self) -> str:
+        if self.is_new:
+            return f"{self.project} {self.versions[1]} (new)"
         name = f"{self.project} {self.versions[0]} → {self.versions[1]}"
         return f"{name} (downgrade)" if self.is_downgrade else name
 

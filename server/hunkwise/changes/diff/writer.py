@@ -1,4 +1,4 @@
-"""Writes the complete diff of two wheels, as a package diff or as a patch for `git apply`."""
+"""Writes the complete diff of two releases, as a package diff or as a patch for `git apply`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from hunkwise.changes.diff.renames import with_renames
 from hunkwise.changes.model import FileChange
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import Files, Progress, SourceError, no_progress
+from hunkwise.sources.files import Archive, ArchiveKind, Files, Progress, SourceError, no_progress
 from hunkwise.syntax import binary_patch, layout, paths
 from hunkwise.syntax.blob_ids import blob_id
 from hunkwise.syntax.lines import USUAL_CONTEXT
@@ -46,15 +46,44 @@ def _to_write(
 
 
 def upgrade_of(wheels: FilePair) -> Upgrade:
-    old, new = map(_wheel_name, wheels)
-    project = new.name.replace("_", "-")
-    return Upgrade(project, (old.version, new.version), Form.WHEELS, (old.tags, new.tags))
+    """Raises `SourceError` for a wheel with an sdist, whose files are not laid out alike."""
+    if wheels.old.kind is not wheels.kind and not wheels.is_new:
+        old_name, new_name = (side.location.name for side in wheels)
+        raise SourceError(
+            f"{old_name} and {new_name} cannot be compared; name two wheels or two sdists"
+        )
+    name, version, tags = _named(wheels.new)
+    _, old_version, old_tags = (name, "", tags) if wheels.is_new else _named(wheels.old)
+    form = Form.SDISTS if wheels.is_of_sdists else Form.WHEELS
+    return Upgrade(name.replace("_", "-"), (old_version, version), form, (old_tags, tags))
 
 
 def title(wheels: FilePair) -> str:
     upgrade = upgrade_of(wheels)
-    old, new = (f"{v}__{tags}.whl" for v, tags in zip(upgrade.versions, upgrade.tags, strict=True))
-    return f"{upgrade.project} {old} → {new}"
+    old, new = (
+        f"{version}__{tags}.whl" if tags else version + layout.sdist_suffix(side.location.name)
+        for version, tags, side in zip(upgrade.versions, upgrade.tags, wheels, strict=True)
+    )
+    return f"{upgrade.project} " + (f"{new} (new)" if wheels.is_new else f"{old} → {new}")
+
+
+def _named(archive: Archive) -> tuple[str, str, str | None]:
+    """Give an archive's project, version and tags."""
+    return (
+        (*_sdist_name(archive), None) if archive.kind is ArchiveKind.SDIST else _wheel_name(archive)
+    )
+
+
+def _sdist_name(sdist: Archive) -> layout.SdistName:
+    """From the file name, split as PKG-INFO suggests; or if the file was renamed, from that."""
+    parse, file_name = layout.SdistName.parse, sdist.location.name
+    stated = (
+        layout.SdistName.of_metadata(sdist.head("PKG-INFO")) if sdist.size("PKG-INFO") else None
+    )
+    found = (stated and parse(file_name, stated.name)) or parse(file_name) or stated
+    if not found or not re.fullmatch(r"[^\W_][\w.-]* v?\d[\w.+!-]*", " ".join(found), re.ASCII):
+        raise SourceError(f"{file_name} is not named like an sdist")
+    return found
 
 
 def _wheel_name(wheel: Files) -> layout.WheelName:

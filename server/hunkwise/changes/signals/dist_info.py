@@ -42,7 +42,8 @@ _Places = dict[Statement, tuple[_Version, int | None]]
 def signals(changes: Changes) -> Iterator[Signal]:
     old, new = _versions(changes, _METADATA, metadata.GAP)
     whole = all(version.whole for version in old + new)
-    facts = metadata.facts([v.text for v in old], [v.text for v in new], whole=whole)
+    is_new = bool(changes.upgrade and changes.upgrade.is_new)
+    facts = metadata.facts([v.text for v in old], [v.text for v in new], whole=whole, is_new=is_new)
     yield from _placed(changes, list(facts), old, new, metadata.statements)
     old, new = _versions(changes, _ENTRY_POINTS, entry_points.GAP)
     facts = entry_points.facts([v.text for v in old], [v.text for v in new])

@@ -36,8 +36,13 @@ _OTHER_FIELD = regex(
 _FIELD = regex(rf"(?<![^\r\n])({_ANY_NAME}):((?:[^\r\n]*+\r?\n[ \t])*+[^\r\n]*+)", re.IGNORECASE)
 
 
-def facts(old_texts: list[str], new_texts: list[str], *, whole: bool) -> Iterator[Fact]:
-    """Compare the two sides. A side has several texts where several members land on METADATA."""
+def facts(
+    old_texts: list[str], new_texts: list[str], *, whole: bool, is_new: bool = False
+) -> Iterator[Fact]:
+    """Compare the two sides. A side has several texts where several members land on METADATA.
+
+    A release that `is_new` has dependencies, but no Python, licence or owner that could change.
+    """
     old_headers, new_headers = (
         [header for text in texts if (header := _OTHER_FIELD.sub("", _header(text)))]
         for texts in (old_texts, new_texts)
@@ -48,6 +53,8 @@ def facts(old_texts: list[str], new_texts: list[str], *, whole: bool) -> Iterato
 
     old, new = _fields(old_headers), _fields(new_headers)
     yield from dependencies.facts(old["requires-dist"], new["requires-dist"])
+    if is_new:
+        return
     yield from _python_facts(old["requires-python"], new["requires-python"])
     yield from licences.facts(old, new, whole=whole)
     yield from owners.facts(old, new)

@@ -1,10 +1,9 @@
-"""Keeps the bytes of recently read members, by their hash."""
+"""Keeps the bytes of recently read members, by their hash, and of blocks of sdists."""
 
 from __future__ import annotations
 
 import threading
-
-from hunkwise.syntax.hashes import Hash
+from collections.abc import Hashable
 
 _MOST_BYTES = 32 << 20
 
@@ -13,17 +12,17 @@ class _ContentCache:
     """Drops the least recently used first. Safe to use from several threads."""
 
     def __init__(self) -> None:
-        self._entries: dict[Hash, bytes] = {}
+        self._entries: dict[Hashable, bytes] = {}
         self._size = 0
         self._lock = threading.Lock()
 
-    def get(self, key: Hash) -> bytes | None:
+    def get(self, key: Hashable) -> bytes | None:
         with self._lock:
             if (data := self._entries.pop(key, None)) is not None:
                 self._entries[key] = data
             return data
 
-    def put(self, key: Hash, data: bytes) -> None:
+    def put(self, key: Hashable, data: bytes) -> None:
         with self._lock:
             if key in self._entries or len(data) > _MOST_BYTES // 2:
                 return

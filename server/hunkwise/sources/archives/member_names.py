@@ -66,7 +66,7 @@ def _check_places(names: list[str], files: Files, for_linux: bool) -> Iterator[F
     for name in names:
         # A folder goes where a file inside it would.
         place = layout.installed_path(name + "x" if name.endswith("/") else name)
-        place = place if for_linux else _folded(place)
+        place = place if for_linux else folded(place)
         if not name.endswith("/") and (other := taken.setdefault(place, name)) != name:
             yield _collision(other, name, files)
         while (place := place.rpartition("/")[0]) and place not in folders:
@@ -76,7 +76,7 @@ def _check_places(names: list[str], files: Files, for_linux: bool) -> Iterator[F
         yield Flaw(template, taken[place], folders[place])
 
 
-def _folded(path: str) -> str:
+def folded(path: str) -> str:
     """Give one spelling to the paths that macOS or Windows takes for one file."""
     return unicodedata.normalize("NFD", path).lower().rstrip(". ")
 
