@@ -11,7 +11,7 @@ from hunkwise.wording import quoted
 
 WEAK_ALGORITHMS = frozenset({"md5", "sha1", "sha224", "sha3_224"})
 
-_DIGEST_SIZES = {
+DIGEST_SIZES = {
     name: hashlib.new(name, usedforsecurity=False).digest_size
     for name in hashlib.algorithms_guaranteed
 }
@@ -37,9 +37,7 @@ class Hash(NamedTuple):
     @property
     def pattern(self) -> Hash:
         """The same for all hashes that were made the same way."""
-        return Hash(
-            self.algorithm, "" if _DIGEST_SIZES[self.algorithm] else "A" * len(self.encoded)
-        )
+        return Hash(self.algorithm, "" if DIGEST_SIZES[self.algorithm] else "A" * len(self.encoded))
 
     def __str__(self) -> str:
         return f"{self.algorithm}={self.encoded}"
@@ -75,16 +73,16 @@ def parse_hash(field: str) -> tuple[Hash | None, str | None]:
     algorithm, equals, encoded = field.partition("=")
     if not equals or not algorithm:
         return None, f"Hash {quoted(field)} does not start with an algorithm, such as sha256="
-    if algorithm in _DIGEST_SIZES:
+    if algorithm in DIGEST_SIZES:
         return _parse_digest(algorithm, encoded)
-    if algorithm.lower() in _DIGEST_SIZES:
+    if algorithm.lower() in DIGEST_SIZES:
         value, _ = _parse_digest(algorithm.lower(), encoded)
         return value, f"Algorithm {quoted(algorithm)} must be in lower case: {algorithm.lower()}"
     return None, f"Unknown hash algorithm {quoted(algorithm)}; use sha256, sha384 or sha512"
 
 
 def _parse_digest(algorithm: str, encoded: str) -> tuple[Hash | None, str | None]:
-    size = _DIGEST_SIZES[algorithm]
+    size = DIGEST_SIZES[algorithm]
     if size and len(encoded) == 2 * size and _HEX.fullmatch(encoded):
         value = Hash.from_digest(algorithm, bytes.fromhex(encoded))
         return value, f"Digest is in hex; RECORD needs URL-safe base64: {value.encoded}"

@@ -56,10 +56,14 @@ class Signal(NamedTuple):
     on_import: bool = False
     names: tuple[str, ...] = ()
     """Every removed public name, of which the message may give only the first."""
+    replaces_hash: bool = False
+    """For a changed artifact: a hash was replaced or dropped, unlike a file added or removed."""
 
     @property
     def urgency(self) -> int:
-        """0 for start-up, hidden and import-time code, 1 for other behaviour, 2 for the rest."""
+        """0 for unseen or import-time code and swapped files, 1 for other behaviour, else 2."""
+        if self.replaces_hash or self.kind is Kind.SOURCE_CHANGED:
+            return 0
         if self.on_import or self.kind in _UNSEEN:
             return 0
         return 1 if self.kind is Kind.CAPABILITY_ADDED else 2

@@ -28,6 +28,13 @@ class PackageSource(NamedTuple):
     kind: SourceKind
     location: str
     """Without credentials. Empty for the default index. A repository's has its commit."""
+    commit: str = ""
+    """What follows the last `@` of a repository's location: a commit, or else a tag or branch."""
+
+    @property
+    def place(self) -> str:
+        """The location without its commit."""
+        return self.location.removesuffix(f"@{self.commit}") if self.commit else self.location
 
 
 class LockedArtifact(NamedTuple):

@@ -1,0 +1,180 @@
+"""Reads one section of a diff as a change to a lock file, with no network and no artifacts."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from hunkwise.changes.locks import movements
+from hunkwise.changes.locks.faults import faults_of
+from hunkwise.changes.locks.model import LockDiff, PackageChange
+from hunkwise.changes.locks.sides import Group, Sides
+from hunkwise.changes.locks.swaps import Swaps
+from hunkwise.changes.signals.model import Signal
+from hunkwise.syntax.locks.entries import Entry, Line
+from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.locks.names import lock_format
+from hunkwise.syntax.model import Section, Side, Status
+from hunkwise.text import Span, Text
+from hunkwise.wording import count
+
+
+def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> LockDiff | None:
+    """None if the section changes no lock. `whole` is the text of the old and the new file."""
+    lock = section.path or ""
+    format = lock_format(lock)
+    if not format or not section.hunks or not section.regular:
+        return None
+    if not section.sound:
+        unknown = "A hunk is damaged or is of a merge, so the lock's packages were not read"
+        return LockDiff(section, format, False, (), unknowns=(unknown,))
+    sides = Sides(text, section, format, whole)
+    if not sides.changed or (format is LockFormat.REQUIREMENTS and not _changes_pins(sides)):
+        return None
+
+    start = text.line_span(sides.changed[0], 1)
+    changed = [group for group in sides.groups if movements.is_changed(group)]
+    lines = _Lines(sides, changed)
+    swaps = Swaps(sides, lock)
+    packages: list[PackageChange] = []
+    signals: list[Signal] = [] if section.status is Status.REMOVED else list(swaps.of_options())
+    unknowns = list(_unknowns(sides, lines))
+    for group, own in zip(changed, lines.of_packages, strict=True):
+        span = _span(group) or start
+        movement = movements.movement_of(group, sides)
+        old, new = (
+            tuple(map(movements.release_of, movements.releases_in(group.entries(side))))
+            for side in Side
+        )
+        packages.append(PackageChange(group.name, movement, old, new, lock, span, _runs(own)))
+        signals += swaps.of_package(group, span)
+        unknowns += movements.doubts(group, movement, sides, span.line)
+    faults = [fault for group in sides.groups for fault in faults_of(group, format, start)]
+    return LockDiff(
+        section,
+        format,
+        sides.is_whole,
+        tuple(sorted(packages, key=lambda package: package.span)),
+        tuple(sorted(faults, key=lambda fault: fault.span)),
+        tuple(sorted(signals, key=lambda signal: signal.span)),
+        tuple(unknowns),
+        _runs(lines.of_files),
+        _runs(lines.same),
+        _runs(lines.other),
+    )
+
+
+class _Lines:
+    """Gives each changed line to a package, to the reformatted lines or to the other changes."""
+
+    def __init__(self, sides: Sides, changed: list[Group]) -> None:
+        readings = [reading for side in Side for reading in sides.readings[side]]
+        entries = [entry for group in sides.groups for entry in group.old + group.new]
+        self.of_files = _shown(line for entry in entries for line in _file_lines(entry))
+        self.unread = _shown(line for reading in readings for line in reading.unread)
+        fillers = _shown(line for reading in readings for line in reading.fillers)
+        comments = _shown(line for reading in readings for line in reading.comments)
+        telling = _shown(line for entry in entries for line in _stating_lines(entry))
+
+        owners = {
+            at: index
+            for side in Side
+            for index, group in enumerate(changed)
+            for entry in group.entries(side)
+            for at in _shown(entry.lines)
+        }
+        same = self.of_files | _shown(
+            ln for r in readings for ln in r.fillers if not ln.text.strip()
+        )
+        for group in sides.groups:
+            if _rest(group.old) == _rest(group.new):
+                same |= _shown(line for entry in group.old + group.new for line in entry.lines)
+        same -= comments | self.unread
+        # A diff may count a neighbour's `[[package]]` or `]` as changed in place of one's own.
+        loose = (fillers | same) - telling - self.of_files
+        for run in _runs(sides.changed):
+            for order in (run, reversed(run)):
+                owner = None
+                for at in order:
+                    if at in loose and owner is not None:
+                        owners.setdefault(at, owner)
+                    owner = owners.get(at)
+
+        self.of_packages: list[list[int]] = [[] for _ in changed]
+        for at, index in owners.items():
+            self.of_packages[index].append(at)
+        left = set(sides.changed) - owners.keys()
+        self.same, self.other = left & same, left - same
+        self.unread &= set(sides.changed)
+        if not sides.is_whole and sides.format is not LockFormat.REQUIREMENTS:
+            headers = _shown(ln for r in readings for ln in r.fillers if _starts_package(ln))
+            self.unread |= self.other & (telling | headers)
+
+
+def _starts_package(line: Line) -> bool:
+    return line.text.startswith("[[")
+
+
+def _unknowns(sides: Sides, lines: _Lines) -> Iterator[str]:
+    for side in Side:
+        yield from (f"The {side} lock {r.problem}" for r in sides.readings[side] if r.problem)
+    if lines.unread:
+        first = min(lines.unread) + 1
+        yield (
+            f"{count(len(lines.unread), 'changed line')} could change what is installed, "
+            f"but could not be read as part of a package; the first is line {first}"
+        )
+
+
+def _changes_pins(sides: Sides) -> bool:
+    """Whether a requirements file changes as a lock does, and not just in its loose lines."""
+    for reading in (reading for side in Side for reading in sides.readings[side]):
+        lines = [option.line for option in reading.options]
+        lines += [line for entry in reading.entries if entry.is_release for line in entry.lines]
+        lines += [ln for ln in reading.unread if any(s in ln.text for s in ("==", "--hash", "://"))]
+        if any(line.is_changed for line in lines):
+            return True
+    return any(map(movements.is_changed, sides.groups))
+
+
+def _span(group: Group) -> Span | None:
+    stated = [entry.version_line for entry in group.new]
+    stated += [entry.version_line for entry in group.old if not group.new]
+    for line in stated:
+        if line and line.is_changed:
+            return line.span()
+    lines = [line for entry in group.old + group.new for line in entry.lines if line.is_changed]
+    worded = [line for line in lines if line.text.strip()] or lines
+    return min(filter(None, (line.span() for line in worded)), default=None)
+
+
+def _stating_lines(entry: Entry) -> list[Line]:
+    return [*filter(None, (entry.name_line, entry.version_line)), *entry.source_lines]
+
+
+def _file_lines(entry: Entry) -> Iterator[Line]:
+    """The lines that say nothing but what files there are."""
+    stating = {line.number for line in _stating_lines(entry)}
+    for file in entry.files:
+        yield from (line for line in file.lines if line.number not in stating)
+        if len(file.lines) > 1:  # A table of its own, with empty lines inside and after it.
+            first, last = file.lines[0].number, file.lines[-1].number
+            start = bisect_left(entry.lines, first, key=lambda line: line.number)
+            around = entry.lines[start : start + last - first + 2]
+            yield from (line for line in around if not line.text.strip())
+
+
+def _rest(entries: list[Entry]) -> list[list[str]]:
+    return sorted(entry.rest for entry in entries if entry.rest)
+
+
+def _shown(lines: Iterable[Line]) -> set[int]:
+    return {line.at for line in lines if line.at is not None}
+
+
+def _runs(lines: Iterable[int]) -> tuple[range, ...]:
+    runs: list[range] = []
+    for line in sorted(lines):
+        start = runs.pop().start if runs and runs[-1].stop == line else line
+        runs.append(range(start, line + 1))
+    return tuple(runs)

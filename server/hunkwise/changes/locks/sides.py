@@ -1,0 +1,190 @@
+"""Reads both sides of a lock's section, and gathers their entries by package."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from hunkwise.syntax.layout import normal_name
+from hunkwise.syntax.lines import HunkLine, hunk_lines
+from hunkwise.syntax.locks.entries import Entry, File, Line, Reading, Run
+from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.locks.requirements import read_requirements
+from hunkwise.syntax.locks.toml_locks import read_toml
+from hunkwise.syntax.locks.values import identity_of, version_key
+from hunkwise.syntax.model import Section, Side, Status
+from hunkwise.text import Text
+
+
+@dataclass
+class Group:
+    """The entries of one name, or those at one place of a hunk that shows no name."""
+
+    name: str | None
+    old: list[Entry] = field(default_factory=list)
+    new: list[Entry] = field(default_factory=list)
+    may_be_two: bool = False
+    """For nameless lines, whether the hunks before leave each side in another release."""
+
+    def entries(self, side: Side) -> list[Entry]:
+        return self.old if side is Side.OLD else self.new
+
+
+class Sides:
+    def __init__(
+        self, text: Text, section: Section, format: LockFormat, whole: tuple[str, str] | None
+    ) -> None:
+        hunks = [hunk_lines(text, hunk) for hunk in section.hunks]
+        self.format = format
+        self.changed = [line.line for hunk in hunks for line in hunk if not line.is_context]
+        self.changed.sort()
+        self.is_whole = whole is not None or _shows_all(section)
+        self.readings: dict[Side, list[Reading]] = {}
+        for side, content in zip(Side, whole or (None, None), strict=True):
+            runs = [
+                Run(_shown(lines, side), hunk.first(side) == 0, self.is_whole)
+                for hunk, lines in zip(section.hunks, hunks, strict=True)
+            ]
+            if content is not None:
+                runs = [_whole_run(content, runs)]
+            self.readings[side] = [
+                read_requirements(run)
+                if format is LockFormat.REQUIREMENTS
+                else read_toml(run, format)
+                for run in runs
+            ]
+        self.said = {side: self._said(side) for side in Side}
+        """The names and versions that each side's changed lines may state."""
+        self.groups = self._groups()
+
+    def _said(self, side: Side) -> set[object]:
+        said: set[object] = set()
+        for reading in self.readings[side]:
+            stated: list[tuple[str | None, Line | None]] = [*reading.mentions]
+            for entry in reading.entries:
+                stated += [(entry.name, entry.name_line), (entry.version, entry.version_line)]
+            for value, line in stated:
+                if value and line and line.is_changed:
+                    said |= {normal_name(value), version_key(value)}
+        return said
+
+    def _groups(self) -> list[Group]:
+        groups: dict[object, Group] = {}
+        last_names: dict[Side, object] = dict.fromkeys(Side)
+        for index, readings in enumerate(zip(*self.readings.values(), strict=True)):
+            may_be_two = last_names[Side.OLD] != last_names[Side.NEW]
+            found = {
+                side: [part for entry in reading.entries for part in self._identified(entry)]
+                for side, reading in zip(Side, readings, strict=True)
+            }
+            for side in Side:
+                self._mirror(found[side], found[side.other], side)
+            for side, reading in zip(Side, readings, strict=True):
+                for entry in found[side]:
+                    key = entry.name or (index, _place(entry))
+                    group = groups.setdefault(key, Group(entry.name, may_be_two=may_be_two))
+                    group.entries(side).append(entry)
+                names: list[object] = [name for name, _ in reading.mentions]
+                names += [(e.name, e.version) for e in found[side] if e.name or e.version]
+                last_names[side] = next(filter(None, reversed(names)), last_names[side])
+        for group in groups.values():
+            if group.name:
+                group.old, group.new = self._merged(group.old), self._merged(group.new)
+        return list(groups.values())
+
+    def _identified(self, entry: Entry) -> list[Entry]:
+        """Take a name and a version that no line states from the names of the files."""
+        if entry.is_listing:
+            return _by_version(entry)
+        if self.is_whole or self.format is LockFormat.REQUIREMENTS:
+            return [entry]
+        kept = [file for file in entry.files if not any(line.is_changed for line in file.lines)]
+        identities = [i for file in kept if (i := identity_of(file.name))]
+        identities = identities or [i for file in entry.files if (i := identity_of(file.name))]
+        names = {identity.name for identity in identities}
+        if entry.is_headless and not entry.name and len(names) == 1:
+            [entry.name] = names
+        versions = {version_key(identity.version) for identity in identities}
+        if not entry.version and names == {entry.name} and len(versions) == 1:
+            entry.version, entry.is_inferred = identities[0].version, True
+        return [entry]
+
+    def _mirror(self, entries: list[Entry], others: list[Entry], side: Side) -> None:
+        """Files that a hunk only adds or removes are of a release that both sides have."""
+        first = entries[0] if entries else None
+        if not first or not first.is_headless or not first.is_inferred or first.name_line:
+            return
+        if first.name in self.said[side] or version_key(first.version) in self.said[side]:
+            return
+        if not others or not others[0].is_headless:
+            others.insert(0, Entry(is_headless=True))
+        if not (other := others[0]).name and not other.files and not other.version:
+            other.name, other.version, other.is_inferred = first.name, first.version, True
+
+    def _merged(self, entries: list[Entry]) -> list[Entry]:
+        """Join the parts of a release that lie in several hunks, or in an old Poetry's listing."""
+        parts = [e for e in entries if e.is_listing or (e.is_headless and not e.name_line)]
+        apart = set(parts)
+        merged = [entry for entry in entries if entry not in apart]
+        by_version = {version_key(entry.version): entry for entry in reversed(merged)}
+        for part in parts:
+            home = by_version.setdefault(version_key(part.version), part)
+            if home is part and merged and (self.is_whole or not (part.version or part.files)):
+                home = merged[0]
+            if home is part:
+                merged.append(part)
+                continue
+            home.lines += part.lines
+            home.files += part.files
+            home.rest += part.rest
+            home.source = home.source or part.source
+            home.source_lines = home.source_lines or part.source_lines
+            home.has_all_files = part.has_all_files or (home.has_all_files and not part.is_listing)
+        return sorted(merged, key=lambda entry: version_key(entry.version))
+
+
+def _shows_all(section: Section) -> bool:
+    is_one_sided = section.status in (Status.ADDED, Status.REMOVED)
+    return is_one_sided and len(section.hunks) == 1 and not section.hunks[0].context
+
+
+def _shown(lines: list[HunkLine], side: Side) -> list[Line]:
+    return [
+        Line(line.content, number, line.line, line.column, not line.is_context)
+        for line in lines
+        if (number := line.index_in(side)) is not None
+    ]
+
+
+def _whole_run(content: str, hunks: list[Run]) -> Run:
+    shown = {line.number: line for run in hunks for line in run.lines}
+    lines = []
+    for number, text in enumerate(content.removesuffix("\n").split("\n")):
+        text = text.removesuffix("\r")
+        lines.append(shown[number]._replace(text=text) if number in shown else Line(text, number))
+    return Run(lines, True, True)
+
+
+def _place(entry: Entry) -> object:
+    """What pairs a nameless entry with one of the other side."""
+    if entry.is_headless:
+        return "start"
+    return entry.source.place if entry.source else entry.is_release
+
+
+def _by_version(listing: Entry) -> list[Entry]:
+    files: defaultdict[str | None, list[File]] = defaultdict(list)
+    for file in listing.files:
+        identity = identity_of(file.name)
+        files[identity.version if identity else next(iter(files), None)].append(file)
+    return [
+        replace(
+            listing,
+            version=version,
+            files=own,
+            is_inferred=True,
+            lines=[] if at else listing.lines,
+            rest=[] if at else listing.rest,
+        )
+        for at, (version, own) in enumerate(files.items())
+    ] or [listing]

@@ -1,0 +1,172 @@
+"""Reads a requirements file as pip does, and keeps the lines of each requirement."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from packaging.requirements import Requirement
+
+from hunkwise.lazy import regex
+from hunkwise.syntax.layout import normal_name
+from hunkwise.syntax.locks import values
+from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Option, Reading, Run
+from hunkwise.syntax.locks.model import PackageSource, SourceKind
+
+_COMMENT = regex(r"(?:^|(?<=\s))#.*")
+_FIRST_OPTION = regex(r"(?:^|(?<= ))-")
+_CODING = regex(r"#.*coding[:=]\s*(?!utf-?8\b)")
+_PLACE = regex(r"[A-Za-z][A-Za-z0-9+]*://|file:|[./]|[^\s@;]*(?:/|\.(?:whl|zip|tar\.gz)(?!\S))")
+_REPOSITORY = regex(r"(?:git|hg|svn|bzr)[+:]")
+_INDEX_OPTIONS = (
+    *("--index-url", "--extra-index-url", "--find-links"),
+    *("--trusted-host", "--no-index", "--pypi-url"),
+)
+_OPTIONS = (*_INDEX_OPTIONS, "--hash", "--editable", "--requirement", "--constraint")
+_SHORT = {"-i": "--index-url", "-f": "--find-links", "-e": "--editable"}
+_LONGEST_REQUIREMENT = 20_000
+
+
+def read_requirements(run: Run) -> Reading:
+    reading = Reading()
+    for lines, joined, is_ended in _logical_lines(run):
+        content = _COMMENT.sub("", joined).strip()
+        if content:
+            is_first = not run.starts_file and lines[0] is run.lines[0]
+            entry = Entry(lines, has_all_files=is_ended, rest=[] if is_ended else ["\\"])
+            if _read_line(content, entry, reading, is_first):
+                reading.entries.append(entry)
+            else:
+                reading.unread += lines
+            if comment := _COMMENT.search(joined):
+                entry.rest.append(comment[0].strip())
+        elif not joined.strip():
+            reading.fillers += lines
+        elif lines[0].number < 2 and _CODING.match(joined):
+            reading.unread += lines
+        else:
+            reading.comments += lines
+            last = reading.entries[-1].lines if reading.entries else []
+            if last and joined[0].isspace() and last[-1].number == lines[0].number - 1:
+                last += lines  # `# via`
+    return reading
+
+
+def _logical_lines(run: Run) -> Iterator[tuple[list[Line], str, bool]]:
+    """Join lines that end in a backslash. The last value is false if the hunk ends first."""
+    lines: list[Line] = []
+    parts: list[str] = []
+    for line in run.lines:
+        text = line.text.removeprefix("\ufeff") if line.number == 0 else line.text
+        for part in text.splitlines() or [""]:
+            lines.append(line)
+            is_comment = part.lstrip().startswith("#")
+            if part.endswith("\\") and not is_comment:
+                parts.append(part.strip("\\"))
+            else:
+                yield lines, "".join([*parts, " " if is_comment and parts else "", part]), True
+                lines, parts = [], []
+    if lines:
+        yield lines, "".join(parts), run.ends_file
+
+
+def _read_line(content: str, entry: Entry, reading: Reading, is_first: bool) -> bool:
+    """Fill in the entry, and say whether the line was understood."""
+    start = found.start() if (found := _FIRST_OPTION.search(content)) else len(content)
+    requirement = content[:start].strip()
+    options = _options(content[start:])
+    if options is None:
+        return False
+    entry.rest += [f"{name} {value}" for name, value in options if name != "--hash"]
+    requirement = requirement or dict(options).get("--editable", "")
+    lines = {word.rpartition("=")[2]: line for line in entry.lines for word in line.text.split()}
+    for value in (value for name, value in options if name == "--hash"):
+        line = lines.get(value.rpartition("=")[2], entry.lines[0])
+        entry.files.append(File(None, (values.digest_of(value),), lines=[line]))
+    if requirement:
+        return _read_requirement(requirement, entry, reading)
+    if entry.files:
+        entry.is_headless, entry.has_all_files = True, False
+        return is_first  # Anywhere else, they follow no requirement and pip ignores them.
+    known = [Option(*option, entry.lines[0]) for option in options if option[0] in _INDEX_OPTIONS]
+    reading.options += known
+    return len(known) == len(options)
+
+
+def _options(text: str) -> list[tuple[str, str]] | None:
+    """Each option's full name, which pip lets one shorten, and its value."""
+    try:
+        words = iter(shlex.split(text) if any(char in text for char in "\"'\\") else text.split())
+    except ValueError:
+        return None
+    options = []
+    for word in words:
+        if word[:2] in _SHORT:
+            options.append((_SHORT[word[:2]], word[2:] or next(words, "")))
+            continue
+        name, equals, value = word.partition("=")
+        full = [option for option in _OPTIONS if option.startswith(name)]
+        if len(full) == 1:
+            name = full[0]
+            value = value if equals or name == "--no-index" else next(words, "")
+        options.append((name, value))
+    return options
+
+
+def _read_requirement(text: str, entry: Entry, reading: Reading) -> bool:
+    line = entry.lines[0]
+    if len(text) > _LONGEST_REQUIREMENT:
+        return False
+    if _PLACE.match(text):
+        url = text.partition("; ")[0].strip()
+        entry.rest.append(text)
+        entry.name = normal_name(values.url_parameter(url, "egg").partition("[")[0]) or None
+        _read_url(url, entry)
+        if not entry.name and not entry.files and "://" not in url:
+            entry.source = None  # A folder, such as `-e .`, pins nothing.
+        return True
+    try:
+        requirement = Requirement(text)
+    except (ValueError, RecursionError):
+        return False
+    name = requirement.name = normal_name(requirement.name)
+    entry.rest.append(str(requirement))
+    pins = [
+        specifier.version
+        for specifier in requirement.specifier
+        if specifier.operator in ("==", "===") and not specifier.version.endswith("*")
+    ]
+    if not (pins or requirement.url or entry.files):
+        reading.mentions.append((name, line))
+        return True
+    entry.name, entry.name_line, entry.source = name, line, values.DEFAULT_INDEX
+    entry.is_conditional = requirement.marker is not None
+    if pins:
+        entry.version, entry.version_line = min(pins), line
+    if requirement.url:
+        _read_url(requirement.url, entry)
+    return True
+
+
+def _read_url(url: str, entry: Entry) -> None:
+    entry.source_lines = lines = entry.lines[:1]
+    entry.name_line = lines[0]
+    place = values.public_url(url)
+    if _REPOSITORY.match(url):
+        repository, at, commit = place.removeprefix("git+").rpartition("@")
+        folder = values.url_parameter(url, "subdirectory")
+        entry.source = values.repository_source(repository or commit, commit if at else "", folder)
+        return
+    is_remote = "://" in place and not place.startswith("file:")
+    entry.source = PackageSource(SourceKind.URL if is_remote else SourceKind.LOCAL, place)
+    name = values.file_name(url)
+    digests = tuple(
+        Digest(algorithm, value)
+        for algorithm in ("sha256", "sha384", "sha512", "sha224", "sha1", "md5")
+        if (value := values.url_parameter(url, algorithm))
+    )
+    if digests or (name.endswith(".whl") and not entry.files):
+        entry.files.append(File(name, digests, lines=lines))
+    entry.files = [file._replace(name=name, url=url) for file in entry.files]
+    if name.endswith(".whl") and (identity := values.identity_of(name)):
+        entry.name, entry.version = entry.name or identity.name, identity.version
