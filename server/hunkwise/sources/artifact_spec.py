@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,13 +62,21 @@ def best_for_this_machine(file_names: Iterable[str]) -> str:
     names = [name for name in every if not layout.sdist_suffix(name)]
     if not names:
         return min(every, key=lambda name: layout.SDIST_SUFFIXES.index(layout.sdist_suffix(name)))
-    if len(names) == 1:
-        return names[0]
+    return names[0] if len(names) == 1 else min(names, key=_rank)
+
+
+def fits_this_machine(file_name: str) -> bool:
+    """Whether an installer here would take this file."""
+    return bool(layout.sdist_suffix(file_name)) or _rank(file_name) < len(_ranks())
+
+
+def _rank(wheel: str) -> int:
+    ranks = _ranks()
+    return min(ranks.get(tag, len(ranks)) for tag in _expanded(wheel.removesuffix(".whl")))
+
+
+@cache
+def _ranks() -> dict[str, int]:
     from packaging.tags import sys_tags
 
-    ranks = {str(tag): rank for rank, tag in enumerate(sys_tags())}
-
-    def rank(name: str) -> int:
-        return min(ranks.get(tag, len(ranks)) for tag in _expanded(name.removesuffix(".whl")))
-
-    return min(names, key=rank)
+    return {tag: rank for rank, tag in enumerate(dict.fromkeys(map(str, sys_tags())))}

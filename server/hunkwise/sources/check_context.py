@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.settings import Settings
 from hunkwise.sources.files import Progress
 from hunkwise.sources.finder import Finder
 from hunkwise.sources.watch import Shared, W, Watch
 from hunkwise.syntax.upgrades import Upgrade
+
+if TYPE_CHECKING:
+    from hunkwise.sources.index.answers import Answers
+    from hunkwise.sources.locked import LockedFiles
 
 
 class CheckContext(NamedTuple):
@@ -30,6 +34,10 @@ class CheckContext(NamedTuple):
     """The files that one command checks, in order, and whether it named their folder."""
     shared: Shared | None = None
     repo_option: Path | None = None
+    all_wheels: bool = False
+    """Whether to read every wheel of a locked release, and not only one."""
+    answers: Answers | None = None
+    """What the indexes said of locked releases. A check with `fetch` adds to it."""
 
     @property
     def asks_for_wheels(self) -> bool:
@@ -56,3 +64,10 @@ class CheckContext(NamedTuple):
             self.fetch,
             use_cache=not self.asks_for_wheels,
         )
+
+    def locked_files(self, *nearby: Path | None) -> LockedFiles:
+        """Give the files of a lock's releases, from the places that `finder` looks in."""
+        from hunkwise.sources.locked import LockedFiles
+
+        answers = {} if self.answers is None else self.answers
+        return LockedFiles(self.finder(*nearby), answers, self.all_wheels)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import date
 from enum import Enum, StrEnum, auto
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from hunkwise.changes.signals.model import Signal
@@ -115,3 +117,9 @@ class PackageArtifacts(NamedTuple):
     """Why `pairs` lacks a new release. Empty if it lacks none."""
     failure: Unavailable | None = None
     """Set where files that an option asked for could not be had."""
+    untied: tuple[Path, ...] = ()
+    """Those of `read` that were found by name alone, since the lock gives no hash of them."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know of the files that were read, such as that one is `untied`."""
+    wheel_of: Mapping[Signal, Path] = MappingProxyType({})
+    """For each signal about code that only some platforms get, a wheel that has its `path`."""

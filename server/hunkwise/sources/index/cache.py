@@ -1,4 +1,4 @@
-"""The wheels that have been downloaded, kept as `wheels/<sha256>/<file name>`."""
+"""The wheels and sdists that have been downloaded, kept as `wheels/<sha256>/<file name>`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from hunkwise.sources import dirs, disk
@@ -15,6 +16,7 @@ from hunkwise.wording import clip, escape_unprintable
 
 _STRONG_HASHES = frozenset({"sha224", "sha256", "sha384", "sha512"})
 HASHES = _STRONG_HASHES | {"md5", "sha1"}
+_COMPUTED = HASHES | {"blake2b", "blake2s", "sha3_224", "sha3_256", "sha3_384", "sha3_512"}
 
 
 def cached_wheels(spec: ArtifactSpec) -> list[Path]:
@@ -42,9 +44,10 @@ def reuse(name: str, hashes: Mapping[str, str]) -> Path | None:
     """Find a download whose bytes have these hashes. MD5 and SHA-1 alone do not identify bytes."""
     if _STRONG_HASHES.isdisjoint(hashes):
         return None
-    for folder in _folders():
-        if hashes.get("sha256", folder.name) != folder.name:
-            continue
+    sha256 = hashes.get("sha256")
+    if sha256 and not sha256.isalnum():
+        return None
+    for folder in [dirs.wheel_cache() / sha256] if sha256 else _folders():
         if _hash_file(folder / name, hashes) == {"sha256": folder.name, **hashes}:
             _mark_newest(folder / name)
             return folder / name
@@ -100,9 +103,21 @@ def file_chunks(path: Path) -> Iterator[bytes]:
         raise SourceError(f"cannot read {escape_unprintable(str(path))}: {cause}") from None
 
 
-def _hash_file(path: Path, algorithms: Iterable[str]) -> dict[str, str] | None:
+def measure(path: Path, algorithms: Iterable[str]) -> tuple[Mapping[str, str], int]:
+    """Give a file's size, and its hashes by SHA-256 and these. It is read once until it changes."""
+    stamp = disk.stamp(path)
+    wanted = _COMPUTED.intersection(algorithms) | {"sha256"}
+    return _hashes_of(path, stamp, wanted), stamp[1] if stamp else 0
+
+
+@lru_cache(maxsize=1 << 14)
+def _hashes_of(path: Path, _stamp: disk.Stamp | None, algorithms: frozenset[str]) -> dict[str, str]:
+    return _hash_chunks(file_chunks(path), algorithms)
+
+
+def _hash_file(path: Path, algorithms: Iterable[str]) -> Mapping[str, str] | None:
     try:
-        return _hash_chunks(file_chunks(path), algorithms)
+        return measure(path, algorithms)[0]
     except SourceError:
         return None
 

@@ -1,0 +1,131 @@
+"""Chooses which releases of a changed package are compared, and by which of their files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from hunkwise.changes.locks.model import Movement, PackageChange
+from hunkwise.changes.locks.ties import Ties
+from hunkwise.sources.artifact_spec import best_for_this_machine, fits_this_machine
+from hunkwise.syntax import layout
+from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease, SourceKind
+
+_ELSEWHERE = {
+    SourceKind.VCS: "it comes from a repository, not from an index",
+    SourceKind.URL: "it comes from a URL, and no URL in a diff is followed",
+    SourceKind.LOCAL: "it comes from a local path, not from an index",
+}
+
+
+class Step(NamedTuple):
+    """A release that the lock gains or whose files change, and the one to compare it with."""
+
+    old: LockedRelease | None
+    new: LockedRelease
+    fresh: tuple[LockedArtifact, ...] | None = None
+    """Where the version stays, the files that are added or have another hash."""
+
+
+class Choice(NamedTuple):
+    """Two file names. One is None where that side has nothing to offer."""
+
+    old: str | None
+    new: str | None
+
+
+def why_unread(release: LockedRelease) -> str:
+    """Say why no file of a release can be looked for. Empty if one can."""
+    if release.source and release.source.kind in _ELSEWHERE:
+        return _ELSEWHERE[release.source.kind]
+    return "" if release.version else "the diff does not show its version"
+
+
+def why_nothing(package: PackageChange) -> str:
+    """Say why a package has nothing to read at all. Empty if it may have."""
+    if package.movement is Movement.REMOVED:
+        return "it is removed"
+    if not package.name:
+        return "the diff does not show which package this is"
+    return "" if package.new else "the diff does not show its new release"
+
+
+def steps(package: PackageChange) -> Iterator[Step]:
+    olds = [old for old in package.old if not why_unread(old)]
+    for new in package.new:
+        if why_unread(new):
+            continue
+        if not (kept := [old for old in olds if _order(old, new) == 0]):
+            yield Step(_nearest(olds, new, package.new), new)
+            continue
+        before = [artifact for old in kept for artifact in old.artifacts]
+        if fresh := tuple(each for each in new.artifacts if _is_fresh(each, before)):
+            yield Step(kept[0], new, fresh)
+
+
+def _order(first: LockedRelease, second: LockedRelease) -> int | None:
+    one, other = first.version or "", second.version or ""
+    return 0 if one == other else layout.compare_versions(one, other)
+
+
+def _nearest(
+    olds: list[LockedRelease], new: LockedRelease, news: tuple[LockedRelease, ...]
+) -> LockedRelease | None:
+    """Find the release that a new one replaces: the next lower, of those that go if any do."""
+    gone = [old for old in olds if all(_order(old, other) != 0 for other in news)] or olds
+    lower = [old for old in gone if _order(old, new) == -1]
+    return lower[-1] if lower else next(iter(gone), None)
+
+
+def _is_fresh(artifact: LockedArtifact, before: list[LockedArtifact]) -> bool:
+    hashes = artifact.hashes.items()
+    return not any(
+        old.name == artifact.name and (hashes <= old.hashes.items() or not artifact.hashes)
+        for old in before
+    )
+
+
+def choose(step: Step, old: Ties | None, new: Ties) -> Choice:
+    """Pick like files. A refused new one is picked too, so that no other stands in for it."""
+    names = [*new.usable, *new.refused]
+    if step.fresh is not None:
+        names = [name for name in names if new.entries.get(name, step.fresh[0]) in step.fresh]
+    if not names:
+        return Choice(None, None)
+    best = best_for_this_machine(names)
+    if not old or best in new.refused:
+        return Choice(None, best)
+    for name in [best, *sorted(filter(layout.sdist_suffix, names))]:
+        if like := most_like(name, old.usable):
+            return Choice(like, name)
+    return Choice(None, best)
+
+
+def most_like(name: str, others: Collection[str]) -> str | None:
+    """Find the file of the same kind that is for the same machines, or most nearly so."""
+    alike = sorted(other for other in others if is_wheel(other) == is_wheel(name))
+    if not alike or not is_wheel(name):
+        return best_for_this_machine(alike) if alike else None
+    if same := [other for other in alike if tags_of(other) == tags_of(name)]:
+        return same[0]
+    best = best_for_this_machine(alike)
+    if fits_this_machine(name) and fits_this_machine(best):
+        return best
+    return max([best, *alike], key=lambda other: _likeness(tags_of(name), tags_of(other)))
+
+
+def _likeness(tags: str, others: str) -> tuple[int, int]:
+    """Count the words that two wheels' platforms share, and then all that their tags do."""
+    ours, theirs = (set(re.split("[-._]", each.rpartition("-")[2])) for each in (tags, others))
+    shared = sum(not word.isdigit() for word in ours & theirs)
+    return shared, len(set(tags.split("-")) & set(others.split("-")))
+
+
+def is_wheel(name: str) -> bool:
+    return name.endswith(".whl")
+
+
+def tags_of(name: str) -> str:
+    wheel = layout.WheelName.parse(name)
+    return wheel.tags if wheel else ""
