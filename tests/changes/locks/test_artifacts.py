@@ -43,7 +43,7 @@ def folder(tmp_path):
 @pytest.fixture
 def make(folder):
     def make(version, tags="py3-none-any", into=folder, text=""):
-        return wheel(into, {"demo.py": f"# {version}{text}\n"}, version, tags=tags)
+        return wheel(into, {"demo.py": f"# {version} {tags}{text}\n"}, version, tags=tags)
 
     return make
 
@@ -114,7 +114,10 @@ def test_nothing_to_read_is_no_failure(old, new, why, make, folder):
 
 def test_a_missing_file_fails_only_its_package_and_only_if_asked_for(make, folder, tmp_path):
     gone, new = make("0.9", into=tmp_path), make("1.1")
-    packages = [change(release("0.9", gone), release("1.1", new)), change(None, release("1.1", new))]
+    packages = [
+        change(release("0.9", gone), release("1.1", new)),
+        change(None, release("1.1", new)),
+    ]
     first, second = gathered(packages, wheels_option=folder)
     assert first.failure == (Cause.NOT_FOUND, f"no locked wheel of demo 0.9 is in {folder}")
     assert {each[:2] for each in first.unread} == {(gone.name, Side.OLD), (new.name, Side.NEW)}
