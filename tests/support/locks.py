@@ -123,3 +123,13 @@ def read_diff(diff, whole=None):
     document = Document(Text.of(diff))
     [section] = document.sections
     return read_lock(document.text, section, whole)
+
+
+def assert_lines_are_shared_out(diff, lock):
+    """Each changed line is of one package, or is reformatted, or is another change."""
+    runs = [run for package in lock.packages for run in package.lines]
+    given = [line for run in (*runs, *lock.reformatted, *lock.other_changes) for line in run]
+    marks = Text.of(diff).marks
+    changed = {at for at in range(lock.section.header_end, lock.section.end) if marks[at] in "+-"}
+    assert len(given) == len(set(given))
+    assert changed <= set(given)

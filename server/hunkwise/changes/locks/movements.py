@@ -68,7 +68,7 @@ def doubts(group: Group, movement: Movement, sides: Sides, line: int) -> Iterato
         missing = Side.NEW if old else Side.OLD
         if movement is Movement.CHANGED:
             yield f"The diff shows no {missing} pinned version of {name}"
-        elif not sides.is_whole and any(entry.is_conditional for entry in old + new):
+        elif not sides.is_whole and any(entry.may_be_forked for entry in old + new):
             yield f"The hunks do not show whether the lock holds another version of {name}"
     elif sides.is_whole:
         return

@@ -73,7 +73,6 @@ class _Lines:
         self.of_files = _shown(line for entry in entries for line in _file_lines(entry))
         self.unread = _shown(line for reading in readings for line in reading.unread)
         fillers = _shown(line for reading in readings for line in reading.fillers)
-        comments = _shown(line for reading in readings for line in reading.comments)
         telling = _shown(line for entry in entries for line in _stating_lines(entry))
 
         owners = {
@@ -89,9 +88,11 @@ class _Lines:
         for group in sides.groups:
             if _rest(group.old) == _rest(group.new):
                 same |= _shown(line for entry in group.old + group.new for line in entry.lines)
-        same -= comments | self.unread
+        options = _shown(option.line for reading in readings for option in reading.options)
+        adrift = _shown(sides.adrift)
+        same -= options | adrift | self.unread
         # A diff may count a neighbour's `[[package]]` or `]` as changed in place of one's own.
-        loose = (fillers | same) - telling - self.of_files
+        loose = (fillers | (same - self.of_files)) - telling
         for run in _runs(sides.changed):
             for order in (run, reversed(run)):
                 owner = None
@@ -108,11 +109,11 @@ class _Lines:
         self.unread &= set(sides.changed)
         if not sides.is_whole and sides.format is not LockFormat.REQUIREMENTS:
             headers = _shown(ln for r in readings for ln in r.fillers if _starts_package(ln))
-            self.unread |= self.other & (telling | headers)
+            self.unread |= self.other & (telling | headers | adrift)
 
 
 def _starts_package(line: Line) -> bool:
-    return line.text.startswith("[[")
+    return line.text.startswith("[[") and "package" in line.text
 
 
 def _unknowns(sides: Sides, lines: _Lines) -> Iterator[str]:

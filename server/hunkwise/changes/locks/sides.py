@@ -23,8 +23,9 @@ class Group:
     name: str | None
     old: list[Entry] = field(default_factory=list)
     new: list[Entry] = field(default_factory=list)
-    may_be_two: bool = False
-    """For nameless lines, whether the hunks before leave each side in another release."""
+    may_be_two_packages: bool = False
+    may_be_two_releases: bool = False
+    """For nameless lines, whether the hunks before leave each side in another one."""
 
     def entries(self, side: Side) -> list[Entry]:
         return self.old if side is Side.OLD else self.new
@@ -55,6 +56,8 @@ class Sides:
             ]
         self.said = {side: self._said(side) for side in Side}
         """The names and versions that each side's changed lines may state."""
+        self.adrift: list[Line] = []
+        """Lines of files that may have moved to another package, for all that the hunks show."""
         self.groups = self._groups()
 
     def _said(self, side: Side) -> set[object]:
@@ -70,23 +73,25 @@ class Sides:
 
     def _groups(self) -> list[Group]:
         groups: dict[object, Group] = {}
-        last_names: dict[Side, object] = dict.fromkeys(Side)
+        last: dict[Side, tuple[str | None, ...]] = dict.fromkeys(Side, (None,))
         for index, readings in enumerate(zip(*self.readings.values(), strict=True)):
-            may_be_two = last_names[Side.OLD] != last_names[Side.NEW]
+            old, new = last.values()
             found = {
                 side: [part for entry in reading.entries for part in self._identified(entry)]
                 for side, reading in zip(Side, readings, strict=True)
             }
             for side in Side:
                 self._mirror(found[side], found[side.other], side)
+                _note_neighbours(found[side])
             for side, reading in zip(Side, readings, strict=True):
                 for entry in found[side]:
                     key = entry.name or (index, _place(entry))
-                    group = groups.setdefault(key, Group(entry.name, may_be_two=may_be_two))
+                    apart = () if entry.name else (old[0] != new[0], old != new)
+                    group = groups.setdefault(key, Group(entry.name, [], [], *apart))
                     group.entries(side).append(entry)
-                names: list[object] = [name for name, _ in reading.mentions]
-                names += [(e.name, e.version) for e in found[side] if e.name or e.version]
-                last_names[side] = next(filter(None, reversed(names)), last_names[side])
+                seen: list[tuple[str | None, ...]] = [(word,) for word, _ in reading.mentions]
+                seen += [(e.name, e.version) for e in found[side] if e.name or e.version]
+                last[side] = seen[-1] if seen else last[side]
         for group in groups.values():
             if group.name:
                 group.old, group.new = self._merged(group.old), self._merged(group.new)
@@ -94,6 +99,7 @@ class Sides:
 
     def _identified(self, entry: Entry) -> list[Entry]:
         """Take a name and a version that no line states from the names of the files."""
+        entry.has_all_files |= self.is_whole
         if entry.is_listing:
             return _by_version(entry)
         if self.is_whole or self.format is LockFormat.REQUIREMENTS:
@@ -120,6 +126,7 @@ class Sides:
             others.insert(0, Entry(is_headless=True))
         if not (other := others[0]).name and not other.files and not other.version:
             other.name, other.version, other.is_inferred = first.name, first.version, True
+            self.adrift += [line for file in first.files for line in file.lines]
 
     def _merged(self, entries: list[Entry]) -> list[Entry]:
         """Join the parts of a release that lie in several hunks, or in an old Poetry's listing."""
@@ -163,6 +170,13 @@ def _whole_run(content: str, hunks: list[Run]) -> Run:
         text = text.removesuffix("\r")
         lines.append(shown[number]._replace(text=text) if number in shown else Line(text, number))
     return Run(lines, True, True)
+
+
+def _note_neighbours(entries: list[Entry]) -> None:
+    """A lock is sorted, so a release between two of other names is the only one of its name."""
+    for before, entry, after in zip(entries, entries[1:], entries[2:], strict=False):
+        if before.name and entry.name and after.name and before.name < entry.name < after.name:
+            entry.may_be_forked = False
 
 
 def _place(entry: Entry) -> object:

@@ -32,8 +32,7 @@ class Swaps:
         self._repeats = any(number > 1 for number in self._usual.values())
 
     def of_package(self, group: Group, span: Span) -> Iterator[Signal]:
-        is_one = group.name or not group.may_be_two
-        subject = group.name or "a package that the diff does not name"
+        subject = clip(group.name or "an unnamed package")
 
         def signal(kind: Kind, detail: str, lines: Sequence[Line], swap: bool = False) -> Signal:
             line = next((line for line in lines if line.is_changed), None)
@@ -44,15 +43,20 @@ class Swaps:
             return made._replace(package=group.name, replaces_hash=swap)
 
         in_new = {id(line) for entry in group.new for line in entry.lines}
-        found = self._new_source(group, clip(subject)) or self._new_host(group, clip(subject))
-        if found and is_one:
+        source, host = self._new_source(group, subject), self._new_host(group, subject)
+        if source and len(_hosts([file for e in group.new for file in e.files])) < 2:
+            host = None  # The files went with their index.
+        for found in filter(None, () if group.may_be_two_packages else (source, host)):
             yield signal(Kind.SOURCE_CHANGED, *found)
         before = _files_by_version(group.old)
+        entries: dict[object, Entry] = {version_key(e.version): e for e in group.new}
+        has_moved = _places(group.old) != _places(group.new)
         for version, files in _files_by_version(group.new).items():
-            if version not in before or (not is_one and any(file.is_cut for file in files)):
+            is_unsure = group.may_be_two_releases and any(file.is_cut for file in files)
+            if version not in before or is_unsure:
                 continue
-            [entry, *_] = (e for e in group.new if version_key(e.version) == version)
-            if group.name and not entry.version and _places(group.old) != _places(group.new):
+            entry = entries[version]
+            if group.name and not entry.version and has_moved:
                 continue
             release = clip(f"{subject} {entry.version or ''}".strip())
             is_all = entry.has_all_files
@@ -61,12 +65,13 @@ class Swaps:
 
     def _new_source(self, group: Group, name: str) -> tuple[str, Sequence[Line]] | None:
         before = _places(group.old)
+        is_known = all(entry.source for entry in releases_in(group.old))
         for entry in group.new:
             place = _place(entry)
             if not entry.source or not place or place in before:
                 continue
             lines = entry.source_lines or entry.lines
-            if before and all(e.source for e in releases_in(group.old)):
+            if before and is_known:
                 return f"the source of {name} changed: {_listed(before)} → {_url(place)}", lines
             is_comparable = self._knows_index or entry.source.kind is not SourceKind.INDEX
             is_own = entry.source.kind is SourceKind.LOCAL and (self._is_first or place == ".")
@@ -85,11 +90,11 @@ class Swaps:
             if not host or (file.name, host) in places:
                 continue
             was = _hosts([earlier[file.name]]) if file.name in earlier else before
-            what = f"{clip(file.name or 'a file')} of {name}"
+            what = clip(file.name or f"a file of {name}", 120)
             if was and host not in was:
                 return f"the host of {what} changed: {_listed(was)} → {_url(host)}", file.lines
             if not was and self._knows_host and self._is_odd(host):
-                return f"the file {what} is on {_url(host)}, {self._unlike}", file.lines
+                return f"the host of {what} is {_url(host)}, {self._unlike}", file.lines
         return None
 
     def _is_odd(self, place: str) -> bool:
@@ -167,6 +172,9 @@ def _same_file(old: File, new: File) -> tuple[str, bool] | None:
         return f"the hash of {name} was replaced: {was} → {now}", True
     if old.hashes and not new.hashes and not new.is_cut:
         return f"the hash of {name} was dropped: {_hashes(old.hashes)}", True
+    if not new.hashes and not new.is_cut and old.url and new.url and old.url != new.url:
+        was, now = (_url(public_url(url)) for url in (old.url, new.url))
+        return f"the URL of {name}, which has no hash, changed: {was} → {now}", True
     if None not in (old.size, new.size) and old.size != new.size:
         return f"the size of {name} changed: {clip(f'{old.size} → {new.size}')}", False
     return None

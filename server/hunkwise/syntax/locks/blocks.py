@@ -36,6 +36,7 @@ class Block:
         default_factory=lambda: defaultdict(list)
     )
     """The lines of a key's value, and with an index those of one item of it."""
+    comments: list[str] = field(default_factory=list)
     is_package: bool = True
     is_listing: bool = False
     has_start: bool = True
@@ -83,7 +84,8 @@ def _start(statements: list[Statement], format: LockFormat) -> tuple[str, ...]:
         for item in s.value
     )
     if format is LockFormat.POETRY:
-        if has_files and pairs and "files" not in pairs:
+        are_lists = all(isinstance(value, list) for value in pairs.values())
+        if has_files and pairs and are_lists and "files" not in pairs:
             return _LISTINGS
         if pairs.keys() <= POETRY_SOURCE_KEYS and len(pairs) > 1:
             return ("source",)
@@ -109,6 +111,7 @@ class _Reader:
         self.blocks: list[Block] = []
         self.in_listings = start == _LISTINGS
         self.begin(Block(is_package=start is not None, has_start=start is None))
+        self.block.has_end = not self.in_listings  # It is then no package's own table.
         if start and not self.in_listings:
             self.enter(start, is_next=False)
         self.array: list[Any] | None = None
@@ -126,7 +129,7 @@ class _Reader:
         if shape is Shape.UNREAD:
             return False
         if shape is Shape.COMMENT:
-            self.reading.comments.append(line)
+            self.block.comments.append(line.text.strip())
         elif shape is Shape.BLANK:
             self.reading.fillers.append(line)
         elif shape in (Shape.ITEMS, Shape.CLOSE):

@@ -93,8 +93,8 @@ class Entry:
     """Whether it is an old Poetry's list of the files of all versions of one name."""
     is_inferred: bool = False
     """Whether only the names of its files tell its version."""
-    is_conditional: bool = False
-    """Whether it has markers, as when a lock holds several versions of one name."""
+    may_be_forked: bool = False
+    """Whether it has markers, or may have: only then can a lock hold another version of it."""
     has_all_files: bool = False
 
     @property
@@ -118,7 +118,6 @@ class Reading:
     """Lines that could change what is installed, and whose meaning is not known."""
     fillers: list[Line] = field(default_factory=list)
     """Lines such as `[[package]]`, which a diff often pairs with those of another package."""
-    comments: list[Line] = field(default_factory=list)
     mentions: list[tuple[str, Line]] = field(default_factory=list)
     """Names and versions on lines that may be, but need not be, those of a release."""
     problem: str = ""

@@ -32,7 +32,7 @@ def read_requirements(run: Run) -> Reading:
     for lines, joined, is_ended in _logical_lines(run):
         content = _COMMENT.sub("", joined).strip()
         if content:
-            is_first = not run.starts_file and lines[0] is run.lines[0]
+            is_first = not run.starts_file and lines[0].number == run.lines[0].number
             entry = Entry(lines, has_all_files=is_ended, rest=[] if is_ended else ["\\"])
             if _read_line(content, entry, reading, is_first):
                 reading.entries.append(entry)
@@ -45,10 +45,12 @@ def read_requirements(run: Run) -> Reading:
         elif lines[0].number < 2 and _CODING.match(joined):
             reading.unread += lines
         else:
-            reading.comments += lines
-            last = reading.entries[-1].lines if reading.entries else []
-            if last and joined[0].isspace() and last[-1].number == lines[0].number - 1:
-                last += lines  # `# via`
+            last = reading.entries[-1] if reading.entries else None
+            if last and joined[0].isspace() and last.lines[-1].number == lines[0].number - 1:
+                last.lines += lines  # `# via`
+                last.rest.append(joined.strip())
+            else:
+                reading.entries.append(Entry(lines, rest=[joined.strip()]))
     return reading
 
 
@@ -58,8 +60,8 @@ def _logical_lines(run: Run) -> Iterator[tuple[list[Line], str, bool]]:
     parts: list[str] = []
     for line in run.lines:
         text = line.text.removeprefix("\ufeff") if line.number == 0 else line.text
-        for part in text.splitlines() or [""]:
-            lines.append(line)
+        for part in text.splitlines() or [""]:  # pip also ends a line at a form feed, for one.
+            lines.append(line if part == line.text else line._replace(text=part))
             is_comment = part.lstrip().startswith("#")
             if part.endswith("\\") and not is_comment:
                 parts.append(part.strip("\\"))
@@ -140,7 +142,7 @@ def _read_requirement(text: str, entry: Entry, reading: Reading) -> bool:
         reading.mentions.append((name, line))
         return True
     entry.name, entry.name_line, entry.source = name, line, values.DEFAULT_INDEX
-    entry.is_conditional = requirement.marker is not None
+    entry.may_be_forked = requirement.marker is not None
     if pins:
         entry.version, entry.version_line = min(pins), line
     if requirement.url:

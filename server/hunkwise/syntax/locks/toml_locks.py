@@ -16,7 +16,7 @@ from hunkwise.syntax.locks.blocks import (
     is_file,
     read_blocks,
 )
-from hunkwise.syntax.locks.entries import Digest, Entry, File, Reading, Run
+from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Reading, Run
 from hunkwise.syntax.locks.model import LockFormat, PackageSource, SourceKind
 from hunkwise.syntax.locks.statements import Shape, Table, load, read_statement
 
@@ -55,7 +55,7 @@ def read_toml(run: Run, format: LockFormat) -> Reading:
     return reading
 
 
-def _hidden(block: Block, key: str) -> list[Any]:
+def _hidden(block: Block, key: str) -> list[Line]:
     """The lines of packages or files that are written inline, where a header is usual."""
     value = block.table.get(key)
     is_hidden = key != "metadata" or (isinstance(value, dict) and value.get("files"))
@@ -80,7 +80,7 @@ def _entry(block: Block, format: LockFormat) -> Entry:
     table, rest = block.table, dict(block.table)
     if not block.is_package:
         rest.pop("revision", None)  # Of uv's format, which it raises when it only adds fields.
-        entry.rest = [_spelled(rest)] if rest else []
+        entry.rest = [_spelled(rest)] * bool(rest) + block.comments
         return entry
     if isinstance(name := table.get("name"), str) and name:
         entry.name = rest["name"] = normal_name(name)
@@ -90,6 +90,8 @@ def _entry(block: Block, format: LockFormat) -> Entry:
         next(iter(block.places.get((key, None), ())), None) for key in ("name", "version")
     )
     for key in _FILE_KEYS:
+        if key == UNKNOWN and isinstance(table.get(key), dict) and format is not LockFormat.PYLOCK:
+            continue  # Only there can a file have a table of its own.
         items = list(enumerate(_items(table.get(key))))
         files = [(at, item) for at, item in items if _is_file(item, key, format)]
         entry.files += [_file(block, key, at, item) for at, item in files]
@@ -98,19 +100,24 @@ def _entry(block: Block, format: LockFormat) -> Entry:
     if not block.is_listing:
         entry.source = _SOURCES[format](block)
     entry.source_lines = [line for k in _SOURCE_KEYS for line in block.places.get((k, None), ())]
-    entry.is_conditional = any(key in table for key in _MARKER_KEYS)
-    entry.has_all_files = (block.has_start and block.has_end) or (
-        "files" in block.closed or ("wheels" in block.closed and _has_sdist_place(block))
-    )
+    has_markers = any(key in table for key in _MARKER_KEYS)
+    is_past_markers = "name" in table and (entry.files or block.has_end or "dependencies" in table)
+    entry.may_be_forked = not block.is_listing and (has_markers or not is_past_markers)
+    entry.has_all_files = _has_all_files(block, format)
     if isinstance(dependencies := rest.get("dependencies"), list):
         rest["dependencies"] = sorted(map(_spelled, dependencies))
-    entry.rest = [_spelled(rest)] if rest else []
+    entry.rest = [_spelled(rest)] * bool(rest) + block.comments
     return entry
 
 
-def _has_sdist_place(block: Block) -> bool:
-    """Whether the lines before the wheels were seen, where an sdist is written."""
-    return block.has_start or next(iter(block.table)) not in ("wheels", UNKNOWN)
+def _has_all_files(block: Block, format: LockFormat) -> bool:
+    if format is LockFormat.POETRY:  # An old one lists them elsewhere.
+        return "files" in block.closed
+    # An sdist is written just before the wheels, and both after the name and the version.
+    has_start = block.has_start or not block.table.keys().isdisjoint(("version", "source"))
+    if "wheels" in block.closed:
+        return has_start or next(iter(block.table)) != "wheels"
+    return has_start and block.has_end
 
 
 def _is_file(item: object, key: str, format: LockFormat) -> bool:
@@ -154,8 +161,7 @@ def _poetry_source(block: Block) -> PackageSource | None:
         # Poetry writes the source last, so there is none if the end follows anything else.
         before = block.table.keys() - {UNKNOWN} or block.table.get(UNKNOWN, ())
         has_other = any(not isinstance(k, str) or k not in POETRY_SOURCE_KEYS for k in before)
-        is_modern = block.has_start or not isinstance(block.table.get(UNKNOWN), list)
-        return values.DEFAULT_INDEX if block.has_end and has_other and is_modern else None
+        return values.DEFAULT_INDEX if block.has_end and has_other else None
     source = {key: _string(value) for key, value in _table(block.table["source"]).items()}
     kind, url = source.get("type"), source.get("url")
     if url is None or (kind is None and not block.has_start):
