@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,7 +45,7 @@ class LockedFiles:
             return
         from hunkwise.sources.index.batch import Batch
 
-        with Batch(self.finder.limits, self.finder.fetch, self.answers) as batch:
+        with closing(Batch(self.finder.limits, self.finder.fetch, self.answers)) as batch:
             yield batch
 
     def in_folders(self, release: Release) -> list[Path]:

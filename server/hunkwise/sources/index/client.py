@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import ssl
-import time
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ import httpx2
 from hunkwise import __version__
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.index.configuration import IndexSettings
-from hunkwise.sources.index.errors import BadStatus, Unreachable
+from hunkwise.sources.index.errors import BadStatus, Stopped, Unreachable
 from hunkwise.sources.index.options import Source, describe, read_number
 from hunkwise.sources.index.transport import Transport, is_secure, proxy_for
 
@@ -27,12 +27,11 @@ for _name in ("unearth", "httpx2", "httpcore2"):
 
 
 class Client:
-    """Asks one source over HTTP."""
+    """Asks one source over HTTP, from any number of threads."""
 
-    def __init__(self, settings: IndexSettings, source: Source) -> None:
-        self._settings, self._source = settings, source
+    def __init__(self, settings: IndexSettings, source: Source, stopped: threading.Event) -> None:
+        self._settings, self._source, self._stopped = settings, source, stopped
         self._transport = Transport(settings, source)
-        self._has_retried = False
         self._http = httpx2.Client(
             transport=self._transport,
             timeout=settings.timeout,
@@ -44,6 +43,9 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
+    def hang_up(self) -> None:
+        self._transport.hang_up()
+
     def get(
         self, url: str, headers: dict[str, str], read: Callable[[httpx2.Response], _Result]
     ) -> _Result:
@@ -51,7 +53,7 @@ class Client:
         if self._settings.offline:
             raise Unreachable("uv's offline setting is on")
         attempt = 0
-        while True:
+        while not self._stopped.is_set():
             pause, is_last = _FIRST_PAUSE * 2**attempt, attempt >= self._settings.retries
             try:
                 self._check_origin()
@@ -64,14 +66,14 @@ class Client:
                         raise BadStatus(status, describe(str(response.url)))
                     pause = max(pause, read_number(response.headers.get("Retry-After")) or 0)
             except httpx2.RequestError as error:
-                failure, may_pass = self._explain(error)
+                failure, may_pass = self._explain(error, has_retried=attempt > 0)
                 if is_last or not may_pass:
                     raise failure from None
             except (httpx2.InvalidURL, UnicodeError):
                 raise SourceError(f"{self._source} leads to a URL that is not valid") from None
-            self._has_retried = True
-            time.sleep(min(pause, _LONGEST_PAUSE))
+            self._stopped.wait(min(pause, _LONGEST_PAUSE))
             attempt += 1
+        raise Stopped
 
     def _check_origin(self) -> None:
         source = self._source
@@ -80,7 +82,7 @@ class Client:
         if not is_secure(httpx2.URL(source.url), self._settings.trusted_hosts):
             raise SourceError(f"{source} is plain HTTP, and not in pip's trusted-host")
 
-    def _explain(self, error: httpx2.RequestError) -> tuple[SourceError, bool]:
+    def _explain(self, error: httpx2.RequestError, has_retried: bool) -> tuple[SourceError, bool]:
         """Say what went wrong, and whether another try may help. Its own text may hold a URL."""
         host = describe(str(error.request.url))
         if proxy := proxy_for(error.request.url, self._settings.proxies):
@@ -92,7 +94,7 @@ class Client:
             if tls_error:
                 return SourceError(f"cannot set up TLS with {host}"), True
             message = f"cannot connect to {host}"
-            if self._has_retried or self._transport.answered:
+            if has_retried or self._transport.answered:
                 return SourceError(message), True
             return Unreachable(f"{message} (are you offline?)"), False
         if isinstance(error, httpx2.ProxyError):

@@ -24,3 +24,7 @@ class BadStatus(SourceError):
             super().__init__(f"{host} refused access (HTTP {status}); check your credentials")
         else:
             super().__init__(f"{host} answered HTTP {status}")
+
+
+class Stopped(Exception):
+    """The user has cancelled, so a thread gives up its request."""

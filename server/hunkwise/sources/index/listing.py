@@ -1,117 +1,82 @@
-"""Asks a source which wheels of a release it has."""
+"""Asks a source which files of a project it has."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
-
-import httpx2
-from unearth import Link, collector
+from urllib.parse import urlsplit
 
 from hunkwise.lazy import regex
 from hunkwise.settings import Limits
-from hunkwise.sources import disk
-from hunkwise.sources.artifact_spec import ArtifactSpec
 from hunkwise.sources.files import SourceError, reason
-from hunkwise.sources.index.cache import HASHES
+from hunkwise.sources.index.answers import Offer, Release, files_by_version
 from hunkwise.sources.index.client import Client
-from hunkwise.sources.index.errors import BadStatus
 from hunkwise.sources.index.options import Layout, Source, local_path
+from hunkwise.sources.index.pages import Link, local_links, remote_links
 from hunkwise.syntax import layout
 
 _SAFE_NAME = regex(r"\w[\w.+!-]*")
 _RELEASE_FILE = regex(r"(.+?)-\d.*\.(?:whl|zip|tar\.\w+|tgz)")
-_JSON = "application/vnd.pypi.simple.v1+json"
-_ACCEPT = f"{_JSON}, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01"
 _MALFORMED = (ValueError, TypeError, AttributeError, LookupError, AssertionError, RecursionError)
 
 
-class Offer(NamedTuple):
-    url: str
-    hashes: dict[str, str]
-    """In lower-case hex, by algorithm."""
-
-
 class Listing(NamedTuple):
+    """What one source has of one release."""
+
+    source: Source
+    release: Release
     has_project: bool
-    wheels: dict[str, Offer]
-    """Those of the release, whatever their tags, by file name."""
+    files: dict[str, Offer]
+    """Its wheels and sdists, by name."""
+    outage: str = ""
+    """Why the source could not be asked, where this is what it said earlier."""
 
 
-def list_release(client: Client, source: Source, release: ArtifactSpec, limits: Limits) -> Listing:
-    """List a release, whose name is normalized. A yanked one counts, since it is pinned."""
-    url = source.url
-    if source.layout is Layout.SIMPLE:
-        parts = urlsplit(url)
-        url = parts._replace(path=f"{parts.path.rstrip('/')}/{release.name}/").geturl()
-    try:
-        if source.is_local:
-            links = _local_links(local_path(url), limits)
+class ProjectPage:
+    """What one source has of one project, whose name is normalised."""
+
+    def __init__(self, client: Client, source: Source, project: str, limits: Limits) -> None:
+        self._source = source
+        with _reading(source):
+            links = _links(client, source, project, limits)
+            self._links = {link.name: link for link in links or ()}
+        self._by_version = files_by_version(project, filter(_SAFE_NAME.fullmatch, self._links))
+        if source.layout is Layout.SIMPLE:
+            self._has_project = links is not None
         else:
-            links = _remote_links(client, source, url, limits)
-        if links is None and source.layout is Layout.FLAT:
-            raise SourceError(f"the flat index at {source} does not exist; correct its URL")
-        files = {_file_name(link.url): link for link in links or ()}
-        wheels = {
-            name: Offer(link.url_without_fragment, _hashes(link))
-            for name, link in files.items()
-            if _SAFE_NAME.fullmatch(name) and release.matches(name)
-        }
+            names = (match[1] for match in map(_RELEASE_FILE.fullmatch, self._links) if match)
+            self._has_project = any(layout.same_name(name, project) for name in names)
+
+    def listing(self, release: Release) -> Listing:
+        """List a release. A yanked one counts, since it is pinned."""
+        source, names = self._source, release.select(self._by_version)
+        with _reading(source):
+            files = {name: offer for name in names if (offer := self._links[name].offer(source))}
+        return Listing(source, release, self._has_project, files)
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
+    try:
+        yield
     except _MALFORMED:
         raise SourceError(f"{source} gave a list of files that cannot be read") from None
     except OSError as error:
         raise SourceError(f"cannot read {source}: {reason(error)}") from None
+
+
+def _links(client: Client, source: Source, project: str, limits: Limits) -> list[Link] | None:
+    url = source.url
     if source.layout is Layout.SIMPLE:
-        return Listing(links is not None, wheels)
-    projects = (match[1] for match in map(_RELEASE_FILE.fullmatch, files) if match)
-    return Listing(any(layout.same_name(name, release.name) for name in projects), wheels)
-
-
-def _file_name(url: str) -> str:
-    return unquote(urlsplit(url).path.rpartition("/")[2])
-
-
-def _hashes(link: Link) -> dict[str, str]:
-    given = link.hashes or {link.hash_name or "": link.hash or ""}
-    return {name.lower(): v.lower() for name, v in given.items() if v and name.lower() in HASHES}
-
-
-def _local_links(path: Path, limits: Limits) -> list[Link] | None:
-    if not path.exists():
-        return None
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
-    links = [Link.from_path(file) for file in files]
-    for file in files:
-        if file.suffix in (".html", ".htm"):
-            links += _parse(file.as_uri(), disk.read_file(file, limits), "text/html", None)
+        parts = urlsplit(url)
+        url = parts._replace(path=f"{parts.path.rstrip('/')}/{project}/").geturl()
+    if source.is_local:
+        links = local_links(local_path(url), limits)
+    elif source.layout is Layout.FIND_LINKS and _RELEASE_FILE.fullmatch(Link(url).name):
+        links = [Link(url)]
+    else:
+        links = remote_links(client, source, url, limits)
+    if links is None and source.layout is Layout.FLAT:
+        raise SourceError(f"the flat index at {source} does not exist; correct its URL")
     return links
-
-
-def _remote_links(client: Client, source: Source, url: str, limits: Limits) -> list[Link] | None:
-    def read(response: httpx2.Response) -> list[Link]:
-        kind = response.headers.get("Content-Type", "").lower()
-        if not kind.startswith(collector.SUPPORTED_CONTENT_TYPES):
-            raise SourceError(f"{source} answered with something that is not a list of files")
-        page = bytearray()
-        for chunk in response.iter_bytes():
-            page += chunk
-            disk.check_size(len(page), limits)
-        links = _parse(str(response.url), bytes(page), kind, response.charset_encoding)
-        return [link for link in links if link.parsed.scheme in ("http", "https")]
-
-    name = _file_name(url)
-    if source.layout is Layout.FIND_LINKS and _RELEASE_FILE.fullmatch(name):
-        return [Link(url)]
-    try:
-        return client.get(url, {"Accept": _ACCEPT, "Cache-Control": "max-age=0"}, read)
-    except BadStatus as error:
-        if error.status in source.absent_statuses:
-            return None
-        raise
-
-
-def _parse(url: str, content: bytes, kind: str, encoding: str | None) -> Iterable[Link]:
-    parse = collector.parse_json_response if kind.startswith(_JSON) else collector.parse_html_page
-    return parse(collector.IndexPage(Link(url), content, encoding, kind))

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import base64
+import socket
 import ssl
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from ipaddress import ip_address, ip_network
+from typing import Any
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 import httpx2
 
@@ -27,10 +32,14 @@ class Transport(httpx2.BaseTransport):
         self._settings = settings
         self._sources = [source, *settings.indexes, *settings.find_links]
         self._routes: dict[tuple[str | None, bool], httpx2.HTTPTransport] = {}
+        self._sockets: WeakSet[socket.socket] = WeakSet()
+        self._lock = threading.Lock()
+        self._is_hung_up = False
         self.answered = False
         """Whether anything has come back, if only a redirect."""
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        request.extensions["trace"] = self._note_socket
         if "Authorization" in request.headers:
             return self._send(request, None)
         attempts = credentials_to_try(request.url, self._sources)
@@ -51,8 +60,9 @@ class Transport(httpx2.BaseTransport):
         proxy = proxy_for(request.url, self._settings.proxies)
         trusted = _is_trusted(request.url, self._settings.trusted_hosts)
         key = proxy, request.url.scheme == "https" and not trusted
-        if key not in self._routes:
-            self._routes[key] = self._route(*key)
+        with self._lock:
+            if key not in self._routes:
+                self._routes[key] = self._route(*key)
         try:
             response = self._routes[key].handle_request(request)
         except httpx2.HTTPError:
@@ -80,8 +90,24 @@ class Transport(httpx2.BaseTransport):
                 "index to NO_PROXY"
             ) from None
 
+    def _note_socket(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+            with self._lock:
+                self._sockets.add(details["return_value"].get_extra_info("socket"))
+            if self._is_hung_up:
+                self.hang_up()
+
+    def hang_up(self) -> None:
+        """Wake every thread that waits for a server. Closing its connection would not."""
+        with self._lock:
+            self._is_hung_up = True
+            for each in self._sockets:
+                with suppress(OSError):
+                    # Not a TLS socket's own method, which pulls the session from under a reader.
+                    socket.socket.shutdown(each, socket.SHUT_RDWR)
+
     def close(self) -> None:
-        for route in self._routes.values():
+        for route in list(self._routes.values()):
             route.close()
 
 
