@@ -4,9 +4,11 @@ import base64
 import contextlib
 import functools
 import hashlib
+import html
 import http.server
 import json
 import os
+import re
 import selectors
 import socket
 import socketserver
@@ -59,6 +61,7 @@ def serving(folder):
 
 class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
+    request_queue_size = 64
 
     def __init__(self, handler):
         super().__init__(("127.0.0.1", 0), handler)
@@ -71,7 +74,7 @@ class _Server(socketserver.ThreadingTCPServer):
 
 
 class Index(_Server):
-    """An index of the project `demo`. It also lists its files at `/flat`. Each one is yanked."""
+    """An index of the projects that its files are named for. It also lists them at `/flat`."""
 
     def __init__(self, wheels=(), certificate=None, client_certificate=None):
         super().__init__(_IndexHandler)
@@ -85,6 +88,13 @@ class Index(_Server):
         self.redirects = {}
         self.link_prefix = "/files/"
         self.authorizations = []
+        self.details = {}
+        """More of what the JSON form says of a file, such as `yanked`, by the file's name."""
+        self.before_reply = lambda path: None
+        self.before_rest = None
+        """Called with a file's name once half of it has been sent."""
+        self.keeps_connections = False
+        self.connections = 0
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)
@@ -109,10 +119,20 @@ class Index(_Server):
 
     @property
     def downloads(self):
-        return [path for path in self.requests if path.endswith(".whl")]
+        return [path for path in self.requests if path.endswith((".whl", ".tar.gz"))]
+
+
+def _project(file_name):
+    return re.sub(r"[-_.]+", "-", re.split(r"-\d", file_name)[0]).lower()
 
 
 class _IndexHandler(http.server.BaseHTTPRequestHandler):
+    def setup(self):
+        super().setup()
+        self.server.connections += 1
+        if self.server.keeps_connections:
+            self.protocol_version = "HTTP/1.1"
+
     def do_GET(self):
         index = self.server
         index.requests.append(self.path)
@@ -120,14 +140,25 @@ class _IndexHandler(http.server.BaseHTTPRequestHandler):
         expected = "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode()
         status = index.statuses.pop(0) if index.statuses else index.status
         name = self.path.rpartition("/")[2]
+        listed = [
+            name
+            for name in index.files
+            if self.path in (f"/simple/{_project(name)}/", "/flat", "/flat/")
+        ]
+        index.before_reply(self.path)
         if status == 0:
             return
         if status or (index.private and self.headers["Authorization"] != expected):
             self.send_error(status or 401)
         elif self.path in index.redirects:
             self.reply(b"", "text/html", status=302, Location=index.redirects[self.path])
-        elif index.files and self.path in ("/simple/demo/", "/flat", "/flat/"):
-            self.send_page(index)
+        elif listed:
+            self.send_page(index, listed)
+        elif name in index.files and index.before_rest:
+            data = index.files[name]
+            self.reply(data[: len(data) // 2], "application/zip", len(data))
+            index.before_rest(name)
+            self.wfile.write(data[len(data) // 2 :])
         elif name in index.files:
             data = index.files[name]
             self.reply(index.serve(data), "application/zip", len(data))
@@ -137,14 +168,17 @@ class _IndexHandler(http.server.BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.do_GET()
 
-    def send_page(self, index):
+    def send_page(self, index, listed):
         files = [
             {
                 "filename": name,
                 "url": index.link_prefix + name,
                 "hashes": {a: hashlib.new(a, data).hexdigest() for a in [index.algorithm] if a},
+                "size": len(data),
+                **index.details.get(name, {}),
             }
             for name, data in index.files.items()
+            if name in listed
         ]
         if index.json:
             page = {"meta": {"api-version": "1.0"}, "name": "demo", "files": files}
@@ -153,7 +187,12 @@ class _IndexHandler(http.server.BaseHTTPRequestHandler):
         links = []
         for file in files:
             fragment = "".join(f"#{name}={value}" for name, value in file["hashes"].items())
-            links.append(f'<a href="{file["url"]}{fragment}" data-yanked="">{file["filename"]}</a>')
+            attributes = "".join(
+                f" data-{key}" + ("" if file[key] is True else f'="{html.escape(file[key])}"')
+                for key in ("yanked", "provenance", "upload-time")
+                if file.get(key)
+            )
+            links.append(f'<a href="{file["url"]}{fragment}"{attributes}>{file["filename"]}</a>')
         self.reply("".join(links).encode(), "text/html")
 
     def reply(self, body, kind, length=None, status=200, **headers):

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import dirs, disk
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.files import Archive, SourceError
 from hunkwise.sources.finder import Finder
 from hunkwise.sources.index import cache
 from hunkwise.sources.index.answers import Answer, Answers, Release, files_by_version
@@ -19,6 +19,8 @@ from hunkwise.sources.watch import Watch
 
 if TYPE_CHECKING:
     from hunkwise.sources.index.batch import Batch
+
+_Result = TypeVar("_Result")
 
 
 class LockedFiles:
@@ -72,9 +74,12 @@ class LockedFiles:
         """Give a file's hashes and its size."""
         return cache.measure(self._watch.add(path), algorithms)
 
-    def why_unreadable(self, path: Path) -> str:
-        """Say why a file cannot be opened as a wheel or an sdist. Empty if it can."""
-        return _why_unreadable(path, disk.stamp(self._watch.add(path)), self.finder.limits)
+    def derive(self, path: Path, work: Callable[[Archive], _Result]) -> _Result:
+        """Open a file and give it to `work`. The result, or the error, lasts until it changes."""
+        result = _derive(path, disk.stamp(self._watch.add(path)), self.finder.limits, work)
+        if isinstance(result, _Failure):
+            raise SourceError(result)
+        return cast(_Result, result)
 
     @lazy
     def _cached(self) -> dict[str, Path]:
@@ -90,10 +95,19 @@ class LockedFiles:
         return self._names[folder]
 
 
-@lru_cache(maxsize=4096)
-def _why_unreadable(path: Path, _stamp: disk.Stamp | None, limits: Limits) -> str:
+class _Failure(str):
+    """A message, kept in place of a result."""
+
+
+@lru_cache(maxsize=2048)
+def _derive(
+    path: Path, _stamp: disk.Stamp | None, limits: Limits, work: Callable[[Archive], object]
+) -> object:
     try:
-        Finder((), limits, Watch()).open(path)
+        archive = Finder((), limits, Watch()).open(path)
     except SourceError as error:
-        return str(error)
-    return ""
+        return _Failure(error)
+    try:
+        return work(archive)
+    except SourceError as error:
+        return _Failure(f"{path.name}: {error}")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hunkwise.changes.locks import choice, index_signals
+from hunkwise.changes.locks import choice, index_signals, platforms
 from hunkwise.changes.locks.choice import Choice, Step, is_wheel
 from hunkwise.changes.locks.model import (
     ArtifactPair,
@@ -16,7 +16,9 @@ from hunkwise.changes.locks.model import (
 )
 from hunkwise.changes.locks.ties import Ties, question, show
 from hunkwise.changes.signals.model import Signal
+from hunkwise.sources.artifact_spec import best_for_this_machine
 from hunkwise.sources.evidence import Cause, Unavailable
+from hunkwise.sources.files import Archive, SourceError
 from hunkwise.sources.index.answers import Question, Release
 from hunkwise.sources.locked import LockedFiles
 from hunkwise.syntax import layout
@@ -33,7 +35,7 @@ def gather(packages: Sequence[PackageChange], files: LockedFiles) -> list[Packag
             batch.ask(asked for package in packages for asked in _questions(package))
         tried: set[_File] = set()
         while True:
-            plans = [_Plan(package, files, batch.failures if batch else {}) for package in packages]
+            plans = [_Plan(package, files) for package in packages]
             # Where an index lists no hashes, a download may turn out not to be a locked file.
             wanted = [file for plan in plans for file in plan.downloads() if file not in tried]
             if not batch or not wanted:
@@ -59,10 +61,8 @@ def _questions(package: PackageChange) -> list[Question]:
 class _Plan:
     """What is to be read of one package, going by the files and the answers so far."""
 
-    def __init__(
-        self, package: PackageChange, files: LockedFiles, failures: Mapping[_File, str]
-    ) -> None:
-        self._package, self._files, self._failures = package, files, failures
+    def __init__(self, package: PackageChange, files: LockedFiles) -> None:
+        self._package, self._files = package, files
         self._ties = {
             (side, id(locked)): Ties(release, locked, side, package.span, files)
             for side, release, locked in _releases(package)
@@ -101,7 +101,7 @@ class _Plan:
             signals += index_signals.signals(package, old, new)
             if pair := self._pair(old, new, chosen):
                 self._pairs.append(pair)
-                wheel_of |= self._compare_platforms(new, chosen, pair.new)
+                wheel_of |= self._compare_platforms(new, chosen)
             self._account(step, new, has_pair=bool(pair))
         if not self._steps and not self._why_not:
             self._why_not.append("no file of it is new in the lock")
@@ -165,10 +165,12 @@ class _Plan:
             return why
         if ties.refused:
             failure = Unavailable(Cause.UNREADABLE, next(iter(ties.refused.values())))
+        elif why := next(iter(ties.answer.failures.values()), ""):
+            failure = Unavailable(Cause.UNREADABLE, why)
+        elif ties.answer.shortfall:
+            failure = ties.answer.shortfall
         elif finder.fetch:
-            failure = ties.answer.shortfall or Unavailable(
-                Cause.NOT_FOUND, f"{what} is on the index"
-            )
+            failure = Unavailable(Cause.NOT_FOUND, f"{what} is on the index")
         elif self._files.is_asked_for:
             failure = Unavailable(Cause.NOT_FOUND, f"{what} is in {finder.folders[0]}")
         else:
@@ -185,27 +187,48 @@ class _Plan:
             reasons.append(f"{show(name)} does not match the lock")
             return None
         if copy and copy.path:
-            why = self._files.why_unreadable(copy.path)
-            if not why:
+            try:
+                self._files.derive(copy.path, _nothing)
                 return copy.path
+            except SourceError as error:
+                why = str(error)
         elif copy:
-            why = self._failures.get((ties.release, name), f"{show(name)} is gone from the cache")
+            why = ties.answer.failures.get(name, f"{show(name)} is gone from the cache")
         else:
             why = ties.refused[name]
-        self._unread[name, ties.side] = why
         reasons.append(why)
-        self._failure = self._failure or Unavailable(Cause.UNREADABLE, why)
+        self._fail(ties, name, why)
         return None
+
+    def _fail(self, ties: Ties, name: str, why: str) -> None:
+        self._unread[name, ties.side] = why
+        self._failure = self._failure or Unavailable(Cause.UNREADABLE, why)
 
     def _other_wheels(self, new: Ties, chosen: Choice) -> list[str]:
         names = new.usable if self._files.all_wheels and chosen.new in new.usable else ()
         return sorted(name for name in names if is_wheel(name) and name != chosen.new)
 
-    def _compare_platforms(self, new: Ties, chosen: Choice, compared: Path) -> dict[Signal, Path]:
-        names = self._other_wheels(new, chosen)
-        others = list(filter(None, (self._open(new, name, []) for name in names)))
-        self._read |= {path: new.is_tied(path.name) for path in others}
-        return {}
+    def _compare_platforms(self, new: Ties, chosen: Choice) -> dict[Signal, Path]:
+        others = self._other_wheels(new, chosen)
+        wheels: dict[Path, platforms.Inventory] = {}
+        for name in filter(is_wheel, [chosen.new or "", *others] if others else ()):
+            if path := self._open(new, name, []):
+                try:
+                    wheels[path] = self._files.derive(path, platforms.inventory)
+                except SourceError as error:
+                    self._fail(new, name, str(error))
+                else:
+                    self._read[path] = new.is_tied(name)
+        if not wheels:
+            return {}
+        compared = next(iter(wheels))
+        if compared.name != chosen.new:
+            by_name = {wheel.name: wheel for wheel in wheels}
+            compared = by_name[best_for_this_machine(by_name)]
+            self._notes.append(
+                f"the wheels were held against {show(compared.name)}, which is not shown"
+            )
+        return platforms.signals(self._package, compared, wheels)
 
     def _account(self, step: Step, new: Ties, has_pair: bool) -> None:
         """Give a reason for each of a release's files that was not read."""
@@ -226,6 +249,10 @@ class _Plan:
             else:
                 why = "another file of the release was read"
             self._unread.setdefault((name, Side.NEW), why)
+
+
+def _nothing(_archive: Archive) -> None:
+    """Opening it is the test."""
 
 
 def _label(artifact: LockedArtifact) -> str:

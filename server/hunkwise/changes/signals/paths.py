@@ -43,14 +43,14 @@ def _is_notable(path: str) -> bool:
     """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
     installed = layout.installed_path(path)
     is_compiled = layout.is_native(installed) or _is_byte_code(installed)
-    return is_compiled or _is_hook(installed) or _is_script(installed)
+    return is_compiled or is_hook(installed) or _is_script(installed)
 
 
 def _is_byte_code(installed: str) -> bool:
     return installed.lower().endswith((".pyc", ".pyo"))
 
 
-def _is_hook(installed: str) -> bool:
+def is_hook(installed: str) -> bool:
     if installed.endswith(_HOOK_SUFFIXES):
         # On Windows the root of an environment is a site folder too.
         return "/" not in installed.removeprefix(layout.PREFIX)
@@ -74,7 +74,7 @@ def _of_file(changes: Changes, change: FileChange, path: str) -> Iterator[Signal
     state = "New" if is_new else "Changed"
     if not is_new and (change.same_content or change.same_bytes or _shows_only_mode(change)):
         return
-    if _is_hook(installed):
+    if is_hook(installed):
         detail = f"{state} start-up hook, read whenever Python starts: {path}"
         yield signal(Kind.STARTUP_HOOK, detail)
     only_moved = change.status is Status.RENAMED and change.same_content

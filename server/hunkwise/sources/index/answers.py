@@ -71,6 +71,8 @@ class Answer(NamedTuple):
     is_whole: bool = False
     """Whether every source that counts gave its list, so that a file's absence means something."""
     downloads: Mapping[str, Path] = MappingProxyType({})
+    failures: Mapping[str, str] = MappingProxyType({})
+    """Why a file could not be downloaded."""
 
 
 Answers = MutableMapping[Release, Answer]

@@ -37,8 +37,6 @@ class Batch:
         self._indexes: Indexes | None = None
         self._listings: dict[tuple[Release, str], Listing] = {}
         self._projects = 0
-        self.failures: dict[tuple[Release, str], str] = {}
-        """Why a release's file of this name could not be downloaded."""
 
     def close(self) -> None:
         if self._indexes:
@@ -84,25 +82,29 @@ class Batch:
 
     def download(self, files: Iterable[tuple[Release, str]]) -> None:
         """Get these of the files that the answers offer, and add them to the answers."""
-        got: dict[tuple[Release, str], Path] = {}
+        got: dict[tuple[Release, str], Path | str] = {}
 
         def get(release: Release, name: str) -> None:
             try:
                 if self._indexes and (listing := self._listings.get((release, name))):
                     got[release, name] = self._indexes.fetch(listing, name, no_progress)
                 elif shortfall := self._answers[release].shortfall:
-                    self.failures[release, name] = shortfall.message
+                    got[release, name] = shortfall.message
             except SourceError as error:
-                self.failures[release, name] = _shortfall(release, error).message
+                got[release, name] = _shortfall(release, error).message
 
         def report(left: int) -> None:
             done, total = self._projects - left, self._projects
             self._progress(f"Downloading packages, {done} of {total}", done, total)
 
         self._run([(file[0].name, partial(get, *file)) for file in dict.fromkeys(files)], report)
-        for (release, name), path in got.items():
+        for (release, name), outcome in got.items():
             answer = self._answers[release]
-            self._answers[release] = answer._replace(downloads={**answer.downloads, name: path})
+            if isinstance(outcome, Path):
+                answer = answer._replace(downloads={**answer.downloads, name: outcome})
+            else:
+                answer = answer._replace(failures={**answer.failures, name: outcome})
+            self._answers[release] = answer
 
     def _answer(self, indexes: Indexes, question: Question, pages: Pages) -> Answer:
         release = question.release
