@@ -37,10 +37,13 @@ from hunkwise.sources.files import Progress, SourceError, has_file
 from hunkwise.syntax.blob_ids import index_line
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.layout import is_own_file
+from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
 
 if TYPE_CHECKING:
+    from hunkwise.changes.locks.model import LockDiff
+    from hunkwise.changes.locks.packages import Locks
     from hunkwise.changes.signals.behaviour import Behaviour
 
 _LONGEST_READ_ALONE = 20_000
@@ -63,6 +66,8 @@ class Analysis:
         self._behaviours: dict[Changes, Behaviour] = {}
         self._lock = threading.Lock()
         self._changesets: list[Changes] | None = None
+        self._reading_locks = threading.Lock()
+        self._locks: Locks | None = None
 
     @classmethod
     def of_wheels(cls, pair: FilePair, progress: Progress) -> Analysis:
@@ -113,8 +118,31 @@ class Analysis:
             yield Changes(self.text, changeset, self.memo, upgrade, evidence, blobs)
 
     @lazy
+    def locks(self) -> Locks | None:
+        """None if no lock file changes. One inside a release installs nothing, and is not read."""
+        sections = {
+            changes: own
+            for changes in self.changesets
+            if (own := list(filter(is_lock, changes.changeset.sections)))
+            and not (changes.wheels or changes.changeset.title or _is_of_sdists(changes))
+        }
+        if not sections:
+            return None
+        from hunkwise.changes.locks.packages import Locks
+
+        with self._reading_locks:  # Made once, so that all threads share its downloads.
+            self._locks = self._locks or Locks(self, sections)
+        return self._locks if self._locks.diffs else None
+
+    def locks_in(self, changes: Changes) -> list[LockDiff]:
+        return self.locks.by_changeset.get(changes, []) if self.locks else []
+
+    @lazy
     def account(self) -> Account:
-        return Account(self.document, self.changesets, self.evidence, lambda: self.applications)
+        is_false_lock = self.locks.contradicts if self.locks else None
+        return Account(
+            self.document, self.changesets, self.evidence, lambda: self.applications, is_false_lock
+        )
 
     @property
     def tally(self) -> Tally:
@@ -175,13 +203,23 @@ class Analysis:
 
     @lazy
     def parts(self) -> list[Part]:
-        return reading_order(self.changesets, self.signals_in)
+        """The document's own files, in reading order."""
+        return reading_order(self.changesets, self.signals_in, self.is_only_reformatted)
+
+    @lazy
+    def review_parts(self) -> list[Part]:
+        """Those, and then the files inside each package of a lock diff."""
+        return [*self.parts, *(self.locks.parts if self.locks else ())]
+
+    def is_only_reformatted(self, section: Section) -> bool:
+        return bool(self.locks and (lock := self.locks.of(section)) and lock.is_only_reformatted)
 
     def signals_in(self, changesets: Iterable[Changes], *, of_code: bool = True) -> list[Signal]:
         """Gather some changesets' signals. `of_code` ones take reading Python."""
         found: list[Signal] = []
         for changes in changesets:
             found += self._plain_by_changeset[changes]
+            found += [signal for lock in self.locks_in(changes) for signal in lock.signals]
             package = package_of(changes.upgrade)
             if of_code:
                 found += [s._replace(package=package) for s in self.behaviour(changes).signals]
@@ -189,7 +227,13 @@ class Analysis:
 
     @property
     def signals(self) -> list[Signal]:
-        return self.signals_in(self.changesets)
+        return self.signals_in(self.changesets) + self.package_signals
+
+    @property
+    def package_signals(self) -> list[Signal]:
+        """Those of the indexes and of the contents of a lock diff's packages."""
+        packages = self.locks.packages if self.locks else ()
+        return [signal for package in packages for signal in package.found_signals]
 
     def reported_signals(self, changes: Changes) -> list[Signal]:
         """Gather the signals that are findings. The others are for the summary alone.
@@ -293,3 +337,7 @@ class Analysis:
             if application.before is not None
             for placement in application.placements.values()
         )
+
+
+def _is_of_sdists(changes: Changes) -> bool:
+    return any((section.path or "").endswith("PKG-INFO") for section in changes.changeset.sections)

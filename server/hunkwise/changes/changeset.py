@@ -27,11 +27,15 @@ from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import Span, Text
 
 if TYPE_CHECKING:
+    from hunkwise.changes.locks.model import PackageChange
     from hunkwise.changes.verify.git import GitAccount
     from hunkwise.sources.git.blobs import Blobs
 
 
 class Changes(Pairing):
+    package: PackageChange | None = None
+    """The package in a lock diff whose files these are."""
+
     def __init__(
         self,
         text: Text,
@@ -153,6 +157,8 @@ class Changes(Pairing):
         """Where the document speaks of a file: its header, else its row, else the title."""
         if change.section:
             return self.text.line_span(change.section.start)
+        if self.package:
+            return self.package.span
         row = change.rows and (change.rows.new or change.rows.old)
         return row.field_span(Field.PATH) if row else self.text.line_span(self.changeset.start)
 

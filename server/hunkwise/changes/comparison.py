@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from copy import copy
+from typing import TYPE_CHECKING
+
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import content_of, gzipped, unpacked_line_counts
 from hunkwise.changes.diff import comparison, writer
@@ -15,6 +18,9 @@ from hunkwise.sources.files import Progress
 from hunkwise.syntax.model import Changeset, Status
 from hunkwise.text import Text, from_bytes
 
+if TYPE_CHECKING:
+    from hunkwise.changes.locks.model import PackageChange
+
 
 class Comparison(Changes):
     """Every change counts as shown, since it is known from the bytes themselves."""
@@ -25,6 +31,12 @@ class Comparison(Changes):
         super().__init__(text, changeset, memo, writer.upgrade_of(pair), account)
         changes = comparison.changed_files(pair, progress)
         self._compared = [_measured(pair, change) for change in changes]
+
+    def of_package(self, package: PackageChange) -> Comparison:
+        """Give the same comparison, standing on a package's line in a lock diff."""
+        placed = copy(self)
+        placed.package = package
+        return placed
 
     @lazy
     def files(self) -> list[FileChange]:

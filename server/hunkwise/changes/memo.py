@@ -19,6 +19,7 @@ class Topic(Enum):
     BLOB_IDS = auto()
     PYTHON_IN_HUNKS = auto()
     SYMBOLS_IN_HUNKS = auto()
+    LOCKS = auto()
 
 
 class Memo:
@@ -30,6 +31,8 @@ class Memo:
 
     def __init__(self) -> None:
         self._tables: dict[Topic, dict[int, Any]] = {topic: {} for topic in Topic}
+        self.packages: dict[object, Any] = {}
+        """The comparisons of a lock diff's packages, which depend on no text."""
 
     def __getitem__(self, topic: Topic) -> dict[int, Any]:
         return self._tables[topic]

@@ -14,7 +14,7 @@ from hunkwise.changes.reading import as_read, is_same_inside, move_of
 from hunkwise.changes.signals.model import Signal
 from hunkwise.changes.version_lines import is_version_bump
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Status
+from hunkwise.syntax.model import Section, Status
 from hunkwise.text import split_lines
 
 _LARGEST_VERSION_ONLY = 1 << 20
@@ -33,6 +33,7 @@ class Group(StrEnum):
     MODE = "Mode only"
     REPACKED = "Same inside"
     VERSION = "Version only"
+    REFORMATTED = "Reformatted"
     GENERATED = "Generated"
 
     @property
@@ -63,7 +64,7 @@ class Entry(NamedTuple):
 
 
 class Part(NamedTuple):
-    """The files of one commit, or those that are of none."""
+    """The files of one commit, of one package in a lock diff, or of neither."""
 
     of_commit: Changes | None
     groups: dict[Group, list[Entry]]
@@ -71,18 +72,35 @@ class Part(NamedTuple):
     entries: list[Entry]
     """In reading order, in which new, modified and removed files mix."""
 
+    def within(self, changes: Changes) -> Part:
+        """Give the same files, as those of another view of their changeset."""
+
+        def moved(entries: list[Entry]) -> list[Entry]:
+            return [entry._replace(changes=changes) for entry in entries]
+
+        groups = {group: moved(entries) for group, entries in self.groups.items()}
+        return Part(None, groups, moved(self.entries))
+
+    @classmethod
+    def joined(cls, parts: list[Part]) -> Part:
+        groups = {g: [entry for part in parts for entry in part.groups.get(g, ())] for g in Group}
+        entries = [entry for part in parts for entry in part.entries]
+        return Part(None, {group: own for group, own in groups.items() if own}, entries)
+
 
 Signals = Callable[[list[Changes]], list[Signal]]
 
 
-def reading_order(changesets: list[Changes], signals: Signals) -> list[Part]:
+def reading_order(
+    changesets: list[Changes], signals: Signals, is_reformatted: Callable[[Section], bool]
+) -> list[Part]:
     """The parts that have files, in the document's order."""
     runs = groupby(changesets, key=lambda changes: changes if changes.commit else None)
-    parts = (_part(of_commit, run, signals) for of_commit, run in runs)
+    parts = (_part(of_commit, run, signals, is_reformatted) for of_commit, run in runs)
     return [part for part in parts if part.entries]
 
 
-def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Signals) -> Part:
+def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Signals, is_reformatted: Callable[[Section], bool]) -> Part:
     ranked: list[tuple[int, float, Group, Entry]] = []
     tiers = {group: 4 + at if group.collapsed else 3 for at, group in enumerate(Group)}
     for changes in changesets:
@@ -92,6 +110,8 @@ def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Sig
         for change in changes.files:
             urgency = urgencies.get(change.path or "")
             group = _collapsed(changes, change, old_scripts) if urgency is None else None
+            if urgency is None and change.section and is_reformatted(change.section):
+                group = Group.REFORMATTED
             entry = Entry(group or _plain_group(change), change, changes)
             if urgency is None:
                 ranked.append((tiers[entry.group], -entry.weight, entry.group, entry))

@@ -11,8 +11,8 @@ from hunkwise.changes.python.symbols import symbols_of
 from hunkwise.changes.reading import move_of
 from hunkwise.changes.review_order import Entry
 from hunkwise.changes.signals.model import Signal
+from hunkwise.changes.unknowns import unknowns
 from hunkwise.cli import series, tally
-from hunkwise.ide.overview import unknowns
 from hunkwise.rules.patch_status import PatchStatus
 
 

@@ -13,10 +13,10 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry, Group, Part, reading_order
-from hunkwise.changes.signals import release
+from hunkwise.changes.unknowns import unknowns
 from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.ide.headlines import Headline, headlines
-from hunkwise.sources.evidence import Origin, Unavailable
+from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.model import Commit, Status
 from hunkwise.syntax.paths import join_arrow
 from hunkwise.wording import (
@@ -27,7 +27,6 @@ from hunkwise.wording import (
     size_change,
 )
 
-_STILL_READING = "The Python is still being read, so what it does is not yet listed"
 _MOST_NAMED = 3
 _LONGEST_SUBJECT = 200
 
@@ -72,7 +71,7 @@ def overview(
     found = sorted(signals(changesets), key=attrgetter("urgency"))
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     is_all = of_code and changesets == analysis.changesets
-    parts = analysis.parts if is_all else reading_order(changesets, signals)
+    parts = analysis.parts if is_all else reading_order(changesets, signals, analysis.is_only_reformatted)
     listings = [_listing(analysis, part) for part in parts]
     unread = list(dict.fromkeys(unknowns(analysis, changesets, of_code)))
     if of_code and (number := sum(analysis.behaviour(c).not_shown for c in changesets)):
@@ -122,26 +121,6 @@ def commit_state(analysis: Analysis, changes: Changes) -> str:
         state = "not checked"
         why = why or next((result.reason for result in results), "it shows no file")
     return escape_unprintable(f"{state} ({why})" if why else state)
-
-
-def unknowns(analysis: Analysis, changesets: list[Changes], of_code: bool = True) -> Iterator[str]:
-    for changes in changesets:
-        yield from _of_wheels(changes)
-        yield from release.unknowns(changes)
-        yield from analysis.behaviour(changes).unknowns if of_code else [_STILL_READING]
-    if unread := sum(len(gap.lines) for gap in analysis.account.gaps):
-        yield f"Not read: {count(unread, 'line')} outside the files' sections"
-    if mentions := analysis.document.mentions:
-        first = escape_unprintable(clip(mentions[0][1]))
-        yield f"The diff names {count(len(mentions), 'more file')} without content, such as {first}"
-
-
-def _of_wheels(changes: Changes) -> Iterator[str]:
-    if not (changes.account and changes.leads):
-        return
-    if isinstance(damage := changes.account.left_out(), Unavailable):
-        yield f"The wheels could not be compared in full: {damage.message}"
-    yield from (f"In the {side} wheel: {fault.message}" for side, fault in changes.account.faults)
 
 
 def describe_tally(tally: Tally) -> str:

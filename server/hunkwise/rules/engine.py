@@ -15,6 +15,7 @@ from hunkwise.rules import (
     git,
     hunks,
     inputs,
+    locks,
     markers,
     releases,
     rows,
@@ -46,6 +47,7 @@ RULES: dict[str, Rule] = {
         git,
         versions,
         releases,
+        locks,
         signals,
         inputs,
     )
@@ -81,6 +83,7 @@ def find_all(
         releases.check,
         context.check,
         series.check,
+        partial(locks.check, progress=progress),
         signals.check,
     )
     found = []

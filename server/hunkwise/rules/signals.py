@@ -137,9 +137,9 @@ _BY_KIND = {rule.name: rule for rule in RULES}
 def check(analysis: Analysis) -> Iterator[Finding]:
     """Signals that share a line and a kind, as a dependency's extras may, are one finding."""
     groups: dict[tuple[Span, Kind], list[Signal]] = {}
-    for changes in analysis.changesets:
-        for signal in analysis.reported_signals(changes):
-            groups.setdefault((signal.span, signal.kind), []).append(signal)
+    own = (signal for each in analysis.changesets for signal in analysis.reported_signals(each))
+    for signal in (*own, *analysis.package_signals):
+        groups.setdefault((signal.span, signal.kind), []).append(signal)
     for (span, kind), group in groups.items():
         texts = [s.message for index, s in enumerate(group) if index < _MOST_ON_A_LINE or s.urls]
         more = f"; and {len(group) - len(texts)} more" if len(group) > len(texts) else ""

@@ -17,7 +17,10 @@ from hunkwise.syntax.model import Side
 from hunkwise.syntax.upgrades import Upgrade
 
 if TYPE_CHECKING:
+    from hunkwise.settings import Limits
+    from hunkwise.sources.approvals import ApprovalsFile
     from hunkwise.sources.git.blobs import Blobs
+    from hunkwise.sources.locked import LockedFiles
 
 
 class Cause(Enum):
@@ -123,6 +126,14 @@ class GitEvidence(NamedTuple):
     """Whether the user named the repository."""
 
 
+class LockEvidence(NamedTuple):
+    """What the packages of a lock diff are held against."""
+
+    files: LockedFiles
+    approvals: ApprovalsFile
+    limits: Limits
+
+
 class Distribution(NamedTuple):
     """The files that a RECORD describes."""
 
@@ -161,6 +172,7 @@ class Evidence(NamedTuple):
     """Those of `git`, or else of the tree's own repository, which verifies nothing unasked."""
     listing: Listing | None = None
     """For a `series` file, the patches around it."""
+    locks: LockEvidence | None = None
 
     def wheels_for(self, upgrade: Upgrade | None) -> FilePair | Unavailable:
         return self.made_from or self.wheels.get(upgrade) or NO_WHEELS

@@ -16,6 +16,7 @@ from hunkwise.sources.evidence import (
     Evidence,
     FilePair,
     GitEvidence,
+    LockEvidence,
     Unavailable,
 )
 from hunkwise.sources.files import Archive, SourceError, read_if_present
@@ -24,6 +25,7 @@ from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.lines import section_lines, side_lines
+from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.model import Commit, Dialect, Side
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
@@ -56,7 +58,20 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
     git = GitEvidence(blobs, bool(context.repo_option)) if blobs else None
     if tree and not blobs:
         blobs = _blobs_in(trees.repository_around(tree.files.location), document, path, context)
-    return Evidence(tree, wheels, git=git, merge_bases=blobs)
+    locks = _for_locks(path, context) if any(map(is_lock, document.sections)) else None
+    return Evidence(tree, wheels, git=git, merge_bases=blobs, locks=locks)
+
+
+def _for_locks(path: Path | None, context: CheckContext) -> LockEvidence:
+    from hunkwise.sources.approvals import ApprovalsFile
+
+    beside, workspace = path and path.parent, context.workspace
+    starts = [*filter(None, (context.settings.root, context.repo_option, beside, workspace))]
+    return LockEvidence(
+        context.locked_files(beside, workspace and workspace / "dist"),
+        ApprovalsFile(starts, context.watch, context.approvals_option),
+        context.settings.limits,
+    )
 
 
 def _blobs_in(

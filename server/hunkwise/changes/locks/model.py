@@ -41,6 +41,9 @@ class PackageChange(NamedTuple):
     def releases(self, side: Side) -> tuple[LockedRelease, ...]:
         return self.old if side is Side.OLD else self.new
 
+    def has_line(self, line: int) -> bool:
+        return line == self.span.line or any(line in lines for lines in self.lines)
+
     def versions(self, side: Side) -> list[str]:
         return list(dict.fromkeys(r.version for r in self.releases(side) if r.version))
 

@@ -33,7 +33,9 @@ class Account:
         changesets: list[Changes],
         evidence: Evidence,
         applications: Callable[[], dict[int, Application]],
+        is_false_lock: Callable[[Section], bool] | None = None,
     ) -> None:
+        self._is_false_lock = is_false_lock
         self._document = document
         self._changesets = changesets
         self._tree = evidence.tree
@@ -41,7 +43,13 @@ class Account:
         self._applications = applications
 
     def of_section(self, changes: Changes, section: Section) -> Verification:
-        """Judge a section by the best evidence that it has."""
+        """Judge a section. A lock file can be true to its commit, and false of its packages."""
+        if self._is_false_lock and self._is_false_lock(section):
+            return Verification(Verdict.CONTRADICTED, Basis.ARTIFACTS)
+        return self.of_lines(changes, section)
+
+    def of_lines(self, changes: Changes, section: Section) -> Verification:
+        """Judge whether a section is its file's change, by the best evidence that it has."""
         if changes.account:
             return changes.account.verification(section)
         by_rows = changes.row_checks.verification(section) if changes.records else None

@@ -20,6 +20,7 @@ class Basis(StrEnum):
     BLOBS = "blob ids"
     RECORD = "RECORD"
     TREE = "the tree"
+    ARTIFACTS = "the packages' files"
 
 
 class BlobMismatch(NamedTuple):

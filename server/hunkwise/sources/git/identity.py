@@ -19,6 +19,15 @@ def identity(folder: Path | None) -> str:
         return ""
 
 
+def login_name() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return ""
+
+
 def _identity_in(folder: Path) -> str:
     name, address = (
         from_bytes(program.run(folder, "config", "--get", key) or b"").strip()

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from hunkwise.lazy import regex
 from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.model import Section
 
 _PYLOCK = regex(r"pylock(?:\.[^.]+)?\.toml")
 _REQUIREMENTS = regex(r"(?:.*[-_.])?(?:requirements|constraints).*\.(?:txt|lock)")
 _REQUIREMENTS_FOLDERS = ("requirements", "constraints")
+
+
+def is_lock(section: Section) -> bool:
+    return bool(lock_format(section.new_path or section.old_path or ""))
 
 
 def lock_format(path: str) -> LockFormat | None:

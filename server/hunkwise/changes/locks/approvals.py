@@ -1,0 +1,131 @@
+"""Which locked releases need an approval, and whether the project has one for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from hunkwise.changes.locks.model import PackageChange
+from hunkwise.sources.approvals import Approval
+from hunkwise.syntax import layout
+from hunkwise.syntax.locks.model import LockedRelease, SourceKind
+from hunkwise.syntax.model import Side
+
+
+class Need(NamedTuple):
+    """What a diff newly lets be installed of one release."""
+
+    release: LockedRelease
+    hashes: frozenset[str]
+    """Those that the old lock did not have for this version, as `sha256:…`."""
+    is_unhashed: bool
+    """Whether a file of it can now be installed with no hash."""
+    has_new_source: bool
+
+
+class Lack(NamedTuple):
+    """A need that no approval meets."""
+
+    need: Need
+    nearest: Approval | None
+    """An approval of that version, but of other hashes or another source."""
+    hashes: list[str]
+    """Those that no approval has."""
+
+
+class Standing(NamedTuple):
+    approvals: list[Approval]
+    lacks: list[Lack]
+
+
+def needs(change: PackageChange) -> Iterator[Need]:
+    sources = {release.source for release in change.old}
+    for release in change.new:
+        is_local = _is_local(release) and (not change.old or any(map(_is_local, change.old)))
+        before = [old for old in change.old if _same_version(old.version, release.version)]
+        hashes = _hashes(release).difference(*map(_hashes, before))
+        is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, before)))
+        has_new_source = bool(release.source and change.old and release.source not in sources)
+        if not is_local and (not before or hashes or is_unhashed or has_new_source):
+            yield Need(release, hashes, is_unhashed, has_new_source)
+
+
+def standing(change: PackageChange, approvals: Sequence[Approval]) -> Standing | None:
+    """Hold a change against the approvals. None if it needs none."""
+    found = Standing([], [])
+    for need in needs(change):
+        release = need.release
+        named = [a for a in approvals if _is_about(a, release)]
+        fitting = [approval for approval in named if _has_source(approval, need)]
+        missing = sorted(need.hashes.difference(*(approval.hashes for approval in fitting)))
+        meeting = [
+            approval
+            for approval in fitting
+            if (need.is_unhashed and approval.unhashed)
+            or need.hashes.intersection(approval.hashes)
+            or not (need.is_unhashed or need.hashes or release.name is None)
+        ]
+        if meeting and not missing and (not need.is_unhashed or any(a.unhashed for a in meeting)):
+            found.approvals.extend(meeting)
+        else:
+            nearest = named[-1] if named and release.name else None
+            found.lacks.append(Lack(need, nearest, missing))
+    return found if any(found) else None
+
+
+def approvals_for(change: PackageChange, reviewer: str, day: date, note: str) -> Iterator[Approval]:
+    """Write the records that sign off a change whose package is known."""
+    assert change.name
+    kept = set(change.versions(Side.NEW))
+    replaced = [version for version in change.versions(Side.OLD) if version not in kept]
+    for release, _, is_unhashed, _ in needs(change):
+        yield Approval(
+            change.name,
+            release.version or "",
+            tuple(replaced),
+            release.source.location if release.source else "",
+            tuple(sorted(_hashes(release))),
+            is_unhashed,
+            reviewer,
+            day,
+            note,
+        )
+
+
+def _is_about(approval: Approval, release: LockedRelease) -> bool:
+    """Lines whose package the hunks do not tell can only be known by their hashes."""
+    if release.name is None:
+        return True
+    is_any_version = release.version is None and bool(release.artifacts)
+    return approval.package == release.name and (
+        is_any_version or _same_version(approval.version or None, release.version)
+    )
+
+
+def _has_source(approval: Approval, need: Need) -> bool:
+    """An approval that was made from hunks with no source in view fits one that stays."""
+    source = need.release.source
+    is_unsaid = not approval.source and not need.has_new_source
+    return not source or is_unsaid or approval.source == source.location
+
+
+def _is_local(release: LockedRelease) -> bool:
+    """The project's own code is in its diff, and is no release to approve."""
+    return bool(release.source and release.source.kind is SourceKind.LOCAL)
+
+
+def _same_version(one: str | None, other: str | None) -> bool:
+    return layout.same_version(one, other) if one and other else one == other
+
+
+def _hashes(release: LockedRelease) -> frozenset[str]:
+    pairs = (pair for artifact in release.artifacts for pair in artifact.hashes.items())
+    return frozenset(f"{algorithm}:{digest}" for algorithm, digest in pairs)
+
+
+def _unhashed(release: LockedRelease) -> set[str]:
+    """Name the files that have no hash; "" stands for any file, where none is listed."""
+    if not release.artifacts:
+        return {""} if release.has_all_artifacts else set()
+    return {each.url or each.name or "" for each in release.artifacts if not each.hashes}

@@ -1,0 +1,210 @@
+"""The packages that a document's lock files change, each with its artifacts and approval."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from hunkwise.changes.changeset import Changes
+from hunkwise.changes.comparison import Comparison
+from hunkwise.changes.locks.approvals import Standing, standing
+from hunkwise.changes.locks.contents import Contents, Inside, insides_of, read_in_processes
+from hunkwise.changes.locks.model import LockDiff, LockFault, PackageArtifacts, PackageChange
+from hunkwise.changes.locks.sections import lock_diffs
+from hunkwise.changes.review_order import Part
+from hunkwise.changes.signals.model import Signal
+from hunkwise.lazy import lazy
+from hunkwise.sources.approvals import Approval
+from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.syntax.model import Section
+
+if TYPE_CHECKING:
+    from hunkwise.changes.analysis import Analysis
+
+_NO_SIGNAL = 3
+
+
+class Package(NamedTuple):
+    change: PackageChange
+    lock: LockDiff
+    artifacts: PackageArtifacts
+    insides: tuple[Inside, ...]
+
+    @property
+    def line(self) -> int:
+        return self.change.span.line
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether its contents can be had without reading anything more."""
+        return all(inside.known for inside in self.insides)
+
+    @property
+    def contents(self) -> list[Contents]:
+        return [inside.contents() for inside in self.insides]
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.insides) and not self.why_not
+
+    @property
+    def why_not(self) -> str:
+        """Why a new release of it was not read."""
+        return self.artifacts.why_not or self._damage
+
+    @property
+    def failure(self) -> str:
+        """Why files that an option asked for, or that were found, could not be used."""
+        return self.artifacts.failure.message if self.artifacts.failure else self._damage
+
+    @property
+    def _damage(self) -> str:
+        return next((one.known.failure for one in self.insides if one.known and one.known.failure), "")
+
+    @property
+    def faults(self) -> list[LockFault]:
+        own = (fault for fault in self.lock.faults if self.change.has_line(fault.span.line))
+        return [*own, *self.artifacts.faults]
+
+    @property
+    def is_contradicted(self) -> bool:
+        return any(fault.is_proven for fault in self.faults)
+
+    @property
+    def lock_signals(self) -> list[Signal]:
+        """Those that the lock file alone gives."""
+        return [s for s in self.lock.signals if self.change.has_line(s.span.line)]
+
+    @property
+    def found_signals(self) -> list[Signal]:
+        """Those of its index and its contents, on its line."""
+        within = (signal for contents in self.contents for signal in contents.signals)
+        placed = (s._replace(span=self.change.span, package=self.change.name) for s in within)
+        return [*self.artifacts.signals, *placed]
+
+    @property
+    def signals(self) -> list[Signal]:
+        return sorted([*self.lock_signals, *self.found_signals], key=lambda s: s.urgency)
+
+    @property
+    def unknowns(self) -> list[str]:
+        return [unknown for contents in self.contents for unknown in contents.unknowns]
+
+    @property
+    def rank(self) -> tuple[bool, int, int, str]:
+        """Order packages: the contradicted, those with signals, and then the largest."""
+        urgency = min((signal.urgency for signal in self.signals), default=_NO_SIGNAL)
+        lines = sum(contents.added + contents.removed for contents in self.contents)
+        return not self.is_contradicted, urgency, -lines, self.change.name or ""
+
+
+class Locks:
+    """Nothing is downloaded or compared until it is asked for."""
+
+    def __init__(self, analysis: Analysis, sections: dict[Changes, list[Section]]) -> None:
+        self._evidence, self._memo = analysis.evidence.locks, analysis.memo
+        self.by_changeset = {
+            changes: list(lock_diffs(analysis, changes, own)) for changes, own in sections.items()
+        }
+        self.diffs = [lock for locks in self.by_changeset.values() for lock in locks]
+        self._by_start = {lock.section.start: lock for lock in self.diffs}
+        self._gathering = threading.Lock()
+        self._packages: list[Package] | None = None
+
+    def of(self, section: Section | None) -> LockDiff | None:
+        return self._by_start.get(section.start) if section else None
+
+    @property
+    def changes(self) -> list[PackageChange]:
+        return [change for lock in self.diffs for change in lock.packages]
+
+    @property
+    def packages(self) -> list[Package]:
+        """In the order of the document. This is what downloads, where the user asked for that."""
+        with self._gathering:
+            if self._packages is None:
+                self._packages = self._gathered()
+            return self._packages
+
+    def _gathered(self) -> list[Package]:
+        locks = [lock for lock in self.diffs for _ in lock.packages]
+        if not self._evidence:
+            unread = PackageArtifacts(why_not="its files are not available")
+            return [Package(*each, unread, ()) for each in zip(self.changes, locks, strict=True)]
+        from hunkwise.changes.locks.artifacts import gather
+
+        found = gather(self.changes, self._evidence.files)
+        pairs = (pair for artifacts in found for pair in artifacts.pairs)
+        insides = insides_of(pairs, self._evidence.limits, self._memo.packages)
+        return [
+            Package(change, lock, artifacts, tuple(insides[pair] for pair in artifacts.pairs))
+            for change, lock, artifacts in zip(self.changes, locks, found, strict=True)
+        ]
+
+    def at(self, line: int) -> Package | None:
+        if not any(change.has_line(line) for change in self.changes):
+            return None
+        return next(package for package in self.packages if package.change.has_line(line))
+
+    def contradicts(self, section: Section) -> bool:
+        """Tell whether an artifact or an index proves a line of this lock file false."""
+        return section.start in self._by_start and any(
+            fault.is_proven
+            for package in self.packages
+            if package.lock.section.start == section.start
+            for fault in package.artifacts.faults
+        )
+
+    @property
+    def _insides(self) -> list[Inside]:
+        return list(dict.fromkeys(one for package in self.packages for one in package.insides))
+
+    def read(self, progress: Progress = no_progress, *, in_processes: bool = False) -> None:
+        """Compare every package that has its artifacts. `progress` may raise to stop that."""
+        insides = self._insides
+        if in_processes:
+            read_in_processes(insides, progress)
+        for done, inside in enumerate(insides):
+
+            def report(*_: object, done: int = done, name: str = inside.pair.new.name) -> None:
+                progress(f"Reading {name}", done, len(insides))
+
+            report()
+            inside.contents(report)
+
+    @lazy
+    def ranked(self) -> list[Package]:
+        return sorted(self.packages, key=lambda package: package.rank)
+
+    @lazy
+    def parts(self) -> list[Part]:
+        """Each package's files, as part of the review. A pair in two lock files comes once."""
+        homes = {inside: package for package in self.ranked[::-1] for inside in package.insides}
+        parts = (
+            Part.joined(list(_parts_of(package, [i for i in package.insides if homes[i] is package])))
+            for package in self.ranked
+        )
+        return [part for part in parts if part.entries]
+
+    @lazy
+    def approvals(self) -> list[Approval] | SourceError | None:
+        """None where the project keeps none."""
+        try:
+            return self._evidence.approvals.load() if self._evidence else None
+        except SourceError as error:
+            return error
+
+    def standing(self, change: PackageChange) -> Standing | None:
+        """None where the project keeps no approvals, or this change needs none."""
+        return standing(change, self.approvals) if isinstance(self.approvals, list) else None
+
+
+def _parts_of(package: Package, insides: list[Inside]) -> Iterator[Part]:
+    for inside in insides:
+        if not inside.contents().failure:
+            analysis = inside.analysis()
+            (comparison,) = analysis.changesets
+            assert isinstance(comparison, Comparison)
+            placed = comparison.of_package(package.change)
+            yield from (part.within(placed) for part in analysis.parts)

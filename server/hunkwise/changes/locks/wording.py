@@ -1,0 +1,36 @@
+"""A changed package in words. All that is returned is safe to print, and not yet Markdown."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hunkwise.changes.locks.model import Movement, PackageChange
+from hunkwise.syntax.model import Side
+from hunkwise.wording import clip, count, escape_unprintable
+
+_LONGEST = 60
+
+
+def name_of(change: PackageChange) -> str:
+    return escape_unprintable(clip(change.name or "(unknown package)", _LONGEST))
+
+
+def versions_of(change: PackageChange) -> str:
+    """Give `1.0 → 2.0`, or one side where there is no other or both are the same."""
+    old, new = (
+        ", ".join(change.versions(side)) or "?" * bool(change.releases(side)) for side in Side
+    )
+    sides = (escape_unprintable(clip(side, _LONGEST)) for side in dict.fromkeys((old, new)))
+    return " → ".join(filter(None, sides)).removeprefix("?" * (old == new))
+
+
+def label(change: PackageChange) -> str:
+    return f"{name_of(change)} {versions_of(change)}".rstrip()
+
+
+def totals(changes: Sequence[PackageChange]) -> str:
+    """Give `3 packages: 2 upgraded, 1 added`."""
+    movements = Counter(change.movement for change in changes)
+    kinds = ", ".join(f"{movements[each]:,} {each}" for each in Movement if movements[each])
+    return count(len(changes), "package") + (kinds and f": {kinds}")

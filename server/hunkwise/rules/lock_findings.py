@@ -1,0 +1,74 @@
+"""Puts a lock diff's faults and missing approvals in words. Loaded only for a lock diff."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hunkwise.changes.locks.approvals import Lack
+from hunkwise.changes.locks.model import FaultKind, PackageChange
+from hunkwise.changes.locks.packages import Locks
+from hunkwise.changes.locks.wording import label, name_of
+from hunkwise.rules.claims import HASH_MISMATCH, SIZE_MISMATCH
+from hunkwise.rules.inputs import NOT_CHECKED
+from hunkwise.rules.locks import ARTIFACT_NAME_MISMATCH, UNREVIEWED_UPGRADE
+from hunkwise.rules.model import Finding, Severity
+from hunkwise.rules.rows import MALFORMED_HASH, MALFORMED_SIZE
+from hunkwise.sources.files import SourceError
+from hunkwise.text import Text
+from hunkwise.wording import clip, count, escape_unprintable
+
+_RULES = {
+    FaultKind.MALFORMED_HASH: MALFORMED_HASH,
+    FaultKind.MALFORMED_SIZE: MALFORMED_SIZE,
+    FaultKind.WRONG_FILE: ARTIFACT_NAME_MISMATCH,
+    FaultKind.HASH_MISMATCH: HASH_MISMATCH,
+    FaultKind.SIZE_MISMATCH: SIZE_MISMATCH,
+}
+
+
+def findings(locks: Locks, text: Text) -> Iterator[Finding]:
+    faults = [fault for lock in locks.diffs for fault in lock.faults]
+    faults += [fault for package in locks.packages for fault in package.artifacts.faults]
+    for kind, span, message, is_proven in faults:
+        at_most = Severity.ERROR if is_proven else Severity.WARNING
+        yield _RULES[kind].at(span, message, at_most=at_most)
+    for lock in locks.diffs:
+        span = text.line_span(lock.section.start)
+        if isinstance(locks.approvals, SourceError):
+            yield UNREVIEWED_UPGRADE.at(span, f"No approval counts. {locks.approvals}")
+        # What is unknown cannot be approved, unless it is hashes that an approval has.
+        hides = locks.approvals is not None and lock.may_hide_packages
+        for unknown in lock.unknowns:
+            if hides:
+                yield UNREVIEWED_UPGRADE.at(span, f"{unknown}, so no approval can cover it")
+            else:
+                yield NOT_CHECKED.at(span, unknown)
+    for change in locks.changes:
+        for lack in found.lacks if (found := locks.standing(change)) else ():
+            yield _unreviewed(change, lack)
+
+
+def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
+    (release, _, is_unhashed, _), nearest, hashes = lack
+    span = change.span
+    if not change.name:
+        return UNREVIEWED_UPGRADE.at(
+            span,
+            "No approval covers these lines, and the hunks do not tell their package; "
+            "name the whole lock file with --repo or --root",
+        )
+    advice = f"review it, then run hunkwise approve DIFF --package {name_of(change)}"
+    if not nearest:
+        return UNREVIEWED_UPGRADE.at(span, f"{label(change)} is not approved; {advice}")
+    source = release.source.location if release.source else ""
+    if source and nearest.source != source and (nearest.source or lack.need.has_new_source):
+        but = f"from {clip(nearest.source) or 'another source'}, not from {clip(source)}"
+    elif hashes:
+        others = f" and {count(len(hashes) - 1, 'other')}" * (len(hashes) > 1)
+        but = f"without the hash {hashes[0]}{others}"
+        own = (a for a in release.artifacts if hashes[0].partition(":")[2] in a.hashes.values())
+        span = next((artifact.hash_span for artifact in own if artifact.hash_span), span)
+    else:
+        but = "with hashes, and the lock has a file with none" if is_unhashed else "otherwise"
+    approved = f"{name_of(change)} {clip(release.version or nearest.version)} is approved"
+    return UNREVIEWED_UPGRADE.at(span, escape_unprintable(f"{approved}, but {but}; {advice}"))

@@ -1,0 +1,191 @@
+"""The project's file of approvals, which docs/approvals.md describes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from hunkwise.lazy import lazy, regex
+from hunkwise.settings import Limits
+from hunkwise.sources import disk
+from hunkwise.sources.files import SourceError
+from hunkwise.sources.watch import Watch
+from hunkwise.syntax.layout import normal_name
+from hunkwise.wording import escape_unprintable
+
+T = TypeVar("T")
+
+NAME = "hunkwise-approvals.toml"
+VERSION = 1
+_HEAD = f"""\
+# Locked releases that were reviewed. `hunkwise approve` writes this, and `hunkwise check` reads it.
+# Anyone who can edit this file can approve, so review changes to it.
+version = {VERSION}
+"""
+_RECORD_START = regex(r"(?m)^(?:#.*\n)*\[\[approval\]\]")
+"""With the comments right above it."""
+
+
+class Approval(NamedTuple):
+    package: str
+    version: str
+    replaces: tuple[str, ...]
+    source: str
+    hashes: tuple[str, ...]
+    unhashed: bool
+    reviewer: str
+    day: date | None
+    note: str
+
+    @property
+    def order(self) -> tuple[str, str, str, tuple[str, ...], bool, str]:
+        """Its place in the file. A reviewer's second approval of the same has the same place."""
+        return self.package, self.version, self.source, self.hashes, self.unhashed, self.reviewer
+
+
+class ApprovalsFile:
+    """The nearest one above any of `starts`, unless the user has `stated` which."""
+
+    def __init__(self, starts: Sequence[Path], watch: Watch, stated: Path | None = None) -> None:
+        self._starts, self._watch, self._stated = starts, watch, stated
+
+    @lazy
+    def path(self) -> Path:
+        """Where it is, or else where it belongs: at the top of the repository or the project."""
+        if self._stated:
+            return self._watch.add(self._stated)
+        ways = [list(_up_to_repository(start)) for start in self._starts]
+        for folder in (folder for way in ways for folder in way):
+            if _is_there(self._watch.add(folder / NAME)):
+                return folder / NAME
+        tops = (
+            folder
+            for way in ways
+            for mark in (".git", "pyproject.toml")
+            for folder in way
+            if (folder / mark).exists()
+        )
+        return next(tops, self._starts[-1] if self._starts else Path.cwd()) / NAME
+
+    def load(self) -> list[Approval] | None:
+        """None if the project keeps none. Raises `SourceError`."""
+        return self._parse(self._read()) if self._stated or _is_there(self.path) else None
+
+    def add(self, approvals: Iterable[Approval]) -> None:
+        """Put each in its place, and leave every other byte as it is. Raises `SourceError`."""
+        if self.path.is_symlink():
+            raise SourceError(f"{self.path} is a link, which is not written through")
+        stored = self._read() if _is_there(self.path) else _HEAD
+        text = stored.replace("\r\n", "\n") if stored.count("\r\n") == stored.count("\n") else stored
+        line_end = "\n" if text == stored else "\r\n"
+        present = self._parse(text)
+        starts = [found.start() for found in _RECORD_START.finditer(text)]
+        if len(starts) != len(present):
+            raise SourceError(f"{self.path}: start each approval with [[approval]] on its own line")
+        head, *blocks = map(text.__getitem__, map(slice, [0, *starts], [*starts, None]))
+        records = list(zip(present, blocks, strict=True))
+        for fresh in approvals:
+            at = sum(1 for _ in _before(fresh, records))
+            if at < len(records) and records[at][0].order == fresh.order:
+                earlier, block = records.pop(at)
+                fresh = fresh._replace(note=fresh.note or earlier.note)
+                comments = "".join(line for line in block.splitlines(True) if line.startswith("#"))
+                records.insert(at, (fresh, comments + _written(fresh)))
+            else:
+                records.insert(at, (fresh, _written(fresh)))
+        text = "\n".join(part.rstrip("\n") + "\n" for part in (head, *(b for _, b in records)))
+        if len(self._parse(text)) != len(records):
+            raise SourceError(f"{self.path} has a form that cannot be added to; edit it by hand")
+        disk.replace_file(self.path, text.replace("\n", line_end).encode())
+
+    def _read(self) -> str:
+        try:
+            return disk.read_file(self.path, Limits()).decode()
+        except (SourceError, UnicodeError) as error:
+            raise SourceError(f"cannot read {self.path}: {error}") from error
+
+    def _parse(self, text: str) -> list[Approval]:
+        import tomllib
+
+        try:
+            table = tomllib.loads(text.removeprefix("\ufeff"))
+            if (version := table.get("version")) is None:
+                if table:
+                    raise ValueError(f"it needs `version = {VERSION}` at its top")
+            elif type(version) is not int or version != VERSION:
+                raise ValueError(f"its version is {version!r}, not {VERSION}; upgrade Hunkwise")
+            return [_approval(record) for record in _field(table, "approval", list, [])]
+        except (ValueError, RecursionError) as error:
+            raise SourceError(f"{self.path}: {escape_unprintable(str(error))}") from error
+
+
+def _before(fresh: Approval, records: list[tuple[Approval, str]]) -> Iterator[Approval]:
+    """List the records above a new one's place, also in a file that someone has reordered."""
+    is_there = any(approval.order == fresh.order for approval, _ in records)
+    for approval, _ in records:
+        if approval.order == fresh.order or (approval.order > fresh.order and not is_there):
+            return
+        yield approval
+
+
+def _is_there(path: Path) -> bool:
+    """A broken link counts, so that it is reported and does not turn approvals off."""
+    return path.exists() or path.is_symlink()
+
+
+def _up_to_repository(start: Path) -> Iterator[Path]:
+    for folder in (start, *start.parents):
+        yield folder
+        if (folder / ".git").exists():
+            return
+
+
+def _approval(record: object) -> Approval:
+    if not isinstance(record, dict) or not record.get("package"):
+        raise ValueError("an approval has no `package`")
+    return Approval(
+        normal_name(_field(record, "package", str, "")),
+        _field(record, "version", str, ""),
+        _strings(record, "from"),
+        _field(record, "source", str, ""),
+        tuple(sorted(map(str.lower, _strings(record, "hashes")))),
+        _field(record, "unhashed", bool, False),
+        _field(record, "reviewer", str, ""),
+        _field(record, "date", date, date.min) if "date" in record else None,
+        _field(record, "note", str, ""),
+    )
+
+
+def _field(table: dict[str, Any], key: str, kind: type[T], default: T) -> T:
+    if not isinstance(value := table.get(key, default), kind):
+        raise ValueError(f"`{key}` cannot be {value!r:.80}")
+    return value
+
+
+def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    return tuple(_field({key: each}, key, str, "") for each in _field(table, key, list, []))
+
+
+def _written(approval: Approval) -> str:
+    hashes = "".join(f"    {_string(each)},\n" for each in approval.hashes)
+    fields = {
+        "package": _string(approval.package),
+        "version": _string(approval.version),
+        "from": approval.replaces and f"[{', '.join(map(_string, approval.replaces))}]",
+        "source": approval.source and _string(approval.source),
+        "reviewer": _string(approval.reviewer),
+        "date": approval.day,
+        "note": approval.note and _string(approval.note),
+        "unhashed": approval.unhashed and "true",
+        "hashes": f"[\n{hashes}]" if hashes else "[]",
+    }
+    return "[[approval]]\n" + "".join(f"{key} = {value}\n" for key, value in fields.items() if value)
+
+
+def _string(text: str) -> str:
+    """Write a TOML string in which nothing is invisible. JSON's escapes are TOML's too."""
+    valid = json.dumps(text.encode(errors="backslashreplace").decode(), ensure_ascii=False)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in valid)
