@@ -170,6 +170,12 @@ class Analysis:
             origins.append(Origin(OriginKind.TREE, tree.files.location))
         return list(dict.fromkeys([*origins, *(distribution.origins if distribution else ())]))
 
+    @property
+    def package_origins(self) -> list[Origin]:
+        """The artifacts of a lock diff's packages that were compared."""
+        contents = (c for p in (self.locks.packages if self.locks else ()) for c in p.contents)
+        return list(dict.fromkeys(origin for each in contents for origin in each.origins))
+
     def changes_in(self, changeset: Changeset) -> Changes:
         index = bisect_left(self.document.changesets, changeset.start, key=attrgetter("start"))
         return self.changesets[index]

@@ -23,6 +23,7 @@ MOST_LENSES = 1000
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 OPEN_DECODED = "Open the decoded mail"
+DOWNLOAD_PACKAGES = "Download and read the packages"
 
 
 class Lens(NamedTuple):
@@ -64,6 +65,10 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
                 yield Lens(section.start, "Side by side", "sideBySide")
             viewed = review.is_viewed(changes, change)
             yield Lens(section.start, "✓ Viewed" if viewed else "Mark viewed", "markViewed")
+            if analysis.locks and (lock := analysis.locks.of(section)):
+                from hunkwise.ide import package_lenses
+
+                yield from package_lenses.lenses(review, analysis.locks, lock)
 
 
 def _label(state: State, *facts: str) -> str:
@@ -113,6 +118,8 @@ def _left_to_view(review: Review, changes: Changes) -> str:
 def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Section) -> State:
     verification = analysis.account.of_section(changes, section)
     verdict, basis = verification.verdict, verification.basis
+    if basis is Basis.ARTIFACTS:
+        return State(verdict, f"contradicted by {basis}")
     if basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS) or not (basis or changes.is_upgrade):
         return states.of(changes, section)
     if verdict is Verdict.VERIFIED:

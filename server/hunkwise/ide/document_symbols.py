@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
@@ -24,6 +24,9 @@ from hunkwise.syntax.record import Field, Row
 from hunkwise.text import Span, Text
 from hunkwise.wording import clip, count, escape_unprintable, short_size, size_change
 
+if TYPE_CHECKING:
+    from hunkwise.changes.locks.model import LockDiff
+
 MOST_SYMBOLS = 5000
 _DEEPEST_FOLDER = 32
 _GROUPS = {
@@ -38,6 +41,7 @@ _GROUPS = {
 class Shape(Enum):
     COMMIT = auto()
     FILE = auto()
+    PACKAGE = auto()
     HUNK = auto()
     GROUP = auto()
     NOTE = auto()
@@ -71,7 +75,7 @@ def outline(analysis: Analysis) -> list[Symbol]:
     room = MOST_SYMBOLS
     for changes, lines in zip(analysis.changesets[:MOST_SYMBOLS], extents(document), strict=False):
         sections = changes.changeset.sections[:room]
-        files = [_file(changes, section, with_hunks) for section in sections]
+        files = [_file(analysis, changes, section, with_hunks) for section in sections]
         room -= len(files)
         symbols += [_commit(changes, changes.commit, lines, files)] if changes.commit else files
     for line, path in document.mentions[:room]:
@@ -105,11 +109,13 @@ def _commit(changes: Changes, commit: Commit, lines: range, files: list[Symbol])
     return Symbol(name, short_id(commit), Shape.COMMIT, span, subject, files)
 
 
-def _file(changes: Changes, section: Section, with_hunks: bool) -> Symbol:
+def _file(analysis: Analysis, changes: Changes, section: Section, with_hunks: bool) -> Symbol:
     text, change = changes.text, changes.change_of(section)
     children: Sequence[Symbol] = ()
     if (record := changes.record_of(section)) and record.section.start == section.start:
         children = list(_rows_by_status(changes, record))
+    elif analysis.locks and (lock := analysis.locks.of(section)) and section.sound:
+        children = _packages(text, lock)[:MOST_SYMBOLS]
     elif with_hunks and not record and not _is_one_whole_hunk(section):
         children = [_hunk(text, hunk) for hunk in section.hunks]
     status = "" if change.status is Status.MODIFIED else change.status
@@ -117,6 +123,26 @@ def _file(changes: Changes, section: Section, with_hunks: bool) -> Symbol:
     detail = escape_unprintable(" ".join(filter(None, [status, was, measure(change)])))
     span, first = text.block_span(section.start, section.end), text.line_span(section.start)
     return Symbol(_file_name(change.path), detail, Shape.FILE, span, first, children)
+
+
+def _packages(text: Text, lock: LockDiff) -> list[Symbol]:
+    """List each package once, the other changes one by one, and all reformatting as one."""
+    from hunkwise.changes.locks.wording import label
+
+    symbols = []
+    for change in lock.packages:
+        first = text.line_span(change.span.line)
+        runs = (text.block_span(run.start, run.stop) for run in change.lines if first.line in run)
+        span = next(runs, first)
+        symbols.append(Symbol(label(change), change.movement, Shape.PACKAGE, span, first))
+    for run in lock.other_changes:
+        name, first = _name(text.content(run.start)), text.line_span(run.start)
+        span = text.block_span(run.start, run.stop)
+        symbols.append(Symbol(name, "other change", Shape.HUNK, span, first))
+    if lock.reformatted:
+        lines, at = count(sum(map(len, lock.reformatted)), "line"), Span.at(lock.reformatted[0][0])
+        symbols.append(Symbol("Reformatted", lines, Shape.NOTE, at, at))
+    return sorted(symbols, key=lambda symbol: symbol.span)
 
 
 def _is_one_whole_hunk(section: Section) -> bool:
@@ -200,3 +226,6 @@ def find_files(analysis: Analysis, query: str) -> Iterator[Symbol]:
             if change.path and all(letter in remaining for letter in letters):
                 span = changes.span_of(change)
                 yield Symbol(_name(change.path), change.status, Shape.FILE, span, span)
+    for package in analysis.locks.changes if analysis.locks else ():
+        if package.name and letters in package.name:
+            yield Symbol(_name(package.name), package.movement, Shape.PACKAGE, package.span, package.span)

@@ -1,9 +1,10 @@
-"""Folding ranges: commits, files and hunks."""
+"""Folding ranges: commits, files, hunks, and the hashes in a lock file."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hunkwise.changes.analysis import Analysis
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Commit
 
@@ -31,4 +32,24 @@ def folds(document: Document, most: int = MOST_FOLDS) -> list[tuple[int, int]]:
     ranges = dict.fromkeys(
         (start, end - 1) for start, end in (*commits, *files, *hunks) if end - start > 1
     )
-    return sorted(list(ranges)[:most], key=lambda lines: (lines[0], -lines[1]))
+    return list(ranges)[:most]
+
+
+def routine_folds(analysis: Analysis) -> list[tuple[int, int]]:
+    """Find the lines of a lock file that need no reading: hashes, and reformatting.
+
+    A line with a fault, or with a signal of its own, is left out of them.
+    """
+    if not (locks := analysis.locks):
+        return []
+    faults = [fault for package in locks.packages for fault in package.artifacts.faults]
+    notable = {each.span.line for each in (*faults, *locks.changes)}
+    routine: set[int] = set()
+    for lock in locks.diffs:
+        notable |= {each.span.line for each in (*lock.faults, *lock.signals)}
+        routine.update(*lock.artifact_runs, *lock.reformatted)
+    lines = sorted(routine - notable)
+    starts = (line for line in lines if line - 1 not in routine or line - 1 in notable)
+    ends = (line for line in lines if line + 1 not in routine or line + 1 in notable)
+    runs = zip(starts, ends, strict=True)
+    return [(first, last) for first, last in runs if first < last]

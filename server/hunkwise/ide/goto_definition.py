@@ -45,6 +45,13 @@ def definition(analysis: Analysis, at: Position, unsaved: Unsaved) -> Location |
     if not changeset or not section:
         return None
     changes = analysis.changes_in(changeset)
+    if hunk and analysis.locks and (package := analysis.locks.at(at.line)) and package.change.new:
+        from hunkwise.ide.package_places import package_diff
+
+        try:
+            return Location(package_diff(package, at.line))
+        except SourceError as error:
+            raise NotShown(str(error)) from error
     try:
         if pair := changes.pair_at(section, at.line):
             return _location_of_pair(analysis, changes, pair)

@@ -21,7 +21,16 @@ class Headline(NamedTuple):
     """One signal, or several of a kind."""
 
     text: str
-    span: Span
+    signal: Signal
+    """The first of them."""
+
+    @classmethod
+    def of(cls, signal: Signal) -> Headline:
+        return cls(signal.message, signal)
+
+    @property
+    def span(self) -> Span:
+        return self.signal.span
 
 
 def _name(signal: Signal) -> str:
@@ -38,19 +47,19 @@ def headlines(signals: list[Signal]) -> Iterator[Headline]:
     for (in_extras, kind), group in kinds.items():
         names = ", ".join(dict.fromkeys(map(_name, group)))
         if len(group) <= (1 if in_extras else _MOST_OF_A_KIND):
-            yield from (Headline(signal.message, signal.span) for signal in group)
+            yield from (Headline.of(signal) for signal in group)
         elif in_extras:
             extras = list(dict.fromkeys(escape_unprintable(signal.extra or "") for signal in group))
             where = (
                 ", ".join(extras) if len(extras) <= _MOST_OF_A_KIND else f"{len(extras)} of them"
             )
-            yield Headline(f"{_DEPENDENCIES[kind]} in extras ({where}): {names}", group[0].span)
+            yield Headline(f"{_DEPENDENCIES[kind]} in extras ({where}): {names}", group[0])
         elif kind in _DEPENDENCIES:
-            yield Headline(f"{_DEPENDENCIES[kind]}: {names}", group[0].span)
+            yield Headline(f"{_DEPENDENCIES[kind]}: {names}", group[0])
         else:
             yield from (
-                Headline(signal.message, signal.span) for signal in group[: _MOST_OF_A_KIND - 1]
+                Headline.of(signal) for signal in group[: _MOST_OF_A_KIND - 1]
             )
             yield Headline(
-                f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}", group[0].span
+                f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}", group[0]
             )

@@ -69,6 +69,10 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
         return ()
     if not hunk:
         return _file(analysis, changes, section)
+    if (locks := analysis.locks) and line != hunk.line and (package := locks.at(line)):
+        from hunkwise.ide.package_hover import of_package
+
+        return of_package(locks, package, line)
     if pair := changes.pair_at(section, line):
         return changed_row(changes, pair)
     return _hunk(analysis, changes, section, hunk, line)
@@ -101,6 +105,10 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
     if section.old_mode and section.new_mode and section.old_mode != section.new_mode:
         facts.append(f"Mode: {code(section.old_mode)} → {code(section.new_mode)}")
     yield listed([*facts, *blob_ids(analysis, section)])
+    if analysis.locks and (lock := analysis.locks.of(section)):
+        from hunkwise.ide.package_hover import of_lock
+
+        yield from of_lock(lock)
     if changes.account:
         yield _against_wheels(changes.account, section)
         yield origins_in_markdown([Origin.of_wheel(wheel) for wheel in changes.account.pair])

@@ -81,7 +81,7 @@ def overview(
         _totals([change for changes in changesets for change in changes.files]),
         _verdicts(analysis, changesets),
         analysis.origins,
-        list(headlines(found)) if brief else [Headline(s.message, s.span) for s in found],
+        list(headlines(found) if brief else map(Headline.of, found)),
         unread,
         [listing._replace(label="") for listing in listings] if only else listings,
     )

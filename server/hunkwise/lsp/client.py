@@ -13,7 +13,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from hunkwise.lsp.positions import Units
-from hunkwise.lsp.protocol import Connection
+from hunkwise.lsp.protocol import Connection, Refusal
 from hunkwise.sources.files import Notice, Progress
 from hunkwise.wording import escape_unprintable
 
@@ -31,6 +31,7 @@ class Client:
         self._connection = connection
         self._initialize = initialize
         self._told: set[str] = set()
+        self._working: set[str] = set()
         offered = self.can("general.positionEncodings") or ()
         self.is_neovim = self.said("clientInfo.name") == "Neovim"
         self.units = Units(
@@ -91,7 +92,7 @@ class Client:
 
     @contextlib.asynccontextmanager
     async def progress(self, title: str) -> AsyncIterator[Progress]:
-        """The `Progress` may be called from any thread."""
+        """The `Progress` may be called from any thread. It raises once the work is cancelled."""
         token, loop, due = os.urandom(8).hex(), asyncio.get_running_loop(), 0.0
         shown = bool(self.can("window.workDoneProgress"))
 
@@ -101,6 +102,8 @@ class Client:
 
         def report(task: str, done: int, total: int) -> None:
             nonlocal due
+            if token not in self._working:
+                raise Refusal("Cancelled", types.LSPErrorCodes.RequestCancelled)
             if isinstance(task, Notice):
                 loop.call_soon_threadsafe(self.tell, task, types.MessageType.Warning)
             elif time.monotonic() >= due:
@@ -113,12 +116,17 @@ class Client:
             await self.ask(
                 types.WINDOW_WORK_DONE_PROGRESS_CREATE, types.WorkDoneProgressCreateParams(token)
             )
-        send(types.WorkDoneProgressBegin(title=title, percentage=0))
+        self._working.add(token)
+        send(types.WorkDoneProgressBegin(title=title, cancellable=True, percentage=0))
         try:
             yield report
         finally:
+            self._working.discard(token)  # A cancelled request's worker is still at it.
             send(types.WorkDoneProgressEnd())
             shown = False
+
+    def cancel(self, params: types.WorkDoneProgressCancelParams) -> None:
+        self._working.discard(str(params.token))
 
 
 def as_notice(message: str) -> str:

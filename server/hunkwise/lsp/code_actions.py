@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from hunkwise.changes.locks.wording import label
 from hunkwise.ide import code_actions
 from hunkwise.ide.applying import Change
 from hunkwise.ide.code_actions import Action, ActionKind
-from hunkwise.ide.code_lens import OPEN_DECODED
+from hunkwise.ide.code_lens import DOWNLOAD_PACKAGES, OPEN_DECODED
 from hunkwise.ide.locations import Unsaved
 from hunkwise.lsp.commands import applying, resolving
 from hunkwise.lsp.diagnostics import diagnostic
@@ -87,9 +88,19 @@ def _is_kept(session: Session, snapshot: Snapshot, action: Action) -> bool:
 
 
 def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
-    """Offer what the lens of a mail or an upgrade does, for clients that show no lenses."""
+    """Offer what the lens of a mail, an upgrade or a package does, for clients that show no lenses."""
     if snapshot.document.decoded:
         yield OPEN_DECODED, "hunkwise.decodedMail"
+    if locks := snapshot.analysis.locks:
+        package = locks.at(line)
+        if package and package.insides:
+            yield f"Open the complete diff of {label(package.change)}", "hunkwise.completeDiff"
+        if package and package.is_approvable:
+            yield f"Approve {label(package.change)}", "hunkwise.approve"
+        if locks.of(snapshot.document.locate(line).section) and any(
+            each.can_be_fetched for each in locks.packages
+        ):
+            yield DOWNLOAD_PACKAGES, "hunkwise.fetchWheels"
     changeset = snapshot.document.locate(line).changeset
     if not changeset or line != changeset.start:
         return

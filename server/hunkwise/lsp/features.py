@@ -35,6 +35,7 @@ _BLOCK = re.compile(r"^`{3,}diff\n(.*?)\n`{3,}$", re.MULTILINE | re.DOTALL)
 _KINDS = {
     Shape.COMMIT: types.SymbolKind.Event,
     Shape.FILE: types.SymbolKind.File,
+    Shape.PACKAGE: types.SymbolKind.Package,
     Shape.HUNK: types.SymbolKind.Function,
     Shape.GROUP: types.SymbolKind.Namespace,
     Shape.NOTE: types.SymbolKind.Null,
@@ -146,11 +147,16 @@ def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.Symbo
 
 def folds(session: Session, snapshot: Snapshot, _: object) -> list[types.FoldingRange]:
     limit = session.client.can("textDocument.foldingRange.rangeLimit") or folding_ranges.MOST_FOLDS
-    lines = (
-        snapshot.mapper.range(snapshot.document.text.block_span(first, last + 1))
-        for first, last in folding_ranges.folds(snapshot.document, limit)
-    )
-    return [types.FoldingRange(found.start.line, found.end.line) for found in lines]
+    kinds: dict[tuple[int, int], types.FoldingRangeKind | None]
+    kinds = dict.fromkeys(folding_ranges.folds(snapshot.document, limit))
+    # Editors know no better kind for what they may close at once.
+    routine = folding_ranges.routine_folds(snapshot.analysis)[: limit - len(kinds)]
+    kinds |= dict.fromkeys(routine, types.FoldingRangeKind.Imports)
+    return [
+        types.FoldingRange(found.start.line, found.end.line, kind=kinds[first, last])
+        for first, last in sorted(kinds, key=lambda lines: (lines[0], -lines[1]))
+        for found in [snapshot.mapper.range(snapshot.document.text.block_span(first, last + 1))]
+    ]
 
 
 def selections(_: Session, snapshot: Snapshot, params: types.SelectionRangeParams) -> list[Any]:

@@ -145,6 +145,7 @@ def _handlers(session: Session) -> dict[str, Handler]:
         types.TEXT_DOCUMENT_DID_CLOSE: session.close,
         types.TEXT_DOCUMENT_DIAGNOSTIC: session.pull,
         types.TEXT_DOCUMENT_CODE_ACTION: _on_document(session, partial(offer_actions, session)),
+        types.WINDOW_WORK_DONE_PROGRESS_CANCEL: session.client.cancel,
         types.WORKSPACE_DID_CHANGE_CONFIGURATION: partial(_settings_changed, session),
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda _: session.look_again(),
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: partial(_folders_changed, session),

@@ -20,7 +20,7 @@ from hunkwise.settings import Settings, SettingsError
 from hunkwise.sources import config
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Evidence, FilePair
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.files import Progress, SourceError
 from hunkwise.sources.git.worktrees import working_tree_of
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State, StoredReviews, reviews_folder
@@ -56,6 +56,9 @@ class Workspace:
         self.editor_settings: Mapping[str, object] = {}
         self.trusted = True
         self.fetched: dict[Upgrade, tuple[Path, Path]] = {}
+        self.answers: Answers = {}
+        self.all_wheels: set[str] = set()
+        """The lock diffs for which all of each release's wheels were asked for."""
         self.shared = Shared()
         self.reviews = StoredReviews()
         self.origins: dict[str, DocumentOrigin] = {}
@@ -87,7 +90,7 @@ class Workspace:
         except SettingsError as error:
             problems.append(str(error))
         return CheckContext(
-            settings, watch, home, guess_tree=True, fetched=self.fetched, shared=self.shared
+            settings, watch, home, guess_tree=True, fetched=self.fetched, shared=self.shared, answers=self.answers
         )
 
 
@@ -101,14 +104,21 @@ class Context:
         path = (view and view.stands_for) or source.path
         folder = (view and view.folder) or source.home(self.watch)
         path = None if folder else path
-        self.check_context = source.workspace.check_context(path, self.problems, self.watch, folder)
+        self.check_context = source.workspace.check_context(
+            path, self.problems, self.watch, folder
+        )._replace(all_wheels=source.uri in source.workspace.all_wheels)
         self.settings = self.check_context.settings
         if view and not (view.document or view.stands_for or view.folder):
             evidence = self._from_wheels(view.wheels)
         else:
             evidence = resolve_evidence(document, path, self.check_context)
         self.analysis = Analysis(document, evidence, memo, _MOST_FILES_READ)
-        self._source, self._pane = source, view and view.pane
+        self._source, self._pane, self._path = source, view and view.pane, path
+
+    def downloading(self, progress: Progress) -> Analysis:
+        """Give an analysis that asks the user's indexes. What it finds outlasts it."""
+        document, context = self.analysis.parsed, self.check_context._replace(fetch=progress)
+        return Analysis(document, resolve_evidence(document, self._path, context), self.analysis.memo)
 
     def _from_wheels(self, wheels: tuple[Path, ...]) -> Evidence:
         finder = self.check_context.finder()

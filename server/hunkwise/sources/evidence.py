@@ -132,6 +132,11 @@ class LockEvidence(NamedTuple):
     files: LockedFiles
     approvals: ApprovalsFile
     limits: Limits
+    only: frozenset[str] = frozenset()
+    """The packages to get, by normalised name, where the user has named some."""
+
+    def wants(self, name: str | None) -> bool:
+        return not self.only or name in self.only
 
 
 class Distribution(NamedTuple):

@@ -71,6 +71,7 @@ def _for_locks(path: Path | None, context: CheckContext) -> LockEvidence:
         context.locked_files(beside, workspace and workspace / "dist"),
         ApprovalsFile(starts, context.watch, context.approvals_option),
         context.settings.limits,
+        frozenset(map(layout.normal_name, context.packages_option)),
     )
 
 

@@ -41,6 +41,12 @@ class PackageChange(NamedTuple):
     def releases(self, side: Side) -> tuple[LockedRelease, ...]:
         return self.old if side is Side.OLD else self.new
 
+    @property
+    def status(self) -> Movement:
+        """Added, removed or changed, with no direction."""
+        has_direction = self.movement in (Movement.UPGRADED, Movement.DOWNGRADED)
+        return Movement.CHANGED if has_direction else self.movement
+
     def has_line(self, line: int) -> bool:
         return line == self.span.line or any(line in lines for lines in self.lines)
 

@@ -8,21 +8,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
-from hunkwise.changes.locks.approvals import Standing, standing
+from hunkwise.changes.locks.approvals import Standing, needs, standing
+from hunkwise.changes.locks.artifacts import gather
 from hunkwise.changes.locks.contents import Contents, Inside, insides_of, read_in_processes
-from hunkwise.changes.locks.model import LockDiff, LockFault, PackageArtifacts, PackageChange
+from hunkwise.changes.locks.model import ArtifactPair, LockDiff, LockFault, PackageArtifacts, PackageChange
 from hunkwise.changes.locks.sections import lock_diffs
 from hunkwise.changes.review_order import Part
 from hunkwise.changes.signals.model import Signal
 from hunkwise.lazy import lazy
 from hunkwise.sources.approvals import Approval
 from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.syntax.locks.model import SourceKind
 from hunkwise.syntax.model import Section
+from hunkwise.text import Span
 
 if TYPE_CHECKING:
     from hunkwise.changes.analysis import Analysis
 
 _NO_SIGNAL = 3
+_NOT_LOOKED_FOR = PackageArtifacts(why_not="its files were not looked for")
 
 
 class Package(NamedTuple):
@@ -47,6 +51,25 @@ class Package(NamedTuple):
     @property
     def is_read(self) -> bool:
         return bool(self.insides) and not self.why_not
+
+    @property
+    def lacks_reading(self) -> bool:
+        """Whether the lock lets something new be installed that was not read."""
+        return bool(self.why_not) and any(needs(self.change))
+
+    @property
+    def can_be_fetched(self) -> bool:
+        """Whether a download may bring what is missing."""
+        releases = (need.release for need in needs(self.change))
+        is_on_index = any(
+            r.name and r.version and (not r.source or r.source.kind is SourceKind.INDEX)
+            for r in releases
+        )
+        return self.lacks_reading and is_on_index and not (self.failure or self.is_contradicted)
+
+    @property
+    def is_approvable(self) -> bool:
+        return bool(self.change.name) and any(needs(self.change)) and not self.is_contradicted
 
     @property
     def why_not(self) -> str:
@@ -91,6 +114,25 @@ class Package(NamedTuple):
     def unknowns(self) -> list[str]:
         return [unknown for contents in self.contents for unknown in contents.unknowns]
 
+    def inside_with(self, signal: Signal) -> Inside | None:
+        """Find the comparison that gave a signal."""
+        key = signal.kind, signal.path, signal.detail
+        return next(
+            (
+                inside
+                for inside in self.insides
+                if any((s.kind, s.path, s.detail) == key for s in inside.contents().signals)
+            ),
+            None,
+        )
+
+    def inside_at(self, line: int) -> Inside:
+        """Where a lock has several versions, find the comparison of the one above a line."""
+        above = [r for r in self.change.new if r.span and r.span.line <= line and r.version]
+        version = max(above, key=lambda r: r.span or Span.at(0)).version if above else ""
+        named = (one for one in self.insides if f"-{version}-" in one.pair.new.name)
+        return next(named, self.insides[0])
+
     @property
     def rank(self) -> tuple[bool, int, int, str]:
         """Order packages: the contradicted, those with signals, and then the largest."""
@@ -115,7 +157,7 @@ class Locks:
     def of(self, section: Section | None) -> LockDiff | None:
         return self._by_start.get(section.start) if section else None
 
-    @property
+    @lazy
     def changes(self) -> list[PackageChange]:
         return [change for lock in self.diffs for change in lock.packages]
 
@@ -128,24 +170,27 @@ class Locks:
             return self._packages
 
     def _gathered(self) -> list[Package]:
-        locks = [lock for lock in self.diffs for _ in lock.packages]
-        if not self._evidence:
-            unread = PackageArtifacts(why_not="its files are not available")
-            return [Package(*each, unread, ()) for each in zip(self.changes, locks, strict=True)]
-        from hunkwise.changes.locks.artifacts import gather
-
-        found = gather(self.changes, self._evidence.files)
-        pairs = (pair for artifacts in found for pair in artifacts.pairs)
-        insides = insides_of(pairs, self._evidence.limits, self._memo.packages)
+        evidence = self._evidence
+        wanted = [change for change in self.changes if evidence.wants(change.name)] if evidence else []
+        found: dict[int, PackageArtifacts] = {}
+        insides: dict[ArtifactPair, Inside] = {}
+        if evidence:
+            found = dict(zip(map(id, wanted), gather(wanted, evidence.files), strict=True))
+            pairs = (pair for artifacts in found.values() for pair in artifacts.pairs)
+            insides = insides_of(pairs, evidence.limits, self._memo.packages)
         return [
             Package(change, lock, artifacts, tuple(insides[pair] for pair in artifacts.pairs))
-            for change, lock, artifacts in zip(self.changes, locks, found, strict=True)
+            for lock in self.diffs
+            for change in lock.packages
+            for artifacts in [found.get(id(change), _NOT_LOOKED_FOR)]
         ]
 
+    def change_at(self, line: int) -> PackageChange | None:
+        return next((change for change in self.changes if change.has_line(line)), None)
+
     def at(self, line: int) -> Package | None:
-        if not any(change.has_line(line) for change in self.changes):
-            return None
-        return next(package for package in self.packages if package.change.has_line(line))
+        change = self.change_at(line)
+        return change and next(package for package in self.packages if package.change is change)
 
     def contradicts(self, section: Section) -> bool:
         """Tell whether an artifact or an index proves a line of this lock file false."""

@@ -20,6 +20,7 @@ from hunkwise.ide.export.submission import (
     reservations,
     verdict_of,
 )
+from hunkwise.ide.export.summary import Lead
 from hunkwise.ide.overview import Listing, Overview, commit_label, name_of, overview, short_id
 from hunkwise.ide.overview_markdown import origin_in_markdown
 from hunkwise.ide.review.review import Placed, Review
@@ -45,6 +46,13 @@ def report(submission: Submission, notes: Sequence[Placed]) -> str:
     review = submission.review
     analysis = review.analysis
     glance = overview(analysis, brief=False)
+    lead = Lead()
+    if (locks := analysis.locks) and locks.changes:
+        from hunkwise.ide import packages
+        from hunkwise.ide.export.packages import lead_of
+
+        lead, glance = lead_of(locks, locks.ranked, brief=True), packages.without_packages(glance, locks)
+        glance.listings.extend(packages.listings(locks))
     viewed = sum(map(review.has_viewed, review.entries))
     progress = f"{viewed:,} of {len(review.entries):,} viewed"
     reviewer = code(submission.reviewer) if submission.reviewer else "unknown"
@@ -53,6 +61,7 @@ def report(submission: Submission, notes: Sequence[Placed]) -> str:
         _decision(submission),
         f"Reviewer: {reviewer}. Date: {submission.day.isoformat()}.",
         paragraphs(submission.message),
+        *lead.opening,
         sentence(glance.totals),
         sentence(glance.verdicts or "nothing was verified"),
     ]
@@ -63,6 +72,7 @@ def report(submission: Submission, notes: Sequence[Placed]) -> str:
     ]
     inline = len(review.notes) - len(notes)
     parts = [
+        *lead.parts,
         Part("## Signals", [Item(plain(line), Topic.SIGNAL) for line in glance.headlines]),
         Part("## Problems", problems),
         Part(
@@ -95,11 +105,11 @@ def _decision(submission: Submission) -> str:
 
 def _evidence(analysis: Analysis) -> Iterator[str]:
     """By name alone: where the reviewer keeps things is nobody else's business."""
-    for origin in analysis.origins:
+    for origin in analysis.origins + analysis.package_origins:
         location = origin.location
         name = location.parent.name if location.name == ".git" else location.name
         yield origin_in_markdown(origin, name)
-    if not analysis.origins:
+    if not (analysis.origins or analysis.package_origins):
         yield "None but the diff itself"
     for commit in filter(short_id, _commits(analysis)):
         yield f"The diff names commit {code(commit.identifier)}"

@@ -70,10 +70,13 @@ def reservations(submission: Submission, lines: range) -> str:
     errors = sum(f.severity is Severity.ERROR and f.span.line in lines for f in submission.findings)
     unread = sum(line in lines for gap in analysis.account.gaps for line in gap.lines)
     named = sum(line in lines for line, _ in analysis.document.mentions)
+    packages = analysis.locks.packages if analysis.locks else ()
+    unopened = sum(package.lacks_reading for package in packages if package.line in lines)
     facts = [
         files and f"of {count(len(entries), 'changed file')}, {files}",
         "" if entries else "no changed file was read",
         f"{count(errors, 'error')} in the diff" * bool(errors),
+        f"{count(unopened, 'package')} not read" * bool(unopened),
         f"{count(unread, 'line')} not read" * bool(unread),
         f"{count(named, 'more file')} named without content" * bool(named),
     ]

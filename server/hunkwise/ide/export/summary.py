@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Verdict
@@ -15,10 +16,20 @@ from hunkwise.wording import code
 THE_REST = "`--format json` lists them all."
 
 
-def summary(analysis: Analysis, glance: Overview, remarks: Sequence[str], everything: bool) -> str:
+class Lead(NamedTuple):
+    """What comes before the files: the packages of a lock diff."""
+
+    opening: Sequence[str] = ()
+    parts: Sequence[Part] = ()
+
+
+def summary(
+    analysis: Analysis, glance: Overview, remarks: Sequence[str], everything: bool, lead: Lead
+) -> str:
     """With `everything`, each file is named, however long that makes the page."""
     opening = [
         f"# {plain(glance.title or 'Changes', 2_000)}",
+        *lead.opening,
         sentence(glance.totals),
         sentence(glance.verdicts),
         *(plain(remark, 2_000) for remark in remarks),
@@ -31,6 +42,7 @@ def summary(analysis: Analysis, glance: Overview, remarks: Sequence[str], everyt
     ]
     origins = (origin_in_markdown(origin, str(origin.location)) for origin in glance.origins)
     parts = [
+        *lead.parts,
         Part("", [Item(origin, Topic.EVIDENCE) for origin in origins]),
         Part(f"**Contradicted** ({len(contradicted):,})", contradicted),
         Part("**Signals**", [Item(plain(line), Topic.SIGNAL) for line in glance.headlines]),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from heapq import nsmallest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from hunkwise.changes.analysis import Analysis
@@ -14,8 +14,11 @@ from hunkwise.lazy import lazy, regex
 from hunkwise.sources.review_store import Fingerprint
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.layout import normal_name
-from hunkwise.syntax.model import Section
+from hunkwise.syntax.model import Section, Side
 from hunkwise.text import to_bytes
+
+if TYPE_CHECKING:
+    from hunkwise.changes.locks.model import PackageChange
 
 BY_NAME = 4
 """The strength of a match by release or commit. Equal lines give 2 to 3, and a subject 1."""
@@ -39,6 +42,9 @@ class Match(NamedTuple):
 
 class Candidate:
     """One changeset of a document, or the whole of a document that has none."""
+
+    lock = ""
+    """For a package, the lock file that it is in."""
 
     def __init__(self, analysis: Analysis, index: int, lines: range, place: str) -> None:
         self.index, self.lines, self._analysis, self._place = index, lines, analysis, place
@@ -154,9 +160,40 @@ class Candidate:
         return sample
 
 
+class LockedCandidate(Candidate):
+    """An upgrade in a lock diff. It shares its review with any diff of the same two releases."""
+
+    def __init__(
+        self, analysis: Analysis, index: int, package: PackageChange, release: str, place: str
+    ) -> None:
+        line = package.span.line
+        self.index, self.lines, self._analysis = index, range(line, line + 1), analysis
+        self.sections, self.release, self.commit = (), release, ""
+        self._subject, self._place, self.lock = "", place, package.lock
+
+    @lazy
+    def files(self) -> dict[str, Section | None]:
+        return {}
+
+    def match(self, stored: Fingerprint) -> Match | None:
+        return Match(BY_NAME) if self.release == stored.release else None
+
+
 def candidates(analysis: Analysis, place: str) -> list[Candidate]:
     ranges = enumerate(line_ranges(analysis.document))
-    return [Candidate(analysis, index, lines, place) for index, lines in ranges]
+    found = [Candidate(analysis, index, lines, place) for index, lines in ranges]
+    for package in analysis.locks.changes if analysis.locks else ():
+        for release in _releases(package):
+            found.append(LockedCandidate(analysis, len(found), package, release, place))
+    return found
+
+
+def _releases(package: PackageChange) -> list[str]:
+    """Name each upgrade that a package's diff may be of, the likeliest first."""
+    old, new = map(package.versions, Side)
+    fresh = [version for version in new if version not in old] or new
+    replaced = sorted(old[::-1], key=new.__contains__) or [""]
+    return [f"{package.name} {a} {b}" for b in fresh for a in replaced if package.name]
 
 
 def line_ranges(document: Document) -> list[range]:

@@ -38,7 +38,7 @@ def is_readable(entry: Entry) -> bool:
 
 def place_to_read(entry: Entry) -> Location:
     """Give a file's section; else its diff, made from the evidence; else its row."""
-    if entry.change.shown or not is_readable(entry):
+    if entry.change.section or not is_readable(entry):
         return Location(None, Span.at(entry.line))
     return one_file_diff(entry.changes, entry.change)
 

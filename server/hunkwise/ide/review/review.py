@@ -57,7 +57,7 @@ class Review:
     @lazy
     def entries(self) -> list[Entry]:
         """Every changed file, in reading order."""
-        return [entry for part in self.analysis.parts for entry in part.entries]
+        return [entry for part in self.analysis.review_parts for entry in part.entries]
 
     def entry_at(self, line: int) -> Entry | None:
         """Find the file that a header, a hunk or a changed row is about."""
@@ -93,8 +93,13 @@ class Review:
         if viewed:
             return Update([entry.line for entry in entries], marked=sorted(marks))
         # Another view of the same wheels may have marked the file by its own text.
-        paths = {mark.path for mark in marks} if self.analysis.file_pairs else ()
-        return Update(unmarked=marks | {mark for mark in self._marks if mark.path in paths})
+        paths = {entry.change.path or "" for entry in entries if entry.changes.wheels}
+        alike = {mark for mark in self._marks if mark.path in paths}
+        chosen = {entry.changes for entry in entries}
+        for _, change, changes in self.entries if self.analysis.locks else ():
+            if change.path in paths and changes not in chosen:  # Another package's `setup.py`.
+                alike.difference_update(marks_for(changes, change))
+        return Update(unmarked=marks | alike)
 
     @lazy
     def notes(self) -> list[Placed]:
@@ -123,6 +128,9 @@ class Review:
             return Placed(note, row[1].path if row else note.path, lines[0], *lines, None)
         if not scope:
             return Placed(note, note.path, 0, None, None, "its patch is gone")
+        package = self.analysis.locks and self.analysis.locks.change_at(scope[0].start)
+        if package and package.name and note.path != package.lock:
+            return Placed(note, note.path, package.span.line, None, None, f"in {package.name}")
         files = (
             (changes.span_of(change).line, change.shown)
             for lines in scope

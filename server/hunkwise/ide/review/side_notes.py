@@ -35,7 +35,8 @@ class SideReview:
     @lazy
     def notes(self) -> list[Placed]:
         """The notes that are on this side, with their lines in it."""
-        scope = self._review.scope_at(self._entry.line)
+        line = self._entry.line
+        scope = [line] if self._entry.changes.package else self._review.scope_at(line)
         return [
             placed._replace(home=lines[0], first=lines[0], last=lines[-1], absence=None)
             for placed in self._review.notes

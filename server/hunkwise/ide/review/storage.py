@@ -106,7 +106,8 @@ class Storage:
         """Give each note of this document, with the changesets that its line may be in."""
         here = {change.id for change in state.changes if self._home.place in change.places}
         versions = _versions(state)
-        is_same_series = len(self._candidates) > 1 and 2 * len(links) >= len(versions)
+        is_series = len(self._analysis.changesets) > 1
+        is_same_series = is_series and 2 * len(links) >= len(versions)
         renames = {
             (identifier, old): new
             for identifier, ((_, candidate), *_) in links.items()
@@ -167,17 +168,19 @@ class Storage:
             known[candidate.index] += [identifier] * (match.paths is None)
         changes = list(state.changes)
 
-        def change_at(line: int) -> str:
-            candidate = next((c for c in self._candidates if line in c.lines), self._candidates[0])
+        def change_at(line: int, path: str | None = None) -> str:
+            around = [c for c in self._candidates if line in c.lines] or self._candidates
+            # A package's line stands for its files, and is a line of the lock file too.
+            candidate = next((c for c in around if c.lock and c.lock != path), around[0])
             if not known[candidate.index]:
                 changes.append(candidate.fingerprint(os.urandom(6).hex()))
                 known[candidate.index].append(changes[-1].id)
             return known[candidate.index][0]
 
-        for line in lines:
+        for line in dict.fromkeys(lines):
             change_at(line)
         kept = {note.id: note for note in state.notes} | {
-            note.id: note._replace(extent=note.extent._replace(change=change_at(line)))
+            note.id: note._replace(extent=note.extent._replace(change=change_at(line, note.path)))
             for line, note in notes
         }
         return State(state.viewed, tuple(kept.values()), tuple(changes))

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
-_SAVING = asyncio.Lock()
+SAVING = asyncio.Lock()
 """Each change to a review must see those that were asked for before it."""
 
 
@@ -132,7 +132,7 @@ class Call:
             storage = snapshot.context.storage()
             storage.save(update(storage.review()))
 
-        async with _SAVING:
+        async with SAVING:
             await self.session.run(work)
         self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.

@@ -7,6 +7,8 @@ from lsprotocol import types
 from hunkwise.changes.diff.writer import upgrade_of
 from hunkwise.ide import locations
 from hunkwise.ide.locations import View
+from hunkwise.ide.package_places import package_diff
+from hunkwise.lsp.commands import packages
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.sources.evidence import FilePair, Unavailable
@@ -17,6 +19,8 @@ from hunkwise.syntax.upgrades import Upgrade
 
 async def fetch_wheels(call: Call) -> dict[str, object]:
     snapshot = call.snapshot
+    if await call.session.run(lambda: snapshot.analysis.locks):
+        return await _fetch_packages(call)
     upgrades = list(dict.fromkeys(filter(None, snapshot.document.upgrades)))
     if not upgrades:
         raise Refusal("This diff names no two releases, by a title or by .dist-info paths")
@@ -37,7 +41,24 @@ async def fetch_wheels(call: Call) -> dict[str, object]:
     return {"wheels": [str(wheel.location) for pair in pairs for wheel in pair]}
 
 
+async def _fetch_packages(call: Call) -> dict[str, object]:
+    async with call.session.client.progress("Hunkwise") as progress:
+        try:
+            result = await call.session.run(lambda: packages.download(call, progress), slow=True)
+        finally:
+            call.session.renew(call.session.documents.values())
+    if call.get("show", bool, False):
+        kind = types.MessageType.Warning if result["failures"] else types.MessageType.Info
+        call.session.client.tell(str(result["message"]), kind)
+    return result
+
+
 async def complete_diff(call: Call) -> types.Location | None:
+    if locks := await call.session.run(lambda: call.snapshot.analysis.locks):
+        if not (package := await call.session.run(lambda: locks.at(call.line))):
+            raise Refusal("There is no package here; each has a complete diff of its own")
+        async with call.session.client.progress("Hunkwise") as progress:
+            return await call.open(lambda: package_diff(package, call.line, progress))
 
     def at_position() -> FilePair | None:
         analysis = call.snapshot.analysis

@@ -1,0 +1,31 @@
+"""`hunkwise approve`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from hunkwise.changes.locks.sign_off import named, sign_off
+from hunkwise.changes.locks.wording import label
+from hunkwise.cli import inputs
+from hunkwise.cli.terminal import inert, progress
+from hunkwise.sources.files import SourceError
+from hunkwise.wording import count, escape_unprintable
+
+
+def run(options: Namespace) -> int:
+    analysis = inputs.read_diff(options.diff, options)
+    packages = named(analysis, options.package or ())
+    if unusable := inputs.repository_failure(analysis):
+        raise SourceError(f"{options.diff}: {unusable}")
+    if failure := next(inputs.package_failures(analysis), None):
+        raise SourceError(f"nothing was approved. {failure}")
+    file, reviewer, approved = sign_off(analysis, packages, options.reviewer, options.note)
+    progress.clear()
+    name = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    lines = [
+        f"Approved {count(len(approved), 'package')} in {name}, as {reviewer}:",
+        *(f"  {label(package.change)}" for package in approved),
+    ]
+    print(*(inert(escape_unprintable(line)) for line in lines), sep="\n")
+    return 0

@@ -1,0 +1,48 @@
+"""The packages of a lock diff in Markdown, for a summary and for a review's report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.wording import label
+from hunkwise.ide import packages
+from hunkwise.ide.export.page import Item, Part, Topic
+from hunkwise.ide.export.prose import plain, sentence
+from hunkwise.ide.export.summary import Lead
+
+_MOST_ROWS = 150
+"""Fewer than would fill a comment on GitHub, however long their cells."""
+
+
+def lead_of(locks: Locks, listed: Sequence[Package], *, brief: bool) -> Lead:
+    return Lead(list(_opening(locks, listed)), list(_parts(listed, brief)))
+
+
+def _opening(locks: Locks, listed: Sequence[Package]) -> Iterator[str]:
+    """Write the totals, and the table."""
+    yield sentence(packages.totals(locks))
+    headings, *rows = packages.table(locks, listed[:_MOST_ROWS])
+    yield "\n".join(map(_row, [headings, ["---"] * len(headings), *(map(plain, r) for r in rows)]))
+    if rest := len(listed) - len(rows):
+        yield f"… and {rest:,} more; `--format json` lists them all."
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _parts(listed: Sequence[Package], brief: bool) -> Iterator[Part]:
+    """List each package's signals, and then what was read of each."""
+    for package in listed:
+        items = [Item(plain(fault.message), Topic.PROBLEM) for fault in package.faults]
+        lines = [signal.text for signal in packages.package_headlines(package, brief=brief)]
+        items += [Item(plain(line), Topic.SIGNAL) for line in (*lines, *package.unknowns)]
+        yield Part(f"**{plain(label(package.change))}**", items)
+    artifacts = [
+        Item(plain(f"{label(package.change)}: {line}"), Topic.EVIDENCE)
+        for package in listed
+        for line in ([packages.artifacts_line(package)] if brief else packages.artifact_lines(package))
+        if line
+    ]
+    yield Part("**Artifacts**", artifacts)

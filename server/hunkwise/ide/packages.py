@@ -1,0 +1,148 @@
+"""The packages of a lock diff at a glance. The texts are plain, and not yet Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hunkwise.changes.locks import wording
+from hunkwise.changes.locks.model import Movement, PackageChange
+from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.model import Verdict
+from hunkwise.ide.headlines import Headline, headlines
+from hunkwise.ide.overview import Listing, Overview
+from hunkwise.wording import clip, count, escape_unprintable
+
+_MOST_LOCKS_NAMED = 3
+
+
+class Row(NamedTuple):
+    """One line of the table of packages."""
+
+    package: str
+    change: str
+    inside: str
+    signals: str
+    uploaded: str
+    approved: str
+    lock: str
+
+
+def table(locks: Locks, packages: Sequence[Package]) -> list[list[str]]:
+    """Give the headings and the rows, without the columns that no package has."""
+    rows = [row(locks, package) for package in packages]
+    columns = (
+        [heading.capitalize(), *cells]
+        for heading, *cells in zip(Row._fields, *rows, strict=True)
+        if any(cells)
+    )
+    return list(map(list, zip(*columns, strict=True)))
+
+
+def row(locks: Locks, package: Package) -> Row:
+    change, found = package.change, locks.standing(package.change)
+    signals, uploaded = len(package.signals), package.artifacts.uploaded
+    return Row(
+        wording.name_of(change),
+        movement(change),
+        inside(package),
+        f"{signals:,}" * bool(signals),
+        uploaded.isoformat() if uploaded else "",
+        "" if not found else "no" if found.lacks else "yes",
+        escape_unprintable(change.lock) if len({each.lock for each in locks.changes}) > 1 else "",
+    )
+
+
+def movement(change: PackageChange) -> str:
+    """An arrow says that it is an upgrade."""
+    word = "" if change.movement is Movement.UPGRADED else change.movement
+    return f"{word} {wording.versions_of(change)}".strip()
+
+
+def verdict(package: Package) -> Verdict:
+    if package.is_contradicted:
+        return Verdict.CONTRADICTED
+    return Verdict.VERIFIED if package.is_read and package.artifacts.is_tied else Verdict.UNCHECKED
+
+
+def inside(package: Package) -> str:
+    """Measure what changes in it, or say that this is not known."""
+    contents = [each for each in package.contents if not each.failure]
+    files, added, removed = (sum(each[field] for each in contents) for field in range(3))
+    size = f"{count(files, 'file')}, +{added:,} −{removed:,}" if contents else ""
+    if package.is_contradicted:
+        return ", ".join(filter(None, [Verdict.CONTRADICTED, size]))
+    if package.lacks_reading:
+        return f"{size}, in part" if size else "not read"
+    return size
+
+
+def detail(locks: Locks, package: Package) -> str:
+    """Say in one line what is inside, and what is left to do."""
+    signals, found = len(package.signals), locks.standing(package.change)
+    approval = found and ("not approved" if found.lacks else "approved")
+    facts = [inside(package), count(signals, "signal") * bool(signals), approval or ""]
+    return " · ".join(filter(None, facts))
+
+
+def totals(locks: Locks) -> str:
+    """Give `3 packages in uv.lock: 2 upgraded, 1 added; 2 read, 1 not read`."""
+    names = list(dict.fromkeys(change.lock for change in locks.changes))
+    where = ", ".join(map(clip, names)) if len(names) <= _MOST_LOCKS_NAMED else ""
+    number, _, kinds = wording.totals(locks.changes).partition(":")
+    place = f" in {escape_unprintable(where) or count(len(names), 'lock file')}" * bool(names)
+    return f"{number}{place}{kinds and ':'}{kinds}; {reading(locks.packages)}"
+
+
+def reading(packages: Sequence[Package]) -> str:
+    """Always give both how many were read and how many were not."""
+    read, unread = sum(p.is_read for p in packages), sum(p.lacks_reading for p in packages)
+    false = sum(package.is_contradicted for package in packages)
+    return f"{read:,} read, {unread:,} not read" + f", {false:,} contradicted" * bool(false)
+
+
+def artifacts_line(package: Package) -> str:
+    """Name the new files that were compared, and count the rest."""
+    artifacts = package.artifacts
+    if not package.change.new:
+        return ""
+    compared = [one.pair.new for one in package.insides if not one.contents().failure]
+    others = set(artifacts.read).difference(*artifacts.pairs)
+    facts = [
+        "read " + ", ".join(path.name for path in compared) if compared else "",
+        f"{count(len(others), 'more wheel')} compared with it" * bool(others),
+        "not tied to the lock by a hash" * (bool(compared) and not artifacts.is_tied),
+        f"not read: {package.why_not}" * bool(package.why_not),
+    ]
+    if compared and (unread := len(artifacts.unread)):
+        facts.append(f"{count(unread, 'other file')} not read")
+    return escape_unprintable("; ".join(filter(None, facts)))
+
+
+def artifact_lines(package: Package) -> Iterator[str]:
+    """Name every file, and say of each that was not read why."""
+    yield from (escape_unprintable(f"Read {path.name}") for path in package.artifacts.read)
+    for name, _, reason in package.artifacts.unread:
+        yield escape_unprintable(f"Not read: {name} ({reason})")
+    if package.why_not and not package.artifacts.unread:
+        yield escape_unprintable(f"Not read: {package.why_not}")
+
+
+def package_headlines(package: Package, *, brief: bool = True) -> list[Headline]:
+    """List its signals, the most urgent first."""
+    if brief:
+        return list(headlines(package.signals))
+    return [Headline.of(signal) for signal in package.signals]
+
+
+def without_packages(glance: Overview, locks: Locks) -> Overview:
+    """Leave out the signals that are listed under their package."""
+    signals = [s for s in glance.signals if not locks.change_at(s.span.line)]
+    return glance._replace(signals=signals)
+
+
+def listings(locks: Locks) -> Iterator[Listing]:
+    for part in locks.parts:
+        change = part.entries[0].changes.package
+        assert change
+        yield Listing(wording.label(change), "", part.groups)

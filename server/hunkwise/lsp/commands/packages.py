@@ -1,0 +1,121 @@
+"""Commands for the packages of a lock diff: downloading, opening and approving them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from hunkwise.changes.locks import wording
+from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.sign_off import SignOff, named, sign_off
+from hunkwise.ide import package_places, packages
+from hunkwise.lsp.commands.call import SAVING, Call
+from hunkwise.lsp.documents import Snapshot
+from hunkwise.lsp.features import to_location
+from hunkwise.lsp.protocol import Refusal
+from hunkwise.sources.files import Progress
+from hunkwise.syntax.model import Side
+from hunkwise.wording import count
+
+
+class _Place(NamedTuple):
+    """The lock diff that a command is about, and the package that it was given in."""
+
+    diff: Snapshot
+    locks: Locks
+    package: Package | None
+
+
+def _place(call: Call) -> _Place:
+    """Look in the diff, and else for the open lock diff of which this is a package's diff."""
+    diff = call.diff
+    if locks := diff.analysis.locks:
+        line = call.pane.line if call.pane else call.line if call.has("position") else -1
+        return _Place(diff, locks, locks.at(line))
+    new = [pair.new.location for pair in diff.analysis.file_pairs]
+    for other in list(call.session.documents.values()) if new else ():
+        if locks := other.analysis.locks:
+            for package in locks.packages:
+                if any(inside.pair.new.absolute() in new for inside in package.insides):
+                    return _Place(other, locks, package)
+    raise Refusal("This diff changes no lock file" + "; open the one that locks it" * bool(new))
+
+
+def described(diff: Snapshot, locks: Locks, package: Package) -> dict[str, object]:
+    change, found = package.change, locks.standing(package.change)
+    return {
+        "name": change.name,
+        "status": change.movement,
+        "old": change.versions(Side.OLD),
+        "new": change.versions(Side.NEW),
+        "lock": change.lock,
+        "line": diff.mapper.position(package.line, 0).line,
+        "label": f"{wording.name_of(change)} {packages.movement(change)}",
+        "detail": packages.detail(locks, package),
+        "verdict": packages.verdict(package),
+        "approved": found and not found.lacks,
+        "approvable": package.is_approvable,
+    }
+
+
+def listed(call: Call) -> dict[str, object]:
+    diff, locks, package = _place(call)
+    return {
+        "uri": diff.source.uri,
+        "current": package and package.change.name,
+        "packages": [described(diff, locks, each) for each in locks.ranked],
+    }
+
+
+def download(call: Call, progress: Progress) -> dict[str, object]:
+    """Get and read every package, and say what came of it."""
+    snapshot = call.diff
+    if call.get("all", bool, False):
+        call.session.workspace.all_wheels.add(snapshot.source.uri)
+    locks = snapshot.renewed().context.downloading(progress).locks
+    assert locks
+    locks.read(progress)
+    failures = [f"{wording.label(p.change)}: {p.failure}" for p in locks.packages if p.failure]
+    others = f" (and {count(len(failures) - 1, 'more failure')})" * (len(failures) > 1)
+    message = ". ".join([f"Packages: {packages.reading(locks.packages)}", *failures[:1]]) + others
+    return {
+        "wheels": [str(path) for package in locks.packages for path in package.artifacts.read],
+        "failures": failures,
+        "message": message,
+    }
+
+
+async def open_signal(call: Call) -> types.Location | None:
+    def find() -> types.Location:
+        diff, _, package = _place(call)
+        signals = [each.signal for each in packages.package_headlines(package)] if package else []
+        first = next((at for at, s in enumerate(signals) if package and package.inside_with(s)), 0)
+        if not package or not 0 <= (index := call.get("index", int, first)) < len(signals):
+            raise Refusal("There is no signal of a package here")
+        return to_location(call.session, diff, package_places.signal_place(package, signals[index]))
+
+    return await call.go(await call.session.run(find, slow=True))
+
+
+async def approve(call: Call) -> dict[str, object]:
+    def work() -> SignOff:
+        diff, _, here = _place(call)
+        analysis = diff.renewed().analysis  # So that no file has changed since it was read.
+        names = list(map(str, call.get("packages", list, [])))
+        if not names and not call.get("all", bool, False):
+            if not here:
+                raise Refusal("There is no package here; name those to approve")
+            names = [here.change.name or ""]
+        chosen = named(analysis, names) if any(names) or not names else [*filter(None, [here])]
+        reviewer, note = (call.get(name, str, "") for name in ("reviewer", "note"))
+        return sign_off(analysis, chosen, reviewer, note)
+
+    async with SAVING:
+        file, reviewer, approved = await call.session.run(work, slow=True)
+    call.session.renew(call.session.documents.values())
+    labels = [wording.label(package.change) for package in approved]
+    what = count(len(labels), "package") if labels[1:] else labels[0]
+    if call.get("show", bool, False):
+        call.session.client.tell(f"Approved {what} in {file.name}")
+    return {"file": file.as_uri(), "reviewer": reviewer, "approved": labels}
