@@ -117,7 +117,8 @@ class _Checker:
             self._fail(
                 option,
                 "nothing was checked against wheels. That takes a diff whose title or .dist-info "
-                "paths name two releases, or an installed distribution whose wheel is available",
+                "paths name two releases, a diff of a lock file, or an installed distribution "
+                "whose wheel is available",
             )
         if self._options.repo and not self._repo_applies:
             self._fail("--repo", "none of these paths is a git diff, so it was not used")
@@ -224,10 +225,12 @@ class _Checker:
     def _report(
         self, name: str, analysis: Analysis, context: CheckContext, member: str | None = None
     ) -> None:
-        self._wheels_apply |= inputs.wheels_apply(analysis.evidence)
-        for cause in dict.fromkeys(inputs.wheel_failures(analysis.evidence, context)):
-            self._fail(name, cause)
         plain = analysis.plain
+        self._wheels_apply |= inputs.wheels_apply(analysis)
+        inputs.read_packages(plain)
+        causes = *inputs.wheel_failures(analysis.evidence, context), *inputs.package_failures(plain)
+        for cause in dict.fromkeys(causes):
+            self._fail(name, cause)
         if form := plain.account.unread_diff:
             self._fail(name, f"not checked. {form.cause}. {form.advice}")
         findings = [*map(with_working_fix, engine.find_all(analysis, context.settings, progress))]
@@ -237,7 +240,10 @@ class _Checker:
         if member:  # A wheel is never rewritten.
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
-        self.reports.append(Report(name, text, findings, member, plain.tally, plain.origins))
+        packages = plain.locks.packages if plain.locks else ()
+        self.reports.append(
+            Report(name, text, findings, member, plain.tally, plain.origins, packages)
+        )
 
     def _add(self, report: Report, settings: Settings) -> None:
         findings: list[Finding] = engine.configured(report.findings, settings)

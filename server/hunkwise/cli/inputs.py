@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Verdict
-from hunkwise.cli.terminal import progress
+from hunkwise.cli.terminal import complain, progress
 from hunkwise.settings import Limits
-from hunkwise.sources import config, disk
+from hunkwise.sources import config, disk, resolve
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
 from hunkwise.sources.files import SourceError
@@ -39,6 +39,7 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
     ]
     values["limits"] = dict(options.limit or ())
     settings = settings._replace(ignore=frozenset()).updated(values, here)
+    packages = given.get("package") or ()
     return CheckContext(
         settings,
         watch,
@@ -46,6 +47,9 @@ def check_context(options: Namespace, folder: Path | None = None) -> CheckContex
         fetch=progress if options.fetch else None,
         wheels_option=settings.wheels if options.wheels else None,
         repo_option=Path(given["repo"]).absolute() if given.get("repo") else None,
+        approvals_option=given["approvals"].absolute() if given.get("approvals") else None,
+        packages_option=tuple([packages] if isinstance(packages, str) else packages),
+        all_wheels=bool(given.get("all_wheels")),
     )
 
 
@@ -56,6 +60,22 @@ def wheel_failures(evidence: Evidence, context: CheckContext) -> Iterator[str]:
             is_damaged = why.cause is Cause.UNREADABLE and context.offers_wheels
             if context.asks_for_wheels or is_damaged:
                 yield why.message
+
+
+def package_failures(analysis: Analysis) -> Iterator[str]:
+    """Say for each package of a lock diff why its files could not be used. That is status 2."""
+    if locks := analysis.locks:
+        from hunkwise.changes.locks.wording import label
+
+        yield from (f"{label(p.change)}: {p.failure}" for p in locks.packages if p.failure)
+        if isinstance(locks.approvals, SourceError):
+            yield str(locks.approvals)
+
+
+def read_packages(analysis: Analysis) -> None:
+    """Compare a lock diff's packages now, on several cores."""
+    if analysis.locks:
+        analysis.locks.read(progress, in_processes=True)
 
 
 def repository_failure(analysis: Analysis) -> str | None:
@@ -77,8 +97,11 @@ def repository_failure(analysis: Analysis) -> str | None:
     return None
 
 
-def wheels_apply(evidence: Evidence) -> bool:
+def wheels_apply(analysis: Analysis) -> bool:
     """Tell whether `--wheels` and `--fetch` have a meaning for a document."""
+    if analysis.plain.locks:
+        return True
+    evidence = analysis.evidence
     outcomes = filter(None, (evidence.no_original, *evidence.wheels.values()))
     has_original = bool(evidence.distribution and evidence.distribution.original)
     return has_original or any(not isinstance(o, Unavailable) or o.applies for o in outcomes)
@@ -125,6 +148,39 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
         if not expected or any(map(str.strip, text.lines)):
             raise SourceError("neither a diff nor a RECORD")
     return document, encoding
+
+
+def read_diff(name: str, options: Namespace) -> Analysis:
+    """Read one diff with its evidence. Raises `SourceError` if an option cannot be used for it."""
+    path = None if is_stream(name) else Path(name).absolute()
+    context = check_context(options, path and path.parent)
+    try:
+        if is_archive(name):
+            raise SourceError("an archive, not a diff")
+        document, _ = read_document(name, context.settings.limits)
+        if document.kind is Kind.RECORD:
+            raise SourceError("a RECORD, not a diff; use hunkwise check")
+        if document.kind is Kind.SERIES:
+            raise SourceError("neither a diff nor a series of patches")
+        if form := document.plain.unread:
+            raise SourceError(f"{form.cause}. {form.advice}")
+    except SourceError as error:
+        raise SourceError(f"{name}: {error}") from error
+    evidence = resolve.resolve_evidence(document, path, context)
+    analysis = Analysis(document.plain, evidence)
+    if cause := next(wheel_failures(evidence, context), None):
+        raise SourceError(f"{name}: {cause}")
+    if (option := wheel_option(options)) and not wheels_apply(analysis):
+        raise SourceError(
+            f"{option}: {name} names no two releases, by a title or .dist-info paths, "
+            "and changes no lock file"
+        )
+    if options.repo and not evidence.git:
+        raise SourceError(f"--repo: {name} is not a git diff")
+    for why in evidence.wheels.values():
+        if isinstance(why, Unavailable) and why.applies:
+            complain(f"going on without the wheels: {why.message}")
+    return analysis
 
 
 def wheel_pair(options: Namespace) -> FilePair:

@@ -25,7 +25,9 @@ examples:
   hunkwise check fix.patch --root src --fix   does it apply? fix its counts
   hunkwise check up.diff --fetch --strict     is it true to the published wheels, and complete?
   hunkwise check dist/ .venv                  has any wheel or installed file been altered?
-  hunkwise summary idna==3.6 idna==3.7 --fetch
+  hunkwise summary idna==3.6 idna==3.7        what changed between two releases?
+  git diff uv.lock | hunkwise summary - --fetch --repo .
+                                              what is inside each package of a lock-file bump?
 
 check exits 0 with no errors, 1 with errors, and 2 when it could not check what was asked."""
 
@@ -73,7 +75,8 @@ def _parser() -> argparse.ArgumentParser:
 
     _add_check(command("check", "report what is wrong in diffs, RECORDs, wheels and environments"))
     _add_summary(command("summary", "list what changed, in the order to read it"))
-    _add_diff(command("diff", "write the complete diff of two wheels"))
+    _add_diff(command("diff", "write the complete diff of two wheels or sdists"))
+    _add_approve(command("approve", "record that the packages of a lock diff were reviewed"))
     rule = command("rule", "list the rules, or explain one")
     rule.add_argument("name", nargs="?", metavar="NAME")
     rule.add_argument("--markdown", action="store_true", help="print the whole rule reference")
@@ -96,6 +99,7 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     add("--root", type=_folder, metavar="DIR", help="the tree that a patch applies to")
     _add_repo(parser)
     _add_wheel_options(parser)
+    _add_lock_options(parser)
     add(
         "--strict",
         action="store_true",
@@ -110,23 +114,48 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
 
 def _add_summary(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="DIFF|OLD", help="a diff or -, a series or its folder, or the old wheel")
-    add("new", metavar="NEW", nargs="?", help="the new wheel: a file or name==version")
+    add("old", metavar="DIFF|OLD", help="a diff or -, a series or its folder, or a release")
+    add("new", metavar="NEW", nargs="?", help="the next release: a wheel, an sdist or name==version")
     add("--root", type=_folder, metavar="DIR", help="the tree that the patches apply to")
     _add_repo(parser)
     _add_wheel_options(parser)
+    _add_lock_options(parser)
+    add("--package", metavar="NAME", help="give one package of a lock diff in full")
     add("--all", action="store_true", help="list every signal and file, at any length")
     add("--format", choices=("text", "json", "markdown"), default="text")
 
 
 def _add_diff(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD", help="a wheel file, or name==version to download it")
+    add("old", metavar="OLD", help="a wheel or an sdist, or name==version to download it")
     add("new", metavar="NEW", help="the same for the new release")
     add("--style", choices=("package", "git"), default="package", help="git suits `git apply`")
     add("--find-renames", action="store_true", help="show only the edits of moved and copied files")
     add("-o", "--output", type=Path, metavar="FILE", help="write here, not to standard output")
     _add_wheel_options(parser)
+
+
+def _add_approve(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("diff", metavar="DIFF", help="a diff of a lock file, or - for standard input")
+    add("--package", action="append", metavar="NAME", help="approve only this; may be repeated")
+    add("--note", default="", metavar="TEXT", help="what you looked at, for the record")
+    add("--reviewer", default="", metavar="NAME", help="by default, your name in git's settings")
+    add("--root", type=_folder, metavar="DIR", help="the project, with its whole lock file")
+    _add_repo(parser)
+    _add_wheel_options(parser)
+    _add_approvals(parser)
+
+
+def _add_lock_options(parser: argparse.ArgumentParser) -> None:
+    summary = "in a lock diff, read every wheel of each new release, and not only one"
+    parser.add_argument("--all-wheels", action="store_true", help=summary)
+    _add_approvals(parser)
+
+
+def _add_approvals(parser: argparse.ArgumentParser) -> None:
+    summary = "the file of approvals, in place of the project's hunkwise-approvals.toml"
+    parser.add_argument("--approvals", type=Path, metavar="FILE", help=summary)
 
 
 def _add_repo(parser: argparse.ArgumentParser) -> None:
@@ -136,7 +165,7 @@ def _add_repo(parser: argparse.ArgumentParser) -> None:
 
 def _add_wheel_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--wheels", type=_folder, metavar="DIR", help="a folder that holds the wheels")
+    add("--wheels", type=_folder, metavar="DIR", help="a folder that holds the wheels or sdists")
     add("--fetch", action="store_true", help="download the wheels from your package index")
     add("--isolated", action="store_true", help="ignore the settings in every pyproject.toml")
     add(

@@ -17,7 +17,7 @@ _WEIGHTY = ("contradicted", "no")
 
 def text_lines(locks: Locks, listed: Sequence[Package], page: Page, whole: bool) -> Iterator[str]:
     """Write the table, each package's signals, and what was read. `whole` leaves nothing out."""
-    yield from (page.paint(line, "bold") for line in page.wrapped(packages.totals(locks)))
+    yield from (page.paint(line, "bold") for line in page.wrapped(packages.totals(listed)))
     yield from _table(packages.table(locks, listed), page)
     for package in listed:
         if lines := list(_about(package, page, whole)):

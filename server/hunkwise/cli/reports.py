@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from hunkwise.changes.verify.model import Tally
 from hunkwise.cli.terminal import Painter, inert
@@ -13,6 +13,9 @@ from hunkwise.rules.model import Finding, Severity
 from hunkwise.sources.evidence import Origin
 from hunkwise.text import Span, Text
 from hunkwise.wording import escape_unprintable
+
+if TYPE_CHECKING:
+    from hunkwise.changes.locks.packages import Package
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _EXCERPT_WIDTH = 120
@@ -26,6 +29,7 @@ class Report(NamedTuple):
     """Where in the archive `file` the text is."""
     tally: Tally = Tally()
     origins: Sequence[Origin] = ()
+    packages: Sequence[Package] = ()
 
     @property
     def path(self) -> str:

@@ -5,86 +5,92 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections import Counter
-from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.cli import inputs, series_summary, tally
 from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
-from hunkwise.cli.summary_text import text_lines
+from hunkwise.cli.summary_text import Page, text_lines
 from hunkwise.cli.terminal import complain, progress
-from hunkwise.ide.export.summary import summary
-from hunkwise.ide.overview import overview
+from hunkwise.ide.export.summary import Lead, summary
+from hunkwise.ide.overview import Overview, overview
 from hunkwise.rules.engine import find_all
+from hunkwise.rules.locks import UNREVIEWED_UPGRADE
 from hunkwise.rules.model import Severity
 from hunkwise.rules.patch_status import judge_patch
 from hunkwise.settings import Settings
-from hunkwise.sources import resolve
-from hunkwise.sources.evidence import Unavailable
 from hunkwise.sources.files import SourceError
-from hunkwise.syntax.document import Kind
+from hunkwise.sources.finder import pinned
 from hunkwise.wording import count
+
+_NOT_ALL_READ = 2
 
 
 def run(options: Namespace) -> int:
-    if options.new and options.root:
-        raise SourceError("--root: two wheels are not a patch, so the tree was not used")
-    if not options.new and series_summary.takes(options.old):
+    if not options.new and not options.package and series_summary.takes(options.old):
         return series_summary.run(options)
-    analysis = _compare(options) if options.new else _read(options)
+    analysis = _read(options)
+    inputs.read_packages(analysis)
     findings = find_all(analysis, Settings(), progress)
     if unusable := inputs.repository_failure(analysis):
         raise SourceError(f"{options.old}: {unusable}")
     progress.clear()
     errors = Counter(finding.code for finding in findings if finding.severity is Severity.ERROR)
-    judgement = judge_patch(analysis)
-    patches = [PatchLine(options.old, judgement)] if judgement else []
-    if options.format == "json":
-        print(json.dumps(as_json([analysis], errors, patches), indent=1))
-        return 0
-    glance = overview(analysis, brief=not options.all)
-    glance = glance._replace(origins=tally.nearby(glance.origins))
-    if errors:
-        opening = f"There {'is' if errors.total() == 1 else 'are'} {count(errors.total(), 'error')}"
-        causes = ", ".join(errors)
-        glance.unknowns.insert(
-            0, f"{opening} ({causes}), so this may be untrue; run hunkwise check"
-        )
-    if options.format == "markdown":
-        print(summary(analysis, glance, list(map(str, patches)), options.all), end="")
+    if options.package:
+        from hunkwise.cli import one_package
+
+        one_package.write(analysis, errors, options)
     else:
-        print(*patches, *text_lines(glance, options.all), sep="\n")
-    return 0
-
-
-def _compare(options: Namespace) -> Analysis:
-    return Analysis.of_wheels(inputs.wheel_pair(options), progress)
+        _write(analysis, errors, options)
+    failures = list(inputs.package_failures(analysis))
+    for failure in failures:
+        complain(failure)
+    return _NOT_ALL_READ * bool(failures)
 
 
 def _read(options: Namespace) -> Analysis:
     name = options.old
-    path = None if inputs.is_stream(name) else Path(name).absolute()
-    context = inputs.check_context(options, path and path.parent)
     try:
-        if inputs.is_archive(name):
-            raise SourceError("a wheel needs a second one to be compared with")
-        document, _ = inputs.read_document(name, context.settings.limits)
-        if document.kind is Kind.RECORD:
-            raise SourceError("a RECORD, not a diff; use hunkwise check")
-        if document.kind is Kind.SERIES:
-            raise SourceError("neither a diff nor a series of patches")
-        if form := document.plain.unread:
-            raise SourceError(f"{form.cause}. {form.advice}")
+        is_release = options.new or pinned(name) or inputs.is_archive(name)
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
-    evidence = resolve.resolve_evidence(document, path, context)
-    if cause := next(inputs.wheel_failures(evidence, context), None):
-        raise SourceError(f"{name}: {cause}")
-    if (option := inputs.wheel_option(options)) and not inputs.wheels_apply(evidence):
-        raise SourceError(f"{option}: {name} names no two releases, by a title or .dist-info paths")
-    if options.repo and not evidence.git:
-        raise SourceError(f"--repo: {name} is not a git diff")
-    for why in evidence.wheels.values():
-        if isinstance(why, Unavailable) and why.applies:
-            complain(f"going on without the wheels: {why.message}")
-    return Analysis(document.plain, evidence)
+    if not is_release:
+        return inputs.read_diff(name, options)
+    if options.root:
+        raise SourceError("--root: releases are not a patch, so the tree was not used")
+    return Analysis.of_wheels(inputs.wheel_pair(options), progress)
+
+
+def _write(analysis: Analysis, errors: Counter[str], options: Namespace) -> None:
+    judgement = judge_patch(analysis)
+    patches = [PatchLine(options.old, judgement)] if judgement else []
+    if options.format == "json":
+        print(json.dumps(as_json([analysis], errors, patches), indent=1))
+        return
+    glance, page = _glance(analysis, errors, options.all), Page.of_screen(options.all)
+    lead, lead_lines = Lead(), []
+    if (locks := analysis.locks) and locks.changes:
+        from hunkwise.cli import package_summary
+        from hunkwise.ide.export.packages import lead_of
+        from hunkwise.ide.packages import without_packages
+
+        glance = without_packages(glance, locks)
+        lead = lead_of(locks, locks.ranked, brief=not options.all)
+        lead_lines = [*package_summary.text_lines(locks, locks.ranked, page, options.all), ""]
+    if options.format == "markdown":
+        print(summary(analysis, glance, list(map(str, patches)), options.all, lead), end="")
+    else:
+        print(*lead_lines, *patches, *text_lines(glance, page), sep="\n")
+
+
+def _glance(analysis: Analysis, errors: Counter[str], everything: bool) -> Overview:
+    glance = overview(analysis, brief=not everything)
+    # A missing approval is in the table, and makes nothing untrue.
+    untrue = errors - Counter({UNREVIEWED_UPGRADE.name: errors.total()})
+    if number := untrue.total():
+        opening = f"There {'is' if number == 1 else 'are'} {count(number, 'error')}"
+        causes = ", ".join(untrue)
+        glance.unknowns.insert(
+            0, f"{opening} ({causes}), so this may be untrue; run hunkwise check"
+        )
+    return glance._replace(origins=tally.nearby(glance.origins))

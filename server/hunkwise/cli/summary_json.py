@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.content import line_counts
@@ -27,7 +27,7 @@ def as_json(
     if any(not j or j.status is PatchStatus.MISSING for _, j in patches):
         verdicts.append(Verdict.UNCHECKED)
     completes = {analysis.account.complete for analysis in analyses}
-    origins = dict.fromkeys(origin for analysis in analyses for origin in analysis.origins)
+    origins = dict.fromkeys(origin for analysis in analyses for origin in (*analysis.origins, *analysis.package_origins))
     return {
         "verdict": Verdict.weakest(verdicts),
         "complete": False if False in completes else completes == {True} or None,
@@ -38,10 +38,26 @@ def as_json(
         ],
         "errors": dict(errors),
         "files": files,
-        "signals": [_signal(signal) for analysis in analyses for signal in analysis.signals],
+        "signals": [signal_json(signal) for analysis in analyses for signal in analysis.signals],
+        "packages": [each for analysis in analyses for each in _packages(analysis)],
         "patches": list(series.as_json(patches)),
-        "unknown": [*dict.fromkeys(u for one in analyses for u in unknowns(one, one.changesets))],
+        "unknown": [*dict.fromkeys(unknown for one in analyses for unknown in _unknowns(one))],
     }
+
+
+def _packages(analysis: Analysis) -> list[dict[str, object]]:
+    """Lines whose package the hunks do not tell are under `unknown`."""
+    if not (locks := analysis.locks):
+        return []
+    from hunkwise.cli import package_summary
+
+    return [package_summary.as_json(locks, each) for each in locks.packages if each.change.name]
+
+
+def _unknowns(analysis: Analysis) -> Iterator[str]:
+    yield from unknowns(analysis, analysis.changesets)
+    for package in analysis.locks.packages if analysis.locks else ():
+        yield from (f"{package.change.name}: {unknown}" for unknown in package.unknowns)
 
 
 def _files(analysis: Analysis, first_rank: int) -> list[dict[str, object]]:
@@ -77,7 +93,7 @@ def _file(analysis: Analysis, rank: int, entry: Entry) -> dict[str, object]:
     }
 
 
-def _signal(signal: Signal) -> dict[str, object]:
+def signal_json(signal: Signal) -> dict[str, object]:
     return {
         "kind": signal.kind,
         "subject": signal.subject,

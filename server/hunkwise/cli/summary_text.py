@@ -20,10 +20,14 @@ _FEWEST_FILES = 3
 _COLOURS = {Group.NEW: "green", Group.REMOVED: "red"}
 
 
-class _Page(NamedTuple):
+class Page(NamedTuple):
     width: int
     paint: Painter
     everything: bool
+
+    @classmethod
+    def of_screen(cls, everything: bool) -> Page:
+        return cls(max(60, min(_screen()[0], 110)), Painter(sys.stdout), everything)
 
     def wrapped(self, text: str, first: str = "") -> list[str]:
         # Wrapping may bring any word to the start of a line.
@@ -40,9 +44,13 @@ class _Page(NamedTuple):
         return [collapsed_line(g, e) for g, e in listing.groups.items() if g not in listed]
 
 
-def text_lines(glance: Overview, everything: bool) -> list[str]:
-    width, height = shutil.get_terminal_size(_SCREEN) if sys.stdout.isatty() else _SCREEN
-    page = _Page(max(60, min(width, 110)), Painter(sys.stdout), everything)
+def _screen() -> tuple[int, int]:
+    columns, lines = shutil.get_terminal_size(_SCREEN) if sys.stdout.isatty() else _SCREEN
+    return columns, lines
+
+
+def text_lines(glance: Overview, page: Page) -> list[str]:
+    everything, height = page.everything, _screen()[1]
     head, listings = _head(glance, page), glance.listings
     room = math.inf if everything else height - len(head) - 2
     if any(listing.label for listing in listings):
@@ -50,7 +58,7 @@ def text_lines(glance: Overview, everything: bool) -> list[str]:
     return [*head, *(line for listing in listings for line in _by_group(listing, page, room))]
 
 
-def _head(glance: Overview, page: _Page) -> list[str]:
+def _head(glance: Overview, page: Page) -> list[str]:
     width, paint, wrapped = page.width, page.paint, page.wrapped
     head = [paint(glance.title, "bold")] if glance.title else []
     head += [*wrapped(glance.totals), *wrapped(glance.verdicts)]
@@ -68,7 +76,7 @@ def _head(glance: Overview, page: _Page) -> list[str]:
     return head
 
 
-def _by_group(listing: Listing, page: _Page, room: float) -> list[str]:
+def _by_group(listing: Listing, page: Page, room: float) -> list[str]:
     listed, paint = page.listed(listing), page.paint
     tail = [paint(line, "dim") for text in page.collapsed(listing) for line in page.wrapped(text)]
     room -= len(tail) + 2 * len(listed)
@@ -85,7 +93,7 @@ def _by_group(listing: Listing, page: _Page, room: float) -> list[str]:
     return [*body, *([""] if tail else []), *tail]
 
 
-def _by_commit(listings: list[Listing], page: _Page, room: float) -> Iterator[str]:
+def _by_commit(listings: list[Listing], page: Page, room: float) -> Iterator[str]:
     """List the first commits, as many as fit with a few files each."""
     fitting: list[tuple[Listing, list[Entry], list[str]]] = []
     paint, fewest = page.paint, 0
@@ -128,7 +136,7 @@ def _shares(sizes: list[int], room: float) -> list[int]:
     return [min(size, most) for size in sizes]
 
 
-def _file_lines(entries: list[Entry], largest: float, page: _Page) -> Iterator[str]:
+def _file_lines(entries: list[Entry], largest: float, page: Page) -> Iterator[str]:
     width, paint, everything = page
     for entry in entries:
         # By square root, so that one huge file does not flatten the rest.

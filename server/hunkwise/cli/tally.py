@@ -46,6 +46,12 @@ def closing_lines(
         f"Checked {count(len(reports), 'document')}: {counts or silence}.",
         f"Files: {describe_tally(tally)}.",
     ]
+    if packages := [package for report in reports for package in report.packages]:
+        from hunkwise.changes.locks.wording import label
+        from hunkwise.ide.packages import artifacts_line, reading
+
+        yield from (inert(f"{label(p.change)}: {artifacts_line(p)}") for p in packages if p.is_read)
+        sentences.append(f"Packages: {reading(packages)}.")
     if failures:
         sentences.append(f"{count(failures, 'check')} could not be made.")
     if fixed:

@@ -85,13 +85,12 @@ def detail(locks: Locks, package: Package) -> str:
     return " · ".join(filter(None, facts))
 
 
-def totals(locks: Locks) -> str:
+def totals(packages: Sequence[Package]) -> str:
     """Give `3 packages in uv.lock: 2 upgraded, 1 added; 2 read, 1 not read`."""
-    names = list(dict.fromkeys(change.lock for change in locks.changes))
-    where = ", ".join(map(clip, names)) if len(names) <= _MOST_LOCKS_NAMED else ""
-    number, _, kinds = wording.totals(locks.changes).partition(":")
-    place = f" in {escape_unprintable(where) or count(len(names), 'lock file')}" * bool(names)
-    return f"{number}{place}{kinds and ':'}{kinds}; {reading(locks.packages)}"
+    changes = [package.change for package in packages]
+    names = list(dict.fromkeys(clip(change.lock) for change in changes))
+    where = ", ".join(names) if len(names) <= _MOST_LOCKS_NAMED else count(len(names), "lock file")
+    return f"{wording.totals(changes, escape_unprintable(where))}; {reading(packages)}"
 
 
 def reading(packages: Sequence[Package]) -> str:

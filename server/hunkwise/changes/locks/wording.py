@@ -29,8 +29,8 @@ def label(change: PackageChange) -> str:
     return f"{name_of(change)} {versions_of(change)}".rstrip()
 
 
-def totals(changes: Sequence[PackageChange]) -> str:
+def totals(changes: Sequence[PackageChange], where: str = "") -> str:
     """Give `3 packages: 2 upgraded, 1 added`."""
     movements = Counter(change.movement for change in changes)
     kinds = ", ".join(f"{movements[each]:,} {each}" for each in Movement if movements[each])
-    return count(len(changes), "package") + (kinds and f": {kinds}")
+    return count(len(changes), "package") + (where and f" in {where}") + (kinds and f": {kinds}")

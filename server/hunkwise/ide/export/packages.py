@@ -21,7 +21,7 @@ def lead_of(locks: Locks, listed: Sequence[Package], *, brief: bool) -> Lead:
 
 def _opening(locks: Locks, listed: Sequence[Package]) -> Iterator[str]:
     """Write the totals, and the table."""
-    yield sentence(packages.totals(locks))
+    yield sentence(packages.totals(listed))
     headings, *rows = packages.table(locks, listed[:_MOST_ROWS])
     yield "\n".join(map(_row, [headings, ["---"] * len(headings), *(map(plain, r) for r in rows)]))
     if rest := len(listed) - len(rows):
