@@ -4,6 +4,7 @@
 import { type CommentReply, commands, Disposable, window } from "vscode";
 
 import type { Place } from "./protocol";
+import { approvePackages } from "./review/approving";
 import { askForExport } from "./review/export";
 import { Item } from "./review/items";
 import type { Notes } from "./review/notes";
@@ -52,8 +53,8 @@ function atCursor(server: Server, review: Review, notes: Notes): Handlers {
 
 function reviewing(server: Server, review: Review): Handlers {
   const goTo = (place: Place) =>
-    place.path
-      ? server.execute("openFile", { ...place, show: true })
+    place.path || place.index !== undefined
+      ? server.execute(place.path ? "openFile" : "openSignal", { ...place, show: true })
       : server.showing.place(place.uri, place.position);
   return {
     "go.place": (place) => goTo(place as Place),
@@ -65,6 +66,7 @@ function reviewing(server: Server, review: Review): Handlers {
       const group = await pickGroup(await review.load((await review.whole()).uri));
       return group && server.execute("markViewed", group);
     },
+    "review.approve": async () => approvePackages(server, await review.here()),
     "review.export": async () => {
       const { uri } = await review.whole();
       const choices = await askForExport();
@@ -97,6 +99,8 @@ function rows(server: Server): Handlers {
   };
   return {
     "row.sideBySide": onRow((place) => server.execute("sideBySide", { ...place, show: true })),
+    "row.completeDiff": onRow((place) => server.execute("completeDiff", { ...place, show: true })),
+    "row.approve": onRow((place) => approvePackages(server, place)),
     "row.removeNote": onRow(
       (place, { noteId }) => noteId && server.execute("setNote", { ...place, id: noteId }),
     ),
@@ -105,7 +109,10 @@ function rows(server: Server): Handlers {
 
 function wheels(server: Server, review: Review): Handlers {
   return {
-    "wheels.fetch": async () => server.execute("fetchWheels", await review.whole()),
+    "wheels.fetch": async () =>
+      server.execute("fetchWheels", { ...(await review.whole()), show: true }),
+    "wheels.fetchAll": async () =>
+      server.execute("fetchWheels", { ...(await review.whole()), all: true, show: true }),
     "wheels.completeDiff": async () =>
       server.execute("completeDiff", { ...(await review.whole()), show: true }),
     "wheels.compare": async (...args) => {

@@ -11,11 +11,16 @@ export interface Place {
   uri: string;
   position?: Position;
   path?: string;
+  /** For a signal of the package at the position, which one. */
+  index?: number;
 }
 
 export interface Signal {
   message: string;
   line: number;
+  packageLine?: number;
+  /** Among its package's signals. What is only unknown has none. */
+  index?: number;
 }
 
 export type Verdict = "verified" | "contradicted" | "not checked";
@@ -29,8 +34,19 @@ export interface Commit {
   verdict: Verdict;
 }
 
+export interface Package {
+  name: string | null;
+  line: number;
+  label: string;
+  detail: string;
+  verdict: Verdict;
+  approved: boolean | null;
+  approvable: boolean;
+}
+
 export interface ChangedFile {
   commitLine: number | null;
+  packageLine?: number | null;
   path: string | null;
   label: string;
   detail: string;
@@ -53,6 +69,7 @@ export interface ChangedFiles {
   viewed: number;
   signals: Signal[];
   commits?: Commit[];
+  packages?: Package[];
   files: ChangedFile[];
 }
 
@@ -105,7 +122,10 @@ export interface Commands {
   setNote: [Place & { text?: string; id?: string; end?: Position }, null];
   notes: [Place, Note[]];
   exportReview: [Place & Export, { uri: string | null }];
-  fetchWheels: [Place, { wheels: string[] }];
+  fetchWheels: [Place & { all?: boolean }, { wheels: string[] }];
+  packages: [Place, { uri: string; current: string | null; packages: Package[] }];
+  openSignal: [Place, Location];
+  approve: [Place & { packages: string[]; note: string }, { approved: string[] }];
   completeDiff: [Place, Location];
   compareWheels: [{ old: string; new: string; ordered?: boolean }, Location];
   openRecord: [{ wheel: string }, Location];

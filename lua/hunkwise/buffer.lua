@@ -22,6 +22,7 @@ local function set_up_windows(buf)
       window.foldlevel = 99
       window.foldexpr = FOLD_EXPRESSION
       window.foldmethod = "expr"
+      vim.lsp.foldclose("imports", win) -- The hashes in a lock file.
     end
     -- Here they are meant to be read, and by default they are barely visible.
     if options.is_on("colours") and window.winhighlight == "" then

@@ -70,14 +70,10 @@ local function on_wheels(run, usage, ask)
   }
 end
 
----@type table<string, hunkwise.Subcommand>
-local SUBCOMMANDS = {
-  ["next-hunk"] = motion("nextHunk", "no next hunk"),
-  ["previous-hunk"] = motion("previousHunk", "no previous hunk"),
-  ["next-file"] = motion("nextFile", "no next file"),
-  ["previous-file"] = motion("previousFile", "no previous file"),
-  ["next-unviewed"] = motion("nextUnviewed", "every file is viewed"),
-  files = {
+---@param run fun(place: hunkwise.Place, all: boolean)
+---@return hunkwise.Subcommand
+local function or_all(run)
+  return {
     usage = "[all]",
     accepts = function(words)
       return #words == 0 or vim.deep_equal(words, { "all" })
@@ -86,9 +82,21 @@ local SUBCOMMANDS = {
       return starting_with(lead, { "all" })
     end,
     run = function(place, call)
-      quickfix.open(place.buf, call.words[1] or "files")
+      run(place, #call.words > 0)
     end,
-  },
+  }
+end
+
+---@type table<string, hunkwise.Subcommand>
+local SUBCOMMANDS = {
+  ["next-hunk"] = motion("nextHunk", "no next hunk"),
+  ["previous-hunk"] = motion("previousHunk", "no previous hunk"),
+  ["next-file"] = motion("nextFile", "no next file"),
+  ["previous-file"] = motion("previousFile", "no previous file"),
+  ["next-unviewed"] = motion("nextUnviewed", "every file is viewed"),
+  files = or_all(function(place, all)
+    quickfix.open(place.buf, all and "all" or "files")
+  end),
   ["side-by-side"] = {
     run = function(place)
       server.wait_at(place, "sideBySide", { show = true })
@@ -121,7 +129,14 @@ local SUBCOMMANDS = {
       export.run(place, call.text)
     end,
   },
-  fetch = { run = wheels.fetch },
+  fetch = or_all(wheels.fetch),
+  cancel = { run = server.cancel },
+  approve = {
+    usage = "[NOTE]",
+    run = function(place, call)
+      require("hunkwise.packages").approve(place, call.text)
+    end,
+  },
   ["complete-diff"] = { run = wheels.complete_diff },
   compare = on_wheels(wheels.compare, "OLD NEW", wheels.pick_and_compare),
   record = on_wheels(wheels.record, "WHEEL"),

@@ -27,7 +27,9 @@ end
 ---@param place hunkwise.Place
 ---@param entry hunkwise.Entry
 local function open(place, entry)
-  if server.wait_at(place, "openFile", { show = true }) and entry.note then
+  if entry.signal then
+    server.wait_at(place, "openSignal", { index = entry.signal, show = true })
+  elseif server.wait_at(place, "openFile", { show = true }) and entry.note then
     go_to_note(entry.note)
   end
 end

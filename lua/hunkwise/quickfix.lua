@@ -11,6 +11,7 @@ local M = {}
 ---@field readable? boolean
 ---@field elsewhere? boolean Whether the diff does not show it.
 ---@field note? string A note's id.
+---@field signal? integer Which signal of a package.
 
 local CONTRADICTED = "✗ Contradicted"
 
@@ -24,7 +25,8 @@ local function file_row(file)
   if file.verdict == "contradicted" then
     label = CONTRADICTED .. (file.viewed and " ✓" or "")
   end
-  local entry = { path = file.path, readable = file.readable, elsewhere = not file.shown }
+  local elsewhere = not file.shown or type(file.packageLine) == "number"
+  local entry = { path = file.path, readable = file.readable, elsewhere = elsewhere }
   return { label = label, text = table.concat(facts, "  "), line = file.line, entry = entry }
 end
 
@@ -53,6 +55,34 @@ local function group_rows(files, all)
   return rows
 end
 
+---@param signal table
+---@return hunkwise.Row
+local function signal_row(signal)
+  local entry = signal.index and { signal = signal.index, elsewhere = true }
+  return { label = "! Signal", text = signal.message, line = signal.line, entry = entry }
+end
+
+---@param items table[] Files or signals.
+---@param package? table Without one, those of the diff itself are taken.
+---@return table[]
+local function inside(items, package)
+  return vim.tbl_filter(function(item)
+    return (item.packageLine or vim.NIL) == (package and package.line or vim.NIL)
+  end, items)
+end
+
+---@param changes table
+---@param package table
+---@param all boolean
+---@return hunkwise.Row[]
+local function package_rows(changes, package, all)
+  local label = package.verdict == "contradicted" and CONTRADICTED or "Package"
+  local text = package.detail == "" and package.label or package.label .. " · " .. package.detail
+  local rows = { { label = label, text = text, line = package.line } }
+  vim.list_extend(rows, vim.tbl_map(signal_row, inside(changes.signals, package)))
+  return vim.list_extend(rows, group_rows(inside(changes.files, package), all))
+end
+
 ---@param changes table The result of `changedFiles`.
 ---@param all boolean
 ---@return string title
@@ -64,22 +94,24 @@ local function file_rows(changes, all)
       table.insert(rows, file_row(file)) -- First as well, since the list may be long.
     end
   end
-  for _, signal in ipairs(changes.signals) do
-    table.insert(rows, { label = "! Signal", text = signal.message, line = signal.line })
-  end
+  vim.list_extend(rows, vim.tbl_map(signal_row, inside(changes.signals)))
   for _, commit in ipairs(changes.commits or {}) do
     local text = commit.detail == "" and commit.subject or commit.subject .. " · " .. commit.detail
     local label = commit.id == "" and "Patch" or commit.id
     commits[commit.line] = { label = label, text = text, line = commit.line }
   end
-  for index, file in ipairs(changes.files) do
+  local own = inside(changes.files)
+  for index, file in ipairs(own) do
     table.insert(run, file)
-    local following = changes.files[index + 1]
+    local following = own[index + 1]
     if not following or following.commitLine ~= file.commitLine then
       vim.list_extend(rows, { commits[file.commitLine] })
       vim.list_extend(rows, group_rows(run, all))
       run = {}
     end
+  end
+  for _, package in ipairs(changes.packages or {}) do
+    vim.list_extend(rows, package_rows(changes, package, all))
   end
   if changes.total > #changes.files then
     local text = ("… and %d more files"):format(changes.total - #changes.files)

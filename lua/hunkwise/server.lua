@@ -53,6 +53,18 @@ function M.restart()
   end
 end
 
+---Stops the downloads and comparisons that are going on.
+function M.cancel()
+  local client = M.client()
+  local tokens = vim.tbl_keys(client and client.progress.pending or {})
+  for _, token in ipairs(tokens) do
+    client:notify("window/workDoneProgress/cancel", { token = token })
+  end
+  if #tokens == 0 then
+    message.info("nothing to cancel")
+  end
+end
+
 ---@class hunkwise.Place What a command acts on.
 ---@field buf integer
 ---@field line integer From 0.

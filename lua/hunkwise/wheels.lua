@@ -65,9 +65,11 @@ function M.complete_diff(place)
 end
 
 ---@param place hunkwise.Place
-function M.fetch(place)
-  server.execute_at(place, "fetchWheels", nil, function()
-    message.info("both wheels are available")
+---@param all boolean In a lock diff, whether to read the wheels of every platform.
+function M.fetch(place, all)
+  server.execute_at(place, "fetchWheels", { all = all }, function(result)
+    local say = result.failures and result.failures[1] and message.warn or message.info
+    say(result.message or "both wheels are available")
   end)
 end
 

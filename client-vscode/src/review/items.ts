@@ -8,10 +8,11 @@ import {
   TreeItemCollapsibleState,
 } from "vscode";
 
-import type { ChangedFile, Commit, Note, Place, Signal } from "../protocol";
+import type { ChangedFile, Commit, Note, Package, Place, Signal } from "../protocol";
 import {
   commitsOf,
   factsOf,
+  filesIn,
   groupsOf,
   iconOf,
   isContradicted,
@@ -20,7 +21,7 @@ import {
   SIGNAL_ICON,
   VERDICT_ICONS,
 } from "./labels";
-import { atLine, type Overview, placeOf } from "./review";
+import { atLine, type Overview, placeOf, placeOfSignal } from "./review";
 
 /** A label's folder and its name, which may be a move such as `{a.py → b.py}`. */
 const FOLDER_AND_NAME = /^((?:[^{}→]|\{[^{}]*\})*)\/((?:[^/{}→]|\{[^{}]*\})+)$/;
@@ -34,7 +35,12 @@ export class Item extends TreeItem {
   place?: Place;
   noteId?: string;
   /** For a group of files, what names it to the server. */
-  group?: { uri: string; heading?: string; commitLine?: number };
+  group?: { uri: string; heading?: string } & Within;
+}
+
+interface Within {
+  commitLine?: number;
+  packageLine?: number;
 }
 
 function item(label: string, fields: Partial<Item>): Item {
@@ -50,8 +56,8 @@ function checkbox(viewed: boolean): TreeItem["checkboxState"] {
   return { state: viewed ? Checked : Unchecked, tooltip: viewed ? "Viewed" : "Not viewed" };
 }
 
-function signalItem(uri: string, { message, line }: Signal): Item {
-  return item(message, { iconPath: SIGNAL_ICON, command: goTo(atLine(uri, line)) });
+function signalItem(uri: string, signal: Signal): Item {
+  return item(signal.message, { iconPath: SIGNAL_ICON, command: goTo(placeOfSignal(uri, signal)) });
 }
 
 /** Leaves out the middle, since names mostly differ at their ends. An ellipsis is two wide. */
@@ -94,7 +100,8 @@ function fileItem(uri: string, file: ChangedFile, saysNotShown: boolean): Item {
 function noteItem({ uri, files }: Overview, note: Note): Item {
   const name = note.path?.split("/").at(-1);
   const file = files.find(({ path, line }) => path === note.path && line === note.homeLine);
-  const isInOwnDiff = note.line === null && file?.readable && !file.shown;
+  const isElsewhere = !file?.shown || typeof file.packageLine === "number";
+  const isInOwnDiff = note.line === null && file?.readable && isElsewhere;
   const where = joined(name, !isInOwnDiff && note.absence);
   return item(note.text.replace(/\s+/g, " "), {
     description: where,
@@ -125,15 +132,15 @@ function canWait(file: ChangedFile): boolean {
   return file.collapsed && file.heading === file.group;
 }
 
-function groupItems(uri: string, files: ChangedFile[], commitLine?: number): Item[] {
+function groupItems(uri: string, files: ChangedFile[], within: Within = {}): Item[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   return groupsOf(files).map(([group, members]) => {
     const children = members.map((file) => fileItem(uri, file, false));
     const { description, checkboxState } = progressOf(members);
-    return folder(`${uri} ${commitLine ?? ""} ${group}`, group, children, {
+    return folder(`${uri} ${within.commitLine ?? within.packageLine ?? ""} ${group}`, group, children, {
       description: joined(description, notShown(members)),
       checkboxState,
-      group: { uri, heading: group, commitLine },
+      group: { uri, heading: group, ...within },
       collapsibleState: members.every(canWait) ? Collapsed : Expanded,
     });
   });
@@ -156,7 +163,7 @@ function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
   const children = [
     ...(commit.detail ? [verdictItem(uri, commit)] : []),
     ...files.filter((file) => !canWait(file)).map((file) => fileItem(uri, file, true)),
-    ...groupItems(uri, collapsed, commit.line),
+    ...groupItems(uri, collapsed, { commitLine: commit.line }),
   ];
   const { description, checkboxState } = progressOf(files);
   return folder(`${uri} ${commit.line}`, commit.label, children, {
@@ -165,6 +172,30 @@ function commitItem(uri: string, commit: Commit, files: ChangedFile[]): Item {
     iconPath: isContradicted(commit) ? VERDICT_ICONS.contradicted : new ThemeIcon("git-commit"),
     checkboxState,
     group: { uri, commitLine: commit.line },
+  });
+}
+
+/** Only a package with signals starts out open, so that a bump of thirty fits the view. */
+function packageItem({ uri, ...overview }: Overview, inside: Package): Item {
+  const { line, label, detail, approved } = inside;
+  const files = filesIn(overview.files, inside);
+  const signals = overview.signals.filter(({ packageLine }) => packageLine === line);
+  const children = [
+    ...(detail ? [item(detail, { iconPath: VERDICT_ICONS[inside.verdict] })] : []),
+    ...signals.map((signal) => signalItem(uri, signal)),
+    ...files.filter((file) => !canWait(file)).map((file) => fileItem(uri, file, true)),
+    ...groupItems(uri, files.filter(canWait), { packageLine: line }),
+  ];
+  const { Collapsed, Expanded, None } = TreeItemCollapsibleState;
+  const icon = new ThemeIcon(approved ? "verified-filled" : "package");
+  return folder(`${uri} package ${line} ${files.length}`, label, children, {
+    ...(files.length ? { ...progressOf(files), group: { uri, packageLine: line } } : {}),
+    tooltip: `${label}\n${detail}`.trim(),
+    iconPath: isContradicted(inside) ? VERDICT_ICONS.contradicted : icon,
+    collapsibleState: signals.length ? Expanded : children.length ? Collapsed : None,
+    contextValue: joined("package", files.length > 0 && "read", inside.approvable && "approvable"),
+    command: goTo(atLine(uri, line)),
+    place: atLine(uri, line),
   });
 }
 
@@ -188,7 +219,9 @@ function stateItems({ uri, total, viewed, verdicts, files }: Overview): Item[] {
 
 export function itemsOf(overview: Overview): Item[] {
   const { uri } = overview;
-  const signals = overview.signals.map((signal) => signalItem(uri, signal));
+  const signals = overview.signals
+    .filter(({ packageLine }) => packageLine === undefined)
+    .map((signal) => signalItem(uri, signal));
   const notes = overview.notes.map((note) => noteItem(overview, note));
   const contradicted = overview.files.filter(isContradicted).map((file) => fileItem(uri, file, true));
   const folders = [
@@ -199,5 +232,6 @@ export function itemsOf(overview: Overview): Item[] {
       commit ? [commitItem(uri, commit, files)] : groupItems(uri, files),
     ),
   ].filter(({ children }) => children.length);
-  return overview.total ? [...stateItems(overview), ...folders] : folders;
+  const packages = (overview.packages ?? []).map((inside) => packageItem(overview, inside));
+  return overview.total ? [...stateItems(overview), ...folders, ...packages] : folders;
 }

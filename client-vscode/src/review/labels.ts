@@ -2,7 +2,7 @@
 
 import { ThemeColor, ThemeIcon } from "vscode";
 
-import type { ChangedFile, ChangedFiles, Commit, Verdict } from "../protocol";
+import type { ChangedFile, ChangedFiles, Commit, Package, Verdict } from "../protocol";
 
 const ICONS: Record<ChangedFile["status"], [icon: string, colour: string]> = {
   added: ["diff-added", "charts.green"],
@@ -20,7 +20,7 @@ export const VERDICT_ICONS: Record<Verdict, ThemeIcon> = {
   "not checked": new ThemeIcon("question"),
 };
 
-export function isContradicted({ verdict }: ChangedFile | Commit): boolean {
+export function isContradicted({ verdict }: { verdict: Verdict }): boolean {
   return verdict === "contradicted";
 }
 
@@ -40,11 +40,16 @@ export function factsOf(file: ChangedFile): string {
   return joined(isContradicted(file) && file.verdict, file.detail, !file.shown && "not shown");
 }
 
+/** The files inside one package of a lock diff, or else those of the diff itself. */
+export function filesIn(files: ChangedFile[], inside?: Package): ChangedFile[] {
+  return files.filter(({ packageLine }) => (packageLine ?? undefined) === inside?.line);
+}
+
 /** Each commit with its files, in the document's order. Some files may be of no commit. */
 export function commitsOf({ commits, files }: ChangedFiles): [Commit | undefined, ChangedFile[]][] {
   const byLine = new Map<number | null, Commit>(commits?.map((commit) => [commit.line, commit]));
   const parts = new Map<Commit | undefined, ChangedFile[]>();
-  for (const file of files) {
+  for (const file of filesIn(files)) {
     const commit = byLine.get(file.commitLine);
     const members = parts.get(commit) ?? [];
     members.push(file);

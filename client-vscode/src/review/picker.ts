@@ -5,8 +5,17 @@ import { type QuickPickItem, QuickPickItemKind, window } from "vscode";
 import type { Place } from "../protocol";
 import { withoutIcons } from "../text";
 import { type Item, itemsOf } from "./items";
-import { commitsOf, factsOf, groupsOf, iconOf, joined, leftOut, SIGNAL_ICON } from "./labels";
-import { atLine, type Overview, placeOf } from "./review";
+import {
+  commitsOf,
+  factsOf,
+  filesIn,
+  groupsOf,
+  iconOf,
+  joined,
+  leftOut,
+  SIGNAL_ICON,
+} from "./labels";
+import { type Overview, placeOf, placeOfSignal } from "./review";
 
 type Choice = QuickPickItem & { place?: Place };
 
@@ -15,14 +24,19 @@ function section(label: string, choices: Choice[]): Choice[] {
 }
 
 export async function pickChangedFile(overview: Overview): Promise<Place | undefined> {
-  const signals = overview.signals.map(({ message, line }) => ({
-    label: withoutIcons(message),
+  const packages = overview.packages ?? [];
+  const signals = overview.signals.map((signal) => ({
+    label: withoutIcons(signal.message),
+    description: packages.find(({ line }) => line === signal.packageLine)?.name ?? undefined,
     iconPath: SIGNAL_ICON,
-    place: atLine(overview.uri, line),
+    place: placeOfSignal(overview.uri, signal),
   }));
   const sections = commitsOf(overview).flatMap(([commit, members]): ReturnType<typeof groupsOf> =>
     commit ? [[withoutIcons(commit.label), members]] : groupsOf(members),
   );
+  for (const inside of packages) {
+    sections.push([withoutIcons(inside.label), filesIn(overview.files, inside)]);
+  }
   const files = sections.flatMap(([name, members]) =>
     section(
       name,

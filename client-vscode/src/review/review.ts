@@ -14,7 +14,7 @@ import {
 } from "vscode";
 
 import { hasTab, isDiff, tabUris } from "../documents";
-import type { ChangedFile, ChangedFiles, Note, Place } from "../protocol";
+import type { ChangedFile, ChangedFiles, Note, Place, Signal } from "../protocol";
 import type { Server } from "../server";
 import { Timer } from "../timer";
 
@@ -26,6 +26,10 @@ export interface Overview extends ChangedFiles {
 
 export function atLine(uri: string, line: number): Place {
   return { uri, position: { line, character: 0 } };
+}
+
+export function placeOfSignal(uri: string, { line, index }: Signal): Place {
+  return { ...atLine(uri, line), index };
 }
 
 export function placeOf(uri: string, file: ChangedFile): Place {

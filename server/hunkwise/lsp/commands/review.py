@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.locks.packages import Package
+from hunkwise.changes.locks.wording import totals
 from hunkwise.changes.reading import as_read
 from hunkwise.changes.review_order import Entry, Group
 from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
@@ -66,7 +67,7 @@ def changed_files(call: Call) -> dict[str, object]:
     return {
         "uri": snapshot.source.uri,
         "current": call.pane and call.pane.path,
-        "title": glance.title,
+        "title": glance.title or (totals(locks.changes) if locks and locks.changes else ""),
         "verdicts": glance.verdicts,
         "signals": signals + [{"message": unknown, "line": 0} for unknown in glance.unknowns],
         "commits": commits,
