@@ -6,7 +6,7 @@ from hunkwise.changes.locks.packages import Package
 from hunkwise.changes.locks.wording import label
 from hunkwise.changes.signals.model import Signal
 from hunkwise.ide.locations import Location, View, complete_diff, file_in
-from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.sources.files import Progress, SourceError, has_file, no_progress
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import section_lines
 from hunkwise.text import Span
@@ -23,7 +23,7 @@ def package_diff(package: Package, line: int, progress: Progress = no_progress) 
 
 def signal_place(package: Package, signal: Signal) -> Location:
     """Find a signal's line in the package's complete diff, and else in the lock's."""
-    if other := package.other_wheel_with(signal):
+    if (other := package.wheel_with(signal)) and has_file(other, signal.path):
         return Location(file_in(other, signal.path))
     if not (inside := package.inside_with(signal)):
         return Location(None, signal.span)

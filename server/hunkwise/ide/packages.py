@@ -62,7 +62,8 @@ def movement(change: PackageChange) -> str:
 def verdict(package: Package) -> Verdict:
     if package.is_contradicted:
         return Verdict.CONTRADICTED
-    return Verdict.VERIFIED if package.is_read and package.artifacts.is_tied else Verdict.UNCHECKED
+    is_tied = package.is_read and not package.artifacts.untied
+    return Verdict.VERIFIED if is_tied else Verdict.UNCHECKED
 
 
 def inside(package: Package) -> str:
@@ -110,7 +111,6 @@ def artifacts_line(package: Package) -> str:
     facts = [
         "read " + ", ".join(path.name for path in compared) if compared else "",
         f"{count(len(others), 'more wheel')} compared with it" * bool(others),
-        "not tied to the lock by a hash" * (bool(compared) and not artifacts.is_tied),
         f"not read: {package.why_not}" * bool(package.why_not),
     ]
     if compared and (unread := len(artifacts.unread)):

@@ -22,6 +22,7 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Evidence, FilePair
 from hunkwise.sources.files import Progress, SourceError
 from hunkwise.sources.git.worktrees import working_tree_of
+from hunkwise.sources.index.answers import Answers
 from hunkwise.sources.resolve import resolve_evidence
 from hunkwise.sources.review_store import ReviewStore, State, StoredReviews, reviews_folder
 from hunkwise.sources.watch import Shared, Watch

@@ -34,6 +34,8 @@ class CheckContext(NamedTuple):
     """The files that one command checks, in order, and whether it named their folder."""
     shared: Shared | None = None
     repo_option: Path | None = None
+    approvals_option: Path | None = None
+    packages_option: tuple[str, ...] = ()
     all_wheels: bool = False
     """Whether to read every wheel of a locked release, and not only one."""
     answers: Answers | None = None

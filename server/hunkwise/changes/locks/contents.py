@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -15,7 +16,7 @@ from hunkwise.changes.unknowns import unknowns
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.evidence import FilePair, Origin
-from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.sources.files import Archive, Progress, SourceError, no_progress
 from hunkwise.sources.finder import Finder
 from hunkwise.sources.watch import Watch
 
@@ -44,10 +45,13 @@ class Inside:
         self._analysis: Analysis | None = None
         self._lock = threading.RLock()
 
+    def open(self, path: Path) -> Archive:
+        return Finder((), self.limits, Watch()).open(path)
+
     def files(self) -> FilePair:
         """Open both artifacts. Raises `SourceError`."""
-        finder, (old, new) = Finder((), self.limits, Watch()), self.pair
-        return FilePair(*map(finder.open, (old, new))) if old else FilePair.of_new(finder.open(new))
+        old, new = self.pair
+        return FilePair(self.open(old), self.open(new)) if old else FilePair.of_new(self.open(new))
 
     def analysis(self, progress: Progress = no_progress) -> Analysis:
         """Compare them. Raises `SourceError`."""

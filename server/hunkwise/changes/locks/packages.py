@@ -17,7 +17,7 @@ from hunkwise.changes.review_order import Part
 from hunkwise.changes.signals.model import Signal
 from hunkwise.lazy import lazy
 from hunkwise.sources.approvals import Approval
-from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.sources.files import Archive, Progress, SourceError, no_progress
 from hunkwise.syntax.locks.model import SourceKind
 from hunkwise.syntax.model import Section
 from hunkwise.text import Span
@@ -112,7 +112,13 @@ class Package(NamedTuple):
 
     @property
     def unknowns(self) -> list[str]:
-        return [unknown for contents in self.contents for unknown in contents.unknowns]
+        within = (unknown for contents in self.contents for unknown in contents.unknowns)
+        return [*self.artifacts.notes, *within]
+
+    def wheel_with(self, signal: Signal) -> Archive | None:
+        """Open a wheel that has the code of a signal about some platforms."""
+        path = self.artifacts.wheel_of.get(signal)
+        return self.insides[0].open(path) if path and self.insides else None
 
     def inside_with(self, signal: Signal) -> Inside | None:
         """Find the comparison that gave a signal."""
