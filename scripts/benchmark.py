@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import NamedTuple, cast
 from unittest import mock
 
-from bench import behaviour, inputs, refreshing
-from bench.measuring import HUNKWISE, Cost, Server, costs, medians
+from bench import behaviour, bumps, inputs, refreshing
+from bench.measuring import HUNKWISE, Cost, Server, costs, medians, peak_of_all
 
 from hunkwise.changes.content import content_of
 from hunkwise.changes.diff import comparison, writer
@@ -180,6 +180,21 @@ def commits() -> Iterator[Row]:
         yield _ratio(work, ours.seconds, "`git log -p`", git.seconds, 3)
 
 
+def bump() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        diff, pins = bumps.write_diff(Path(folder))
+        together = (HUNKWISE, "summary", diff, "--fetch")
+        script = "".join(f"{shlex.quote(str(HUNKWISE))} summary {a} {b} && " for a, b in pins)
+        ours, apart = costs(together, ("sh", "-c", f"{script} true"), rounds=3)
+        peak = peak_of_all(together)
+    row = _ratio(f"`summary --fetch`, {len(pins)} packages", ours.seconds, "a run each", apart.seconds, 0.5)
+    yield row._replace(
+        ours=_cost(Cost(ours.seconds, peak)),
+        target=f"{row.target}, under 500 MiB",
+        met=row.met and peak < 500,
+    )
+
+
 def python() -> Iterator[Row]:
     analyses = [behaviour.compared(*pair) for pair in inputs.sample_pairs()]
     changesets = [analysis.changesets[0] for analysis in analyses]
@@ -293,6 +308,7 @@ GROUPS = (
     wheels,
     renames,
     commits,
+    bump,
     python,
     line_diff,
     scaling,

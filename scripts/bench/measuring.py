@@ -1,6 +1,7 @@
 """Times whole processes, and talks to language servers."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -42,6 +43,25 @@ def _cost(command: Command) -> Cost:
     if status not in ("0", "1"):
         sys.exit(f"{command} exited with {status}")
     return Cost(float(seconds), int(peak) / (1 << (20 if sys.platform == "darwin" else 10)))
+
+
+def peak_of_all(command: Command) -> float:
+    """Sample the resident MiB of a command and all its processes together. It needs Linux."""
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, _resident_pages(process.pid))
+            time.sleep(0.01)
+    return peak * os.sysconf("SC_PAGE_SIZE") / (1 << 20)
+
+
+def _resident_pages(process: int) -> int:
+    try:
+        own = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        return own + sum(_resident_pages(int(c)) for each in lists for c in each.read_text().split())
+    except OSError:
+        return 0
 
 
 def medians(*actions: Callable[[], object], rounds: int) -> list[float]:

@@ -100,7 +100,12 @@ def reading_order(
     return [part for part in parts if part.entries]
 
 
-def _part(of_commit: Changes | None, changesets: Iterable[Changes], signals: Signals, is_reformatted: Callable[[Section], bool]) -> Part:
+def _part(
+    of_commit: Changes | None,
+    changesets: Iterable[Changes],
+    signals: Signals,
+    is_reformatted: Callable[[Section], bool],
+) -> Part:
     ranked: list[tuple[int, float, Group, Entry]] = []
     tiers = {group: 4 + at if group.collapsed else 3 for at, group in enumerate(Group)}
     for changes in changesets:

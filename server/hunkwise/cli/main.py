@@ -115,7 +115,9 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
 def _add_summary(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("old", metavar="DIFF|OLD", help="a diff or -, a series or its folder, or a release")
-    add("new", metavar="NEW", nargs="?", help="the next release: a wheel, an sdist or name==version")
+    add(
+        "new", metavar="NEW", nargs="?", help="the next release: a wheel, an sdist or name==version"
+    )
     add("--root", type=_folder, metavar="DIR", help="the tree that the patches apply to")
     _add_repo(parser)
     _add_wheel_options(parser)

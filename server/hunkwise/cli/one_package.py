@@ -22,7 +22,9 @@ from hunkwise.ide.packages import verdict
 def write(analysis: Analysis, errors: Counter[str], options: Namespace) -> None:
     packages, locks = named(analysis, [options.package]), analysis.locks
     assert locks
-    insides = dict.fromkeys(one for p in packages for one in p.insides if not one.contents().failure)
+    insides = dict.fromkeys(
+        one for p in packages for one in p.insides if not one.contents().failure
+    )
     analyses = [inside.analysis() for inside in insides]
     if options.format == "json":
         files = (each.account.verdict for each in analyses)

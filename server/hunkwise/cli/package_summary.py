@@ -53,7 +53,9 @@ def _artifacts(listed: Sequence[Package], whole: bool) -> Iterator[str]:
     """Packages of which the same is said, such as that none was downloaded, share a line."""
     names: dict[str, list[str]] = {}
     for package in listed:
-        for line in packages.artifact_lines(package) if whole else [packages.artifacts_line(package)]:
+        for line in (
+            packages.artifact_lines(package) if whole else [packages.artifacts_line(package)]
+        ):
             names.setdefault(line, []).append(name_of(package.change))
     yield from (f"{', '.join(own)}: {line}" for line, own in names.items() if line)
     if any(package.can_be_fetched for package in listed):

@@ -27,7 +27,9 @@ def as_json(
     if any(not j or j.status is PatchStatus.MISSING for _, j in patches):
         verdicts.append(Verdict.UNCHECKED)
     completes = {analysis.account.complete for analysis in analyses}
-    origins = dict.fromkeys(origin for analysis in analyses for origin in (*analysis.origins, *analysis.package_origins))
+    origins = dict.fromkeys(
+        origin for analysis in analyses for origin in (*analysis.origins, *analysis.package_origins)
+    )
     return {
         "verdict": Verdict.weakest(verdicts),
         "complete": False if False in completes else completes == {True} or None,

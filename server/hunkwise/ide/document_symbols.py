@@ -228,4 +228,6 @@ def find_files(analysis: Analysis, query: str) -> Iterator[Symbol]:
                 yield Symbol(_name(change.path), change.status, Shape.FILE, span, span)
     for package in analysis.locks.changes if analysis.locks else ():
         if package.name and letters in package.name:
-            yield Symbol(_name(package.name), package.movement, Shape.PACKAGE, package.span, package.span)
+            yield Symbol(
+                _name(package.name), package.movement, Shape.PACKAGE, package.span, package.span
+            )

@@ -42,11 +42,12 @@ def routine_folds(analysis: Analysis) -> list[tuple[int, int]]:
     """
     if not (locks := analysis.locks):
         return []
-    faults = [fault for package in locks.packages for fault in package.artifacts.faults]
-    notable = {each.span.line for each in (*faults, *locks.changes)}
+    notable = {change.span.line for change in locks.changes}
+    notable |= {fault.span.line for package in locks.packages for fault in package.artifacts.faults}
     routine: set[int] = set()
     for lock in locks.diffs:
-        notable |= {each.span.line for each in (*lock.faults, *lock.signals)}
+        notable |= {fault.span.line for fault in lock.faults}
+        notable |= {signal.span.line for signal in lock.signals}
         routine.update(*lock.artifact_runs, *lock.reformatted)
     lines = sorted(routine - notable)
     starts = (line for line in lines if line - 1 not in routine or line - 1 in notable)

@@ -57,9 +57,7 @@ def headlines(signals: list[Signal]) -> Iterator[Headline]:
         elif kind in _DEPENDENCIES:
             yield Headline(f"{_DEPENDENCIES[kind]}: {names}", group[0])
         else:
-            yield from (
-                Headline.of(signal) for signal in group[: _MOST_OF_A_KIND - 1]
-            )
+            yield from (Headline.of(signal) for signal in group[: _MOST_OF_A_KIND - 1])
             yield Headline(
                 f"… and {len(group) - _MOST_OF_A_KIND + 1:,} more of the kind {kind}", group[0]
             )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial, reduce
 from operator import attrgetter
 from typing import NamedTuple
@@ -71,7 +70,11 @@ def overview(
     found = sorted(signals(changesets), key=attrgetter("urgency"))
     upgrade = next((changes.upgrade for changes in changesets if changes.is_upgrade), None)
     is_all = of_code and changesets == analysis.changesets
-    parts = analysis.parts if is_all else reading_order(changesets, signals, analysis.is_only_reformatted)
+    parts = (
+        analysis.parts
+        if is_all
+        else reading_order(changesets, signals, analysis.is_only_reformatted)
+    )
     listings = [_listing(analysis, part) for part in parts]
     unread = list(dict.fromkeys(unknowns(analysis, changesets, of_code)))
     if of_code and (number := sum(analysis.behaviour(c).not_shown for c in changesets)):

@@ -54,7 +54,13 @@ def of_package(locks: Locks, package: Package, line: int) -> Iterator[str]:
 def _facts(package: Package, line: int) -> Iterator[str]:
     change = package.change
     sources = (
-        ", ".join(dict.fromkeys(code(r.source.location) for r in change.releases(side) if r.source and r.source.location))
+        ", ".join(
+            dict.fromkeys(
+                code(r.source.location)
+                for r in change.releases(side)
+                if r.source and r.source.location
+            )
+        )
         for side in Side
     )
     if source := " → ".join(filter(None, dict.fromkeys(sources))):

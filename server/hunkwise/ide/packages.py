@@ -69,7 +69,8 @@ def verdict(package: Package) -> Verdict:
 def inside(package: Package) -> str:
     """Measure what changes in it, or say that this is not known."""
     contents = [each for each in package.contents if not each.failure]
-    files, added, removed = (sum(each[field] for each in contents) for field in range(3))
+    files = sum(each.files for each in contents)
+    added, removed = sum(each.added for each in contents), sum(each.removed for each in contents)
     size = f"{count(files, 'file')}, +{added:,} −{removed:,}" if contents else ""
     if package.is_contradicted:
         return ", ".join(filter(None, [Verdict.CONTRADICTED, size]))

@@ -88,7 +88,7 @@ def _is_kept(session: Session, snapshot: Snapshot, action: Action) -> bool:
 
 
 def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
-    """Offer what the lens of a mail, an upgrade or a package does, for clients that show no lenses."""
+    """Offer what the lenses of a mail, an upgrade or a package do, for clients that show none."""
     if snapshot.document.decoded:
         yield OPEN_DECODED, "hunkwise.decodedMail"
     if locks := snapshot.analysis.locks:

@@ -91,7 +91,13 @@ class Workspace:
         except SettingsError as error:
             problems.append(str(error))
         return CheckContext(
-            settings, watch, home, guess_tree=True, fetched=self.fetched, shared=self.shared, answers=self.answers
+            settings,
+            watch,
+            home,
+            guess_tree=True,
+            fetched=self.fetched,
+            shared=self.shared,
+            answers=self.answers,
         )
 
 
@@ -119,7 +125,9 @@ class Context:
     def downloading(self, progress: Progress) -> Analysis:
         """Give an analysis that asks the user's indexes. What it finds outlasts it."""
         document, context = self.analysis.parsed, self.check_context._replace(fetch=progress)
-        return Analysis(document, resolve_evidence(document, self._path, context), self.analysis.memo)
+        return Analysis(
+            document, resolve_evidence(document, self._path, context), self.analysis.memo
+        )
 
     def _from_wheels(self, wheels: tuple[Path, ...]) -> Evidence:
         finder = self.check_context.finder()

@@ -79,7 +79,9 @@ class ApprovalsFile:
         if self.path.is_symlink():
             raise SourceError(f"{self.path} is a link, which is not written through")
         stored = self._read() if _is_there(self.path) else _HEAD
-        text = stored.replace("\r\n", "\n") if stored.count("\r\n") == stored.count("\n") else stored
+        text = (
+            stored.replace("\r\n", "\n") if stored.count("\r\n") == stored.count("\n") else stored
+        )
         line_end = "\n" if text == stored else "\r\n"
         present = self._parse(text)
         starts = [found.start() for found in _RECORD_START.finditer(text)]
@@ -182,7 +184,9 @@ def _written(approval: Approval) -> str:
         "unhashed": approval.unhashed and "true",
         "hashes": f"[\n{hashes}]" if hashes else "[]",
     }
-    return "[[approval]]\n" + "".join(f"{key} = {value}\n" for key, value in fields.items() if value)
+    return "[[approval]]\n" + "".join(
+        f"{key} = {value}\n" for key, value in fields.items() if value
+    )
 
 
 def _string(text: str) -> str:

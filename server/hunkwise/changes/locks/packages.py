@@ -11,7 +11,13 @@ from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.locks.approvals import Standing, needs, standing
 from hunkwise.changes.locks.artifacts import gather
 from hunkwise.changes.locks.contents import Contents, Inside, insides_of, read_in_processes
-from hunkwise.changes.locks.model import ArtifactPair, LockDiff, LockFault, PackageArtifacts, PackageChange
+from hunkwise.changes.locks.model import (
+    ArtifactPair,
+    LockDiff,
+    LockFault,
+    PackageArtifacts,
+    PackageChange,
+)
 from hunkwise.changes.locks.sections import lock_diffs
 from hunkwise.changes.review_order import Part
 from hunkwise.changes.signals.model import Signal
@@ -83,7 +89,9 @@ class Package(NamedTuple):
 
     @property
     def _damage(self) -> str:
-        return next((one.known.failure for one in self.insides if one.known and one.known.failure), "")
+        return next(
+            (one.known.failure for one in self.insides if one.known and one.known.failure), ""
+        )
 
     @property
     def faults(self) -> list[LockFault]:
@@ -177,7 +185,9 @@ class Locks:
 
     def _gathered(self) -> list[Package]:
         evidence = self._evidence
-        wanted = [change for change in self.changes if evidence.wants(change.name)] if evidence else []
+        wanted = (
+            [change for change in self.changes if evidence.wants(change.name)] if evidence else []
+        )
         found: dict[int, PackageArtifacts] = {}
         insides: dict[ArtifactPair, Inside] = {}
         if evidence:
@@ -233,7 +243,9 @@ class Locks:
         """Each package's files, as part of the review. A pair in two lock files comes once."""
         homes = {inside: package for package in self.ranked[::-1] for inside in package.insides}
         parts = (
-            Part.joined(list(_parts_of(package, [i for i in package.insides if homes[i] is package])))
+            Part.joined(
+                list(_parts_of(package, [i for i in package.insides if homes[i] is package]))
+            )
             for package in self.ranked
         )
         return [part for part in parts if part.entries]

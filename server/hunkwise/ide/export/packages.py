@@ -42,7 +42,9 @@ def _parts(listed: Sequence[Package], brief: bool) -> Iterator[Part]:
     artifacts = [
         Item(plain(f"{label(package.change)}: {line}"), Topic.EVIDENCE)
         for package in listed
-        for line in ([packages.artifacts_line(package)] if brief else packages.artifact_lines(package))
+        for line in (
+            [packages.artifacts_line(package)] if brief else packages.artifact_lines(package)
+        )
         if line
     ]
     yield Part("**Artifacts**", artifacts)

@@ -51,7 +51,10 @@ def report(submission: Submission, notes: Sequence[Placed]) -> str:
         from hunkwise.ide import packages
         from hunkwise.ide.export.packages import lead_of
 
-        lead, glance = lead_of(locks, locks.ranked, brief=True), packages.without_packages(glance, locks)
+        lead, glance = (
+            lead_of(locks, locks.ranked, brief=True),
+            packages.without_packages(glance, locks),
+        )
         glance.listings.extend(packages.listings(locks))
     viewed = sum(map(review.has_viewed, review.entries))
     progress = f"{viewed:,} of {len(review.entries):,} viewed"

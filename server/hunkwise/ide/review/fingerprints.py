@@ -192,7 +192,7 @@ def _releases(package: PackageChange) -> list[str]:
     """Name each upgrade that a package's diff may be of, the likeliest first."""
     old, new = map(package.versions, Side)
     fresh = [version for version in new if version not in old] or new
-    replaced = sorted(old[::-1], key=new.__contains__) or [""]
+    replaced = sorted(old, key=lambda version: version not in new)[::-1] or [""]
     return [f"{package.name} {a} {b}" for b in fresh for a in replaced if package.name]
 
 

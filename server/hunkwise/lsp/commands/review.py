@@ -63,7 +63,9 @@ def changed_files(call: Call) -> dict[str, object]:
     signals = [
         {"message": s.text, "line": line} for s, line in zip(glance.signals, lines, strict=True)
     ]
-    signals += [each for package in locks.ranked for each in _signals_of(call, package)] if locks else []
+    signals += (
+        [each for package in locks.ranked for each in _signals_of(call, package)] if locks else []
+    )
     return {
         "uri": snapshot.source.uri,
         "current": call.pane and call.pane.path,
