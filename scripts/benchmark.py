@@ -187,7 +187,9 @@ def bump() -> Iterator[Row]:
         script = "".join(f"{shlex.quote(str(HUNKWISE))} summary {a} {b} && " for a, b in pins)
         ours, apart = costs(together, ("sh", "-c", f"{script} true"), rounds=3)
         peak = peak_of_all(together)
-    row = _ratio(f"`summary --fetch`, {len(pins)} packages", ours.seconds, "a run each", apart.seconds, 0.5)
+    row = _ratio(
+        f"`summary --fetch`, {len(pins)} packages", ours.seconds, "a run each", apart.seconds, 0.5
+    )
     yield row._replace(
         ours=_cost(Cost(ours.seconds, peak)),
         target=f"{row.target}, under 500 MiB",

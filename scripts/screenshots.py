@@ -2,7 +2,7 @@
 
 Needs the test dependencies, code-server and chromium on PATH, and a built extension:
 
-    (cd client-vscode && npm ci && npm run package) && python scripts/screenshots.py
+    (cd client-vscode && npm ci && npm run package) && python scripts/screenshots.py [NAME...]
 """
 
 import shutil
@@ -65,27 +65,35 @@ def side_by_side(code: Window) -> None:
     code.run("View: Toggle Primary Side Bar Visibility")
 
 
+def bump(code: Window) -> None:
+    expect(code.lens("2 signals")).to_be_visible()
+    code.go_to(20, 5)
+    code.hover("runs on import")
+
+
 SCENES: dict[str, tuple[Callable[[Window], None], str, str, int]] = {
     "hero": (hero, "tampered.diff", "Dark Modern", 980),
+    "bump": (bump, "bump/uv.lock.diff", "Dark Modern", 860),
     "review-light": (review, "upgrade.diff", "Light Modern", 1090),
     "review-dark": (review, "upgrade.diff", "Dark Modern", 1090),
     "side-by-side": (side_by_side, "upgrade.diff", "Light Modern", 470),
 }
 
 
-def main(scratch: Path) -> None:
+def main(scratch: Path, names: list[str]) -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     folder = shutil.copytree(ROOT / "examples", scratch / "examples")
     IMAGES.mkdir(exist_ok=True)
     with import_module("support.vscode").Installation.made_in(scratch) as installation:
-        for name, (scene, file, theme, height) in SCENES.items():
+        for name in names:
+            scene, file, theme, height = SCENES[name]
             settings = SETTINGS | {"workbench.colorTheme": theme}
             size = {"width": 1360, "height": height}
             with installation.window(
                 scratch / name, folder, file, settings=settings, viewport=size
             ) as code:
                 code.show_changed_files()
-                expect(code.lens("Open the complete diff")).to_be_visible()
+                expect(code.lens("left to view").first).to_be_visible()
                 code.page.mouse.move(0, 0)
                 scene(code)
                 code.page.wait_for_timeout(SETTLE_MS)
@@ -95,6 +103,6 @@ def main(scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         try:
-            main(Path(temporary))
+            main(Path(temporary), sys.argv[1:] or list(SCENES))
         except pytest.skip.Exception as lacking:
             sys.exit(lacking.msg)

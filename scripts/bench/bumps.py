@@ -4,7 +4,6 @@ import hashlib
 from pathlib import Path
 
 from bench import inputs
-
 from hunkwise.changes.diff import writer
 
 BUMP = """

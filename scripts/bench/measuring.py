@@ -59,7 +59,9 @@ def _resident_pages(process: int) -> int:
     try:
         own = int(Path(f"/proc/{process}/statm").read_text().split()[1])
         lists = Path(f"/proc/{process}/task").glob("*/children")
-        return own + sum(_resident_pages(int(c)) for each in lists for c in each.read_text().split())
+        return own + sum(
+            _resident_pages(int(c)) for each in lists for c in each.read_text().split()
+        )
     except OSError:
         return 0
 

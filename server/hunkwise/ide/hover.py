@@ -27,7 +27,6 @@ from hunkwise.ide.overview import overview
 from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
-from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
 from hunkwise.text import Position, Span
@@ -111,7 +110,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
         yield from of_lock(lock)
     if changes.account:
         yield _against_wheels(changes.account, section)
-        yield origins_in_markdown([Origin.of_wheel(wheel) for wheel in changes.account.pair])
+        yield origins_in_markdown(changes.account.pair.origins)
     elif change.rows:
         yield row_verdicts(
             changes.row_checks.checks_for(change.rows), "the wheels are not available"

@@ -121,11 +121,11 @@ def artifacts_line(package: Package) -> str:
 
 def artifact_lines(package: Package) -> Iterator[str]:
     """Name every file, and say of each that was not read why."""
-    yield from (escape_unprintable(f"Read {path.name}") for path in package.artifacts.read)
+    yield from (escape_unprintable(f"read {path.name}") for path in package.artifacts.read)
     for name, _, reason in package.artifacts.unread:
-        yield escape_unprintable(f"Not read: {name} ({reason})")
+        yield escape_unprintable(f"not read: {name} ({reason})")
     if package.why_not and not package.artifacts.unread:
-        yield escape_unprintable(f"Not read: {package.why_not}")
+        yield escape_unprintable(f"not read: {package.why_not}")
 
 
 def package_headlines(package: Package, *, brief: bool = True) -> list[Headline]:

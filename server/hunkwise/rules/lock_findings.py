@@ -40,7 +40,10 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
         hides = locks.approvals is not None and lock.may_hide_packages
         for unknown in lock.unknowns:
             if hides:
-                yield UNREVIEWED_UPGRADE.at(span, f"{unknown}, so no approval can cover it")
+                yield UNREVIEWED_UPGRADE.at(
+                    span,
+                    f"{unknown}. No approval covers that; name the whole lock with --repo or --root",
+                )
             else:
                 yield NOT_CHECKED.at(span, unknown)
     for change in locks.changes:

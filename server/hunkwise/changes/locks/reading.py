@@ -27,7 +27,7 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
         return None
     if not section.sound:
         unknown = "A hunk is damaged or is of a merge, so the lock's packages were not read"
-        return LockDiff(section, format, False, (), unknowns=(unknown,))
+        return LockDiff(section, format, False, (), unknowns=(unknown,), may_hide_packages=True)
     sides = Sides(text, section, format, whole)
     if not sides.changed or (format is LockFormat.REQUIREMENTS and not _changes_pins(sides)):
         return None
@@ -39,6 +39,7 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
     packages: list[PackageChange] = []
     signals: list[Signal] = [] if section.status is Status.REMOVED else list(swaps.of_options())
     unknowns = list(_unknowns(sides, lines))
+    may_hide_packages = bool(unknowns)
     for group, own in zip(changed, lines.of_packages, strict=True):
         span = _span(group) or start
         movement = movements.movement_of(group, sides)
@@ -61,6 +62,7 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
         _runs(lines.of_files),
         _runs(lines.same),
         _runs(lines.other),
+        may_hide_packages,
     )
 
 

@@ -1,0 +1,187 @@
+"""`hunkwise approve`, and what `check` makes of the file that it writes."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from datetime import date
+
+import pytest
+
+from support.builders import write
+from support.bumps import Bump
+from support.checks import check, cli, summary
+from support.git import commit, git
+from support.locks import WRITERS, made_up
+from support.needs import HUNKWISE, ROOT
+
+UNREVIEWED = "unreviewed-upgrade"
+
+
+@pytest.fixture
+def bump(tmp_path, monkeypatch, request):
+    made = Bump(tmp_path, getattr(request, "param", "uv.lock"))
+    monkeypatch.chdir(made.project)
+    return made
+
+
+def approve(*arguments):
+    result = cli("approve", *arguments, "--reviewer", "Reviewer")
+    assert result.status == 0, result.err
+
+
+def records(bump):
+    return tomllib.loads(bump.approvals.read_text("utf-8"))["approval"]
+
+
+@pytest.mark.parametrize("bump", WRITERS, indirect=True)
+def test_check_passes_once_all_are_approved_and_fails_when_a_hash_changes(bump):
+    assert check(bump.diff).status == 0
+    approve(bump.diff, "--package", "loud")
+    assert check(bump.diff).codes == [UNREVIEWED] * 2
+    approved = {package["name"]: package["approved"] for package in summary(bump.diff)["packages"]}
+    assert approved == {"calm": False, "fresh": False, "gone": None, "loud": True}
+    approve(bump.diff)
+    assert (check(bump.diff).status, len(records(bump))) == (0, 3)
+    result = check(bump.with_other_hash())
+    assert (result.status, result.codes) == (1, [UNREVIEWED])
+    assert f"without the hash sha256:{'ab' * 32}" in result.json[0]["message"]
+    assert result.json[0]["line"] == bump.line_of("ab" * 32) + 1
+
+
+def test_the_record(bump):
+    days = {date.today()}
+    note = 'Said "yes"\n[[approval]]\npackage = "evil"\x7f\u202e\\'
+    approve(bump.diff, "--package", "loud", "--note", note)
+    [record] = records(bump)
+    assert record.pop("date") in {*days, date.today()}
+    assert record == {
+        "package": "loud",
+        "version": "1.1",
+        "from": ["1.0"],
+        "source": "https://pypi.org/simple",
+        "reviewer": "Reviewer",
+        "note": note,
+        "hashes": [f"sha256:{bump.hash_of('loud', '1.1')}"],
+    }
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_it_stays_sorted_and_keeps_what_people_wrote(bump, line_end):
+    approve(bump.diff, "--package", "fresh", "--note", "First")
+    edited = bump.approvals.read_text().replace("[[approval]]", "# Why\n[[approval]]\nticket = 7")
+    bump.approvals.write_bytes(edited.replace("\n", line_end).encode())
+    approve(bump.diff, "--package", "loud", "--package", "calm")
+    assert [record["package"] for record in records(bump)] == ["calm", "fresh", "loud"]
+    stored = bump.approvals.read_bytes().decode()
+    assert edited[edited.index("# Why") :].replace("\n", line_end) in stored
+    assert set(re.findall("\r?\n", stored)) == {line_end}
+    approve(bump.diff)
+    assert [record.get("note") for record in records(bump)] == [None, "First", None]
+
+
+EDITS = {
+    "another index": lambda text: text.replace("pypi.org", "pypi.example"),
+    "no hash": lambda text: re.sub(r', hash = "\w+:\w+"', "", text),
+    "a weaker hash": lambda text: re.sub(r"sha256:(\w{32})\w+", r"md5:\1", text),
+    "one more wheel": lambda text: text.replace(
+        "wheels = [\n",
+        'wheels = [\n    { url = "https://files.pythonhosted.org/loud-1.1-py2-none-any.whl", '
+        f'hash = "sha256:{"cd" * 32}", size = 5 }},\n',
+    ),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("later", [False, True], ids=["in the bump", "in a later diff"])
+def test_an_approval_covers_only_what_was_approved(bump, edit, later):
+    approve(bump.diff)
+    head, name, loud = bump.new.rpartition('name = "loud"')
+    bump.write(bump.new if later else bump.old, head + name + EDITS[edit](loud), context=20)
+    assert UNREVIEWED in check(bump.diff).codes
+    approve(bump.diff)
+    assert UNREVIEWED not in check(bump.diff).codes
+
+
+def test_the_projects_own_version_needs_none(bump):
+    approve(bump.diff)
+    own = '\n[[package]]\nname = "app"\nversion = "{}"\nsource = {{ editable = "." }}\n'
+    assert check(bump.write(bump.new + own.format(1), bump.new + own.format(2))).status == 0
+
+
+def test_hashes_whose_package_is_out_of_view_need_the_whole_file(tmp_path, monkeypatch):
+    many = made_up("many", "1.0", [f"cp3{n}-none-any" for n in range(12)])
+    old = WRITERS["requirements.txt"]([many])
+    for text in (old, old.replace(many.files[8].sha256, "ab" * 32)):
+        commit(tmp_path, {"requirements.txt": text})
+    diff = git(tmp_path, "diff", "HEAD^").stdout
+    monkeypatch.chdir(write(tmp_path, {"x.diff": diff, "hunkwise-approvals.toml": "version = 1"}))
+    assert UNREVIEWED in check("x.diff").codes
+    assert "--repo" in cli("approve", "x.diff").err
+    approve("x.diff", "--repo", ".")
+    assert [check("x.diff", *more).status for more in ([], ["--repo", "."])] == [0, 0]
+
+
+def test_nothing_is_approved_if_one_hash_is_contradicted(bump):
+    result = cli("approve", bump.with_other_hash(), "--wheels", bump.wheels)
+    assert (result.status, bump.approvals.exists()) == (2, False)
+    approve(bump.diff, "--wheels", bump.wheels, "--package", "calm")
+
+
+@pytest.mark.parametrize(
+    "stored",
+    ["version = 2\n", "version = [", "[[approval]]\npackage = 'a'", "version = 1\napproval = 3"],
+)
+def test_a_file_that_cannot_be_read_approves_nothing_and_is_not_touched(bump, stored):
+    bump.approvals.write_text(stored)
+    assert check(bump.diff, "--ignore", UNREVIEWED).status == 2
+    assert (cli("approve", bump.diff).status, bump.approvals.read_text()) == (2, stored)
+
+
+def test_a_link_is_not_written_through(bump, tmp_path):
+    bump.approvals.symlink_to(tmp_path / "elsewhere")
+    assert [cli(command, bump.diff).status for command in ("approve", "check")] == [2, 2]
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_the_file_is_found_from_a_subfolder_and_for_a_piped_diff(bump):
+    (below := bump.project / "src").mkdir()
+
+    def run(*words):
+        piped = bump.diff.read_bytes()
+        return subprocess.run([HUNKWISE, *words], input=piped, cwd=below, capture_output=True)
+
+    assert run("approve", "-", "--package", "calm").returncode == 0
+    assert records(bump)[0]["reviewer"]
+    assert run("check", "-").returncode == 1
+    assert run("check", "-", "--approvals", "absent.toml").returncode == 2
+
+
+def test_the_documented_format_is_version_1(bump):
+    page = (ROOT / "docs/approvals.md").read_text("utf-8")
+    sample = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
+    for old, new in [("moonphase", "loud"), ("2.1.1", "1.1"), ("index.example", "pypi.org")]:
+        sample = sample.replace(old, new)
+    bump.approvals.write_text(sample.replace("9c1e…", bump.hash_of("loud", "1.1")), "utf-8")
+    assert [p["name"] for p in summary(bump.diff)["packages"] if p["approved"]] == ["loud"]
+
+
+def test_the_documented_workflow(bump, tmp_path, monkeypatch):
+    page = (ROOT / "docs/approvals.md").read_text("utf-8")
+    steps = re.findall(r"^        run: (.*)", page, re.MULTILINE)
+    approve(bump.diff, "--package", "loud")
+    kept = {bump.approvals.name: bump.approvals.read_text()}
+    for lock in (bump.old, bump.new):
+        commit(tmp_path / "checkout", {"uv.lock": lock, ".gitattributes": "*.lock -diff", **kept})
+    with bump.on_an_index() as (variables, _):
+        variables |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(tmp_path / "page")}
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("PATH", sys.executable.rpartition("/")[0], prepend=":")
+        done = [
+            subprocess.run(step, shell=True, cwd=tmp_path / "checkout", capture_output=True)
+            for step in steps
+        ]
+    assert [each.returncode for each in done] == [0, 0, 1]
+    assert done[-1].stdout.count(b"::error ") == 2
+    assert "| loud | 1.0 → 1.1 |" in (tmp_path / "page").read_text("utf-8")

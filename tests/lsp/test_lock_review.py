@@ -1,0 +1,172 @@
+"""A bump of a lock file, as a client sees it."""
+
+import os
+import shutil
+import socket
+
+import pytest
+
+from support.bumps import Bump
+from support.checks import check
+from support.client import CAPABILITIES, Refused, position
+from support.locks import made_up, uv_lock
+from support.needs import EXAMPLES
+from support.reviews import exported, line_in, note
+
+
+@pytest.fixture
+def bump(tmp_path):
+    return Bump(tmp_path)
+
+
+@pytest.fixture
+def uri(server, bump):
+    shutil.copytree(bump.wheels, bump.project, dirs_exist_ok=True)
+    return server.open(bump.diff)
+
+
+def at(bump, version):
+    return position(bump.line_of(f'+version = "{version}"'))
+
+
+def viewed(server, uri):
+    listed = server.command("changedFiles", uri=uri)
+    names = {package["line"]: package["name"] for package in listed["packages"]}
+    return [(names.get(f["packageLine"]), f["path"]) for f in listed["files"] if f["viewed"]]
+
+
+def open_package(server, uri, where):
+    [location] = server.ask("definition", uri, position=where)
+    return server.open(location["uri"], server.content(location["uri"]))
+
+
+def test_the_example(server, snapshot):
+    uri = server.open(EXAMPLES / "bump/uv.lock.diff")
+    lenses = server.ask("codeLens", uri)
+    assert [f"{x['range']['start']['line']} {x['command']['title']}" for x in lenses] == snapshot
+    assert [server.hover(uri, line) for line in (0, 19, 23)] == snapshot
+
+
+def test_the_outline_has_one_entry_a_package(server, uri):
+    [lock] = server.ask("documentSymbol", uri)
+    assert sorted((each["name"], each["detail"]) for each in lock["children"]) == [
+        ("calm 2.0 → 2.1", "upgraded"),
+        ("fresh 0.1", "added"),
+        ("gone 3.0", "removed"),
+        ("loud 1.0 → 1.1", "upgraded"),
+    ]
+
+
+def test_hashes_fold_away_except_one_with_a_finding(server, bump):
+    tags = [f"cp3{n}-none-any" for n in range(9)]
+    old, new = (made_up("many", version, tags) for version in ("1.0", "1.1"))
+    bump.write(uv_lock([old]), uv_lock([new]).replace(new.files[5].sha256, "abc"))
+    folds = server.ask("foldingRange", server.open(bump.diff))
+    folded = {
+        line
+        for fold in folds
+        if fold.get("kind") == "imports"
+        for line in range(fold["startLine"], fold["endLine"] + 1)
+    }
+    lines = bump.diff.read_text().split("\n")
+    assert [at for at, line in enumerate(lines) if ".whl" in line and at not in folded] == [
+        bump.line_of("sha256:abc")
+    ]
+    assert not any("version" in lines[line] for line in folded)
+
+
+def test_a_signal_is_on_its_packages_line_and_leads_to_its_code(server, bump, uri):
+    [found] = [each for each in server.diagnostics(uri) if each["code"] == "capability-added"]
+    assert found["range"]["start"]["line"] == at(bump, "1.1")["line"]
+    place = server.command("openSignal", uri=uri, position=at(bump, "1.1"))
+    lines = server.content(place["uri"]).split("\n")
+    assert lines[place["range"]["start"]["line"]] == "+subprocess.run(['make'])"
+
+
+@pytest.mark.parametrize(("version", "name"), [("1.1", "loud"), ("0.1", "fresh")])
+@pytest.mark.parametrize("first", ["package", "lock"])
+def test_a_package_and_its_bump_share_one_review(server, bump, uri, version, name, first):
+    path, view = f"{name}/__init__.py", open_package(server, uri, at(bump, version))
+    assert [each for each in server.diagnostics(view) if each["severity"] < 3] == []
+    if first == "package":
+        server.command("markViewed", uri=view, path=path)
+    else:
+        server.command("markViewed", uri=uri, path=path, position=at(bump, version))
+    server.command("markViewed", uri=uri, path="uv.lock")
+    note(server, view, line_in(server.content(view), "+"), "Inside")
+    note(server, uri, at(bump, version)["line"], "On the lock")
+    assert viewed(server, uri) == [(None, "uv.lock"), (name, path)]
+    assert viewed(server, view) == [(None, path)]
+    assert [each["text"] for each in server.command("notes", uri=view)] == ["Inside"]
+    assert {n["text"]: n["absence"] for n in server.command("notes", uri=uri)} == {
+        "Inside": f"in {name}",
+        "On the lock": None,
+    }
+    [report] = exported(server, uri, "markdown").values()
+    assert f"[x] `{path}`" in report
+    assert "Inside" in report.partition("## Notes")[2]
+
+
+def test_files_of_one_name_in_two_packages_are_marked_apart(server, bump, uri):
+    for version in ("1.1", "2.1"):
+        server.command("markViewed", uri=uri, path="LICENSE", position=at(bump, version))
+    server.command("markViewed", uri=uri, path="LICENSE", position=at(bump, "1.1"))
+    assert viewed(server, uri) == [("calm", "LICENSE")]
+    server.command("markViewed", uri=uri, packageLine=at(bump, "1.1")["line"])
+    assert len(viewed(server, uri)) == 5
+
+
+def test_the_next_unviewed_file_leads_through_every_package(server, uri):
+    here, seen = {"uri": uri, "position": position(0)}, []
+    while place := server.command("nextUnviewed", **here):
+        here = {"uri": place["uri"], "position": place["range"]["start"]}
+        if place["uri"] != uri:
+            server.open(place["uri"], server.content(place["uri"]))
+        seen.append(server.command("markViewed", **here, viewed=True)["path"])
+    assert seen[:2] == ["uv.lock", "loud/__init__.py"]
+    assert len(seen) == server.command("changedFiles", uri=uri)["total"] == 14
+
+
+def test_approving_in_a_packages_diff_approves_that_package(server, bump, uri):
+    view = open_package(server, uri, at(bump, "1.1"))
+    assert server.command("approve", uri=view, note="Read")["approved"] == ["loud 1.0 → 1.1"]
+    server.diagnostics(uri, lambda found: [each["severity"] for each in found].count(1) == 2)
+    assert "Approved by" in server.hover(uri, at(bump, "1.1")["line"])
+    with pytest.raises(Refused, match="no package here"):
+        server.command("approve", uri=uri, position=position(0))
+    server.command("approve", uri=uri, all=True)
+    server.diagnostics(uri, lambda found: all(each["severity"] > 2 for each in found))
+    assert check(bump.diff).status == 0
+
+
+def test_packages_are_downloaded_only_on_request(launch, bump):
+    next(bump.wheels.glob("calm-2.1*")).unlink()
+    with bump.on_an_index() as (variables, asked):
+        server = launch(env=os.environ | variables).start(bump.project)
+        uri = server.open(bump.diff)
+        assert server.ask("definition", uri, position=at(bump, "1.1")) is None
+        assert "download" in server.wait_for("window/showMessage")["message"]
+        assert (server.diagnostics(uri), asked) == ([], [])
+        result = server.command("fetchWheels", uri=uri)
+    assert result["message"].startswith("Packages: 2 read, 1 not read. calm 2.0 → 2.1: ")
+    server.diagnostics(uri, lambda found: "capability-added" in [each["code"] for each in found])
+
+
+@pytest.mark.parametrize("how", ["progress", "request"])
+def test_a_download_can_be_cancelled(launch, bump, how):
+    with bump.on_an_index() as (variables, _), socket.create_server(("127.0.0.1", 0)) as silent:
+        variables["PIP_INDEX_URL"] = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        server = launch(env=os.environ | variables)
+        server.start(bump.project, CAPABILITIES | {"window": {"workDoneProgress": True}})
+        arguments = [{"uri": server.open(bump.diff)}]
+        command = {"command": "hunkwise.fetchWheels", "arguments": arguments}
+        request = server.begin("workspace/executeCommand", command)
+        begun = server.wait_for("$/progress")
+        assert begun["value"]["cancellable"]
+        if how == "progress":
+            server.notify("window/workDoneProgress/cancel", {"token": begun["token"]})
+        else:
+            server.notify("$/cancelRequest", {"id": request})
+        with pytest.raises(Refused) as refusal:
+            server.finish(request)
+        assert refusal.value.code == -32800
