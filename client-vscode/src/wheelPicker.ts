@@ -8,10 +8,12 @@ type Choice = QuickPickItem & { wheel?: string };
 
 const MOST_WHEELS = 500;
 const RELEASE = /^[A-Za-z0-9][\w.-]*==[\w.!+-]+$/;
+const ARCHIVE = /\.(whl|tar\.gz)$/;
+const FILTERS = { "Wheels and sdists": ["whl", "gz", "tgz", "bz2", "xz", "zip"] };
 const BROWSE: Choice = { label: "$(folder-opened) Browse…", alwaysShow: true };
 
 async function inWorkspace(): Promise<Choice[]> {
-  const uris = await workspace.findFiles("**/*.whl", undefined, MOST_WHEELS);
+  const uris = await workspace.findFiles("**/*.{whl,tar.gz}", undefined, MOST_WHEELS);
   return uris
     .map((uri) => ({ label: withoutIcons(workspace.asRelativePath(uri)), wheel: uri.toString() }))
     .sort((a, b) => a.label.localeCompare(b.label, undefined, { numeric: true }));
@@ -50,7 +52,7 @@ export async function pickWheel(title: string): Promise<string | undefined> {
   if (choice !== BROWSE) {
     return choice?.wheel;
   }
-  const chosen = await window.showOpenDialog({ title, filters: { Wheels: ["whl"] } });
+  const chosen = await window.showOpenDialog({ title, filters: FILTERS });
   return chosen?.[0]?.toString();
 }
 
@@ -58,6 +60,6 @@ export async function pickWheel(title: string): Promise<string | undefined> {
 export function selectedWheels([clicked, selected]: unknown[]): string[] {
   const uris: unknown[] = Array.isArray(selected) ? selected : [clicked];
   return uris
-    .filter((uri) => uri instanceof Uri && uri.path.endsWith(".whl"))
+    .filter((uri) => uri instanceof Uri && ARCHIVE.test(uri.path))
     .map(String);
 }

@@ -34,8 +34,10 @@ end
 
 ---Asks for two of the wheels nearby. The server puts them in the order of their versions.
 function M.pick_and_compare()
-  local paths = vim.fn.glob("*.whl", true, true)
-  vim.list_extend(paths, vim.fn.glob("*/*.whl", true, true))
+  local paths = {}
+  for _, pattern in ipairs({ "*.whl", "*/*.whl", "*.tar.gz", "*/*.tar.gz" }) do
+    vim.list_extend(paths, vim.fn.glob(pattern, true, true))
+  end
   if #paths < 2 then
     return message.warn("there are no two wheels here to pick from; use :Hunkwise compare OLD NEW")
   end

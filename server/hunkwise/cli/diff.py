@@ -10,6 +10,7 @@ from hunkwise.cli.terminal import Painter, progress
 from hunkwise.sources import disk
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import SourceError
+from hunkwise.syntax import layout
 from hunkwise.text import to_bytes
 from hunkwise.wording import escape_unprintable
 
@@ -19,9 +20,10 @@ _COLOURS = {"+": "green", "-": "red", "@": "blue"}
 def run(options: Namespace) -> int:
     write = writer.git_diff if options.style == "git" else writer.package_diff
     wheels = inputs.wheel_pair(options)
-    if options.output and _is_wheel(options.output, wheels):
+    if options.output and _is_archive(options.output, wheels):
+        kind = "an sdist" if layout.sdist_suffix(options.output.resolve().name) else "a wheel"
         raise SourceError(
-            f"{options.output} is a wheel, which -o would overwrite; name another file"
+            f"{options.output} is {kind}, which -o would overwrite; name another file"
         )
     text = "".join(write(wheels, progress, find_renames=options.find_renames))
     progress.clear()
@@ -34,9 +36,11 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _is_wheel(output: Path, wheels: FilePair) -> bool:
+def _is_archive(output: Path, wheels: FilePair) -> bool:
+    name = output.resolve().name
     return output.is_file() and (
-        output.resolve().suffix == ".whl" or any(output.samefile(w.location) for w in wheels)
+        name.endswith((".whl", *layout.SDIST_SUFFIXES))
+        or any(output.samefile(origin.location) for origin in wheels.origins)
     )
 
 

@@ -132,4 +132,4 @@ def wheel_pair(options: Namespace) -> FilePair:
     finder = check_context(options)._replace(fetch=progress).finder()
     if options.new is None:
         return FilePair.of_new(finder.open(finder.named(options.old)))
-    return FilePair(*(finder.open(finder.named(name)) for name in (options.old, options.new)))
+    return finder.pair(options.old, options.new)

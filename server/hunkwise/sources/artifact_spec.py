@@ -16,6 +16,8 @@ class ArtifactSpec(NamedTuple):
     tags: str | frozenset[str] | None = None
     """As in the file name; or as the WHEEL file lists them; or None for the best there is."""
     is_sdist: bool = False
+    suffix: str = ""
+    """For an sdist, how its file name ends; empty for the best there is."""
 
     @property
     def kind(self) -> str:
@@ -28,7 +30,8 @@ class ArtifactSpec(NamedTuple):
     def matches(self, file_name: str) -> bool:
         if self.is_sdist:
             sdist = layout.SdistName.parse(file_name, self.name)
-            return sdist is not None and layout.same_version(sdist.version, self.version)
+            is_release = sdist is not None and layout.same_version(sdist.version, self.version)
+            return is_release and file_name.lower().endswith(self.suffix)
         wheel = layout.WheelName.parse(file_name)
         if not wheel or not layout.same_name(wheel.name, self.name):
             return False

@@ -34,7 +34,6 @@ class Cause(Enum):
     UNREADABLE = auto()
     """A wheel is damaged, or could not be downloaded."""
     AMBIGUOUS = auto()
-    SDIST = auto()
 
 
 class Unavailable(NamedTuple):

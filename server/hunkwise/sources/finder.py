@@ -12,9 +12,10 @@ from hunkwise.settings import Limits
 from hunkwise.sources import dirs
 from hunkwise.sources.archives.absent import ABSENT
 from hunkwise.sources.artifact_spec import ArtifactSpec, best_for_this_machine
-from hunkwise.sources.evidence import Distribution
-from hunkwise.sources.files import Archive, Progress, SourceError
+from hunkwise.sources.evidence import Distribution, FilePair
+from hunkwise.sources.files import Archive, ArchiveKind, Progress, SourceError
 from hunkwise.sources.index import cache
+from hunkwise.sources.index.errors import NotOnIndex
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout
 
@@ -60,11 +61,41 @@ class Finder(NamedTuple):
         return by_name[best_for_this_machine(by_name)] if by_name else None
 
     def named(self, argument: str) -> Path:
-        """Find the wheel that a user means by a path or by `name==version`."""
-        spec = pinned(argument)
-        if path := self.find(spec) if spec else Path(argument):
+        """Find the file that a user means by a path, or by `name==version`.
+
+        That is a wheel, or else the sdist. What the named folders hold comes before any download.
+        """
+        if not (spec := pinned(argument)):
+            return Path(argument)
+        at_hand = self._replace(fetch=None, use_cache=False)
+        if path := at_hand.find(spec) or at_hand._sdist(spec):
             return path
-        raise SourceError(f"no wheel found for {argument}")
+        try:
+            path = self.find(spec) or self._sdist(spec)
+        except NotOnIndex:
+            if not (path := self._sdist(spec)):
+                raise
+        if not path:
+            raise SourceError(f"no wheel or sdist found for {argument}")
+        return path
+
+    def pair(self, old: str, new: str) -> FilePair:
+        """Open what two arguments name. If one is an sdist, the other is too where it can be."""
+        first = self._opened(old, as_sdist=bool(layout.sdist_suffix(new)))
+        second = self._opened(new, as_sdist=first.kind is ArchiveKind.SDIST)
+        if second.kind is ArchiveKind.SDIST and first.kind is ArchiveKind.WHEEL:
+            first = self._opened(old, as_sdist=True)
+        return FilePair(first, second)
+
+    def _opened(self, argument: str, *, as_sdist: bool) -> Archive:
+        spec = pinned(argument) if as_sdist else None
+        return self.open((spec and self._sdist(spec)) or self.named(argument))
+
+    def _sdist(self, spec: ArtifactSpec) -> Path | None:
+        try:
+            return self.find(spec._replace(is_sdist=True))
+        except NotOnIndex:
+            return None
 
     def open(self, path: Path) -> Archive:
         """Open a wheel or an sdist; or for the location of an absent side, that."""

@@ -85,38 +85,47 @@ def _without_names(document: Document, context: CheckContext) -> Unavailable:
     if not context.asks_for_wheels:
         return NO_WHEELS
     is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
-    why = "the diff names no two releases, by a title or by one project's .dist-info paths"
+    why = "the diff names no two releases, by a title, PKG-INFO or one project's .dist-info paths"
     return Unavailable(Cause.AMBIGUOUS if is_release else Cause.UNNAMED, why)
 
 
 def resolve_wheels(
     document: Document, upgrade: Upgrade, path: Path | None, context: CheckContext
 ) -> FilePair | Unavailable:
-    """Find both wheels of an upgrade, or say why there are none."""
+    """Find both wheels or both sdists of an upgrade, or say why there are none."""
     finder = context.finder(path and path.parent, context.workspace and context.workspace / "dist")
+    is_sdist = upgrade.form is Form.SDISTS or (
+        upgrade.form is Form.UNCLEAR and _has_pkg_info(document)
+    )
     if not context.fetch and (downloads := context.fetched.get(upgrade)):
         try:
             return FilePair(*map(finder.open, downloads))
         except SourceError as error:
-            return Unavailable(Cause.UNREADABLE, f"{error}; download the wheels again")
-    if upgrade.form is not Form.WHEELS and not context.offers_wheels:
+            kind = "sdist" if is_sdist else "wheel"
+            return Unavailable(Cause.UNREADABLE, f"{error}; download the {kind}s again")
+    is_mixed = is_sdist and any(upgrade.tags)
+    if (is_mixed or upgrade.form is Form.UNCLEAR) and not context.offers_wheels:
         return NO_WHEELS
-    if upgrade.form is Form.SDISTS or (upgrade.form is Form.UNCLEAR and _has_pkg_info(document)):
-        return Unavailable(Cause.SDIST, "this is a diff of source distributions, not of wheels")
+    if is_mixed:
+        return Unavailable(Cause.AMBIGUOUS, "this is a diff of a wheel and an sdist")
     wheels = []
-    for side, tags in zip(Side, upgrade.tags, strict=True):
-        spec = ArtifactSpec(upgrade.project, upgrade.version(side), tags)
+    for side, tags, suffix in zip(Side, upgrade.tags, upgrade.suffixes, strict=True):
+        if side is Side.OLD and upgrade.is_new:
+            continue
+        spec = ArtifactSpec(upgrade.project, upgrade.version(side), tags, is_sdist, suffix)
         try:
             wheel = _wheel_for(document, upgrade, side, spec, finder)
         except SourceError as error:
             return Unavailable(Cause.UNREADABLE, str(error))
         if wheel is None:
             folder = context.settings.wheels
-            missing = Unavailable(Cause.NOT_FOUND, f"no wheel of {spec} is in {folder}")
+            missing = Unavailable(Cause.NOT_FOUND, f"no {spec.kind} of {spec} is in {folder}")
             return missing if folder else NO_WHEELS
         if isinstance(wheel, Unavailable):
             return wheel
         wheels.append(wheel)
+    if upgrade.is_new:
+        return FilePair.of_new(*wheels)
     if wheels[0].location == wheels[1].location:
         why = f"both sides of the diff are named like {wheels[0].location.name}"
         return Unavailable(Cause.AMBIGUOUS, why)
@@ -135,7 +144,7 @@ def _wheel_for(
     if not paths:
         return None
     best = paths[best_for_this_machine(paths)]
-    if spec.tags or (len(paths) == 1 and best.name.endswith("-none-any.whl")):
+    if spec.tags or spec.is_sdist or (len(paths) == 1 and best.name.endswith("-none-any.whl")):
         return finder.open(best)
     shown = _rows_shown(document, upgrade, side)
     lacking = {

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hunkwise.lazy import regex
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Status, Title
+from hunkwise.syntax.sdist_upgrades import unpacked_sdist
 from hunkwise.text import Text
 
 _DIST_INFO = regex(r"((?:[^/]*/){0,64}?)([^/]+\.dist-info)/[^/]")
@@ -31,6 +32,8 @@ class Upgrade(NamedTuple):
     tags: tuple[str | None, str | None] = (None, None)
     roots: tuple[str, str] = ("", "")
     """The folders that the wheels were unpacked into, where the diff's paths start with them."""
+    suffixes: tuple[str, str] = ("", "")
+    """For sdists, the endings of their file names, where those are known."""
 
     def version(self, side: Side) -> str:
         return self.versions[side is Side.NEW]
@@ -106,13 +109,39 @@ def upgrades_in(text: Text, changesets: Sequence[Changeset]) -> list[Upgrade | N
 def _named_by(text: Text, changeset: Changeset) -> Upgrade | None:
     by_paths = _by_paths(text, changeset)
     if not (title := changeset.title):
-        return by_paths
+        return _outermost(by_paths, _by_pkg_info(text, changeset))
     return Upgrade(
         title.project,
         (title.old.version, title.new.version),
         _form_of(title, by_paths),
         (title.old.tags, title.new.tags),
+        suffixes=(_suffix(text, title, Side.OLD), _suffix(text, title, Side.NEW)),
     )
+
+
+def _suffix(text: Text, title: Title, side: Side) -> str:
+    return layout.sdist_suffix(text.content(title.start)[title.release(side).column :].split()[0])
+
+
+def _outermost(wheels: Upgrade | None, sdists: Upgrade | None) -> Upgrade | None:
+    """An sdist's tests may hold a `.dist-info` folder, and a wheel a PKG-INFO."""
+    if wheels and sdists:
+        return min(wheels, sdists, key=lambda upgrade: upgrade.roots[1].count("/"))
+    return wheels or sdists
+
+
+def _by_pkg_info(text: Text, changeset: Changeset) -> Upgrade | None:
+    """Read an upgrade of sdists. Unless their folders say so, it may be of a checkout instead."""
+    if isinstance(changeset.heading, Commit):
+        return None
+    old, new = (unpacked_sdist(text, changeset, side) for side in Side)
+    if not old or not new or (old.root and old.root == new.root):
+        return None
+    (name, before), (project, after) = old.release, new.release
+    if before == after or not layout.same_name(name, project):
+        return None
+    form = Form.SDISTS if old.is_named and new.is_named else Form.UNCLEAR
+    return Upgrade(project, (before, after), form, roots=(old.root, new.root))
 
 
 def _form_of(title: Title, by_paths: Upgrade | None) -> Form:

@@ -46,23 +46,34 @@ def _to_write(
 
 
 def upgrade_of(wheels: FilePair) -> Upgrade:
-    """Raises `SourceError` for a wheel with an sdist, whose files are not laid out alike."""
+    _require_one_kind(wheels)
+    name, version, tags = _named(wheels.new)
+    _, old_version, old_tags = (name, "", tags) if wheels.is_new else _named(wheels.old)
+    form = Form.SDISTS if wheels.is_of_sdists else Form.WHEELS
+    old_suffix, suffix = (
+        layout.sdist_suffix(side.location.name) * (side.kind is ArchiveKind.SDIST)
+        for side in wheels
+    )
+    versions, suffixes = (old_version, version), (old_suffix or suffix, suffix)
+    return Upgrade(name.replace("_", "-"), versions, form, (old_tags, tags), suffixes=suffixes)
+
+
+def _require_one_kind(wheels: FilePair) -> None:
+    """Refuse a wheel with an sdist, whose files are not laid out alike."""
     if wheels.old.kind is not wheels.kind and not wheels.is_new:
         old_name, new_name = (side.location.name for side in wheels)
         raise SourceError(
             f"{old_name} and {new_name} cannot be compared; name two wheels or two sdists"
         )
-    name, version, tags = _named(wheels.new)
-    _, old_version, old_tags = (name, "", tags) if wheels.is_new else _named(wheels.old)
-    form = Form.SDISTS if wheels.is_of_sdists else Form.WHEELS
-    return Upgrade(name.replace("_", "-"), (old_version, version), form, (old_tags, tags))
 
 
 def title(wheels: FilePair) -> str:
     upgrade = upgrade_of(wheels)
     old, new = (
-        f"{version}__{tags}.whl" if tags else version + layout.sdist_suffix(side.location.name)
-        for version, tags, side in zip(upgrade.versions, upgrade.tags, wheels, strict=True)
+        f"{version}__{tags}.whl" if tags else version + suffix
+        for version, tags, suffix in zip(
+            upgrade.versions, upgrade.tags, upgrade.suffixes, strict=True
+        )
     )
     return f"{upgrade.project} " + (f"{new} (new)" if wheels.is_new else f"{old} → {new}")
 
@@ -142,6 +153,7 @@ def git_diff(
     wheels: FilePair, progress: Progress = no_progress, *, find_renames: bool = False
 ) -> Iterator[str]:
     """Write a patch for git. It also spells out the `.dist-info` rename, and new files' modes."""
+    _require_one_kind(wheels)
     changes = with_moves(comparison.all_files(wheels, progress), {})
     for change in _to_write(wheels, changes, find_renames, progress):
         if not change.same_bytes or change.old_path != change.path or change.changes_mode:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from hunkwise.changes.python.api import Alias, Binding, Class, Interface, Value
 from hunkwise.changes.python.reader import READER
 from hunkwise.lazy import regex
-from hunkwise.sources.files import Archive
-from hunkwise.syntax import layout
+from hunkwise.sources.files import Archive, ArchiveKind
+from hunkwise.syntax import layout, sdist_paths
 from hunkwise.text import from_bytes
 
 _COMPUTES_NAMES = regex(
@@ -54,6 +54,15 @@ def module_name(path: str) -> str | None:
     return ".".join(folders if stem == "__init__" else [*folders, stem]) or None
 
 
+def module_names(files: Archive) -> dict[str, str]:
+    """Name a release's modules, by their paths."""
+    installed = {path: path for path in files.paths()}
+    if files.kind is ArchiveKind.SDIST:
+        named = layout.SdistName.parse(files.location.name)
+        installed = sdist_paths.import_paths(installed, named.name if named else "")
+    return {path: name for path, place in installed.items() if (name := module_name(place))}
+
+
 def packages_of(module: str) -> Iterator[str]:
     """Name the packages that a module is in, the nearest first."""
     while module := module.rpartition(".")[0]:
@@ -65,7 +74,8 @@ class ReleaseModules:
 
     def __init__(self, files: Archive) -> None:
         self._files = files
-        named = [(name, path) for path in files.paths() if (name := module_name(path))]
+        self.names = module_names(files)
+        named = [(name, path) for path, name in self.names.items()]
         # A package hides a module of its name.
         named.sort(key=lambda item: item[1].endswith("/__init__.py"))
         self.sources = {name: path for name, path in named if path.endswith(".py")}

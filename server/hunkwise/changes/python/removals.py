@@ -13,7 +13,6 @@ from hunkwise.changes.python.release_modules import (
     UNKNOWN,
     Found,
     ReleaseModules,
-    module_name,
     packages_of,
 )
 from hunkwise.lazy import regex
@@ -50,14 +49,14 @@ class _Loss(NamedTuple):
 
 def removals(pair: FilePair, changed_paths: Iterable[str]) -> list[Removal]:
     """Give each once, by its shortest public name. Raises `SourceError` or `StillReading`."""
-    changed = {name for name in map(module_name, changed_paths) if name}
+    changed = [path for path in changed_paths if path.endswith(".py")]
     return _Comparison(pair, changed).removals() if changed else []
 
 
 class _Comparison:
-    def __init__(self, pair: FilePair, changed: set[str]) -> None:
+    def __init__(self, pair: FilePair, changed_paths: list[str]) -> None:
         self._old, self._new = map(ReleaseModules, pair)
-        self._changed = changed & self._old.sources.keys()
+        self._changed = self._old.sources.keys() & map(self._old.names.get, changed_paths)
         self._test_folders = {
             name.rpartition(".")[0] for name in self._old.sources if ".test.test_" in name
         }

@@ -11,14 +11,14 @@ from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.python.files import NotShown, PythonFile, python_files
 from hunkwise.changes.python.model import MOST_USES, Capability, Disguise, Module, Use
-from hunkwise.changes.signals import public_names
+from hunkwise.changes.signals import build_scripts, public_names
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.lazy import regex
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.lines import HunkLine, hunk_lines
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
-from hunkwise.wording import clip, escape_unprintable
+from hunkwise.wording import clip, count, escape_unprintable
 
 _DOES = {
     Capability.NETWORK: "uses the network",
@@ -54,7 +54,9 @@ class Behaviour:
 
     def __init__(self, changes: Changes, memo: Memo, room: int | None = None) -> None:
         self._changes = changes
-        self._files = list(python_files(changes, changes.files[:room], memo))
+        files = list(python_files(changes, changes.files[:room], memo))
+        self._files = [f for f in files if not build_scripts.is_aside(changes, f.change.path)]
+        self._aside = len(files) - len(self._files)
         self._skipped = changes.files[room:] if room is not None else []
         self._unread: dict[int, SourceError] = {}
         self._new = [self._read(index, Side.NEW) for index in range(len(self._files))]
@@ -68,6 +70,9 @@ class Behaviour:
         """Say what was not read, or only in part."""
         if any((change.path or "").endswith(".py") for change in self._skipped):
             yield "The diff is too long for all its Python to be read here; run hunkwise summary"
+        if self._aside:
+            files = count(self._aside, "changed Python file")
+            yield f"Not read for signals: {files} in the sdist's tests, docs and examples"
         for index, (file, module) in enumerate(zip(self._files, self._new, strict=True)):
             name, why = escape_unprintable(file.change.path or ""), self._unread.get(index)
             if why and not isinstance(why, NotShown):
@@ -129,7 +134,8 @@ class Behaviour:
         for (index, use), was in (pair for pair in paired if pair[0] not in moved):
             hosts = sorted(use.hosts - known_hosts)
             if lead := _lead(use, was, bool(hosts)):
-                detail = _describe(lead, use, self._where(index, use.line), hosts)
+                builds = bool(build_scripts.role(self._changes, self._files[index].change.path))
+                detail = _describe(lead, use, self._where(index, use.line), hosts, builds)
                 signal = self._signal(
                     index, Kind.CAPABILITY_ADDED, use.capability, use.line, detail
                 )
@@ -220,7 +226,7 @@ def _lead(use: Use, was: Use | None, has_new_host: bool) -> str:
     return "Changed call" if has_new_host or use.target not in ("", was.target) else ""
 
 
-def _describe(lead: str, use: Use, where: str, hosts: list[str]) -> str:
+def _describe(lead: str, use: Use, where: str, hosts: list[str], builds: bool) -> str:
     does = (
         "reads the whole environment"
         if "environ" in use.name.split(" ")[0]
@@ -228,6 +234,8 @@ def _describe(lead: str, use: Use, where: str, hosts: list[str]) -> str:
     )
     inside = f", in {clip(use.function, 80)}" if use.function else ""
     when = ", runs on import" if use.on_import else ""
+    if builds:
+        when = ", runs on install" if use.on_import else ", may run on install"
     text = f"{lead} that {does}: {_spelt(use.name)} at {where}{inside}{when}"
     if hosts:
         more = f" and {len(hosts) - _MOST_HOSTS:,} more" * (len(hosts) > _MOST_HOSTS)

@@ -9,6 +9,7 @@ from itertools import filterfalse, islice
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.memo import Memo, Topic
+from hunkwise.changes.signals.build_scripts import is_aside
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.lazy import regex
 from hunkwise.syntax import layout
@@ -59,7 +60,7 @@ def in_wheels(changes: Changes) -> Iterator[Signal]:
     for change in changes.files if changes.wheels else ():
         if change.section or not change.path or change.status is Status.REMOVED:
             continue
-        if change.same_content or change.same_bytes:
+        if change.same_content or change.same_bytes or is_aside(changes, change.path):
             continue
         if not change.shown and layout.is_generated(change.path):
             continue

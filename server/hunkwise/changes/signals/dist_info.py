@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import Versions, content_of
 from hunkwise.changes.model import FileChange
-from hunkwise.changes.signals import entry_points, metadata
+from hunkwise.changes.signals import entry_points, metadata, sdist_metadata
 from hunkwise.changes.signals.model import Fact, Signal, Statement
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout
@@ -43,8 +43,17 @@ def signals(changes: Changes) -> Iterator[Signal]:
     old, new = _versions(changes, _METADATA, metadata.GAP)
     whole = all(version.whole for version in old + new)
     is_new = bool(changes.upgrade and changes.upgrade.is_new)
-    facts = metadata.facts([v.text for v in old], [v.text for v in new], whole=whole, is_new=is_new)
+    texts = [[version.text for version in side] for side in (old, new)]
+    if sdists := changes.wheels if changes.wheels and changes.wheels.is_of_sdists else None:
+        texts = [
+            [sdist_metadata.with_requirements(sdist, text) for text in side]
+            for sdist, side in zip(sdists, texts, strict=True)
+        ]
+    facts = metadata.facts(*texts, whole=whole, is_new=is_new)
     yield from _placed(changes, list(facts), old, new, metadata.statements)
+    if sdists:
+        yield from sdist_metadata.entry_point_signals(changes, sdists)
+        return
     old, new = _versions(changes, _ENTRY_POINTS, entry_points.GAP)
     facts = entry_points.facts([v.text for v in old], [v.text for v in new])
     yield from _placed(changes, list(facts), old, new, entry_points.statements)
@@ -80,6 +89,8 @@ def _versions(changes: Changes, name: str, gap: str) -> tuple[list[_Version], li
     sides: dict[Side, dict[str | int | None, _Version]] = {side: {} for side in Side}
     for change in changes.files if changes.wheels else map(changes.shown_by, sections):
         wanted = [side for side in Side if _role(change.side_path(side)) == name]
+        if changes.wheels and changes.wheels.is_of_sdists:
+            wanted = [side for side in wanted if change.side_path(side) == "PKG-INFO"]
         if wanted and (versions := _read(changes, change)):
             for side in wanted:
                 # The wheels give the old text for both of those sections. One of them shows it.

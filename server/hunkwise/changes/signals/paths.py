@@ -10,9 +10,10 @@ from functools import lru_cache
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import read_head
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.signals import build_scripts
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.lazy import regex
-from hunkwise.syntax import layout
+from hunkwise.syntax import layout, sdist_paths
 from hunkwise.syntax.model import Side, Status
 from hunkwise.text import is_binary
 from hunkwise.wording import escape_unprintable
@@ -29,13 +30,14 @@ _EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe
 def signals(changes: Changes) -> Iterator[Signal]:
     """Report each installed file once, though a section and a row may spell it differently."""
     reported: dict[tuple[Kind, str], Signal] = {}
-    if changes.wheels or any(map(_is_notable, changes.new_paths)):
+    is_of_sdists = build_scripts.is_of_sdists(changes)
+    if changes.wheels or is_of_sdists or any(map(_is_notable, changes.new_paths)):
         for change in changes.files:
             if change.path and change.status is not Status.REMOVED:
                 for signal in _of_file(changes, change, change.path):
                     reported.setdefault((signal.kind, layout.installed_path(change.path)), signal)
     yield from reported.values()
-    yield from _new_top_levels(changes)
+    yield from _new_in_sdist(changes) if is_of_sdists else _new_top_levels(changes)
 
 
 @lru_cache(maxsize=1 << 16)  # Each edit asks again, of every row.
@@ -65,11 +67,17 @@ def _is_script(installed: str) -> bool:
     return installed.startswith(layout.SCRIPTS)
 
 
+def _installed(changes: Changes, path: str) -> str:
+    if build_scripts.is_of_sdists(changes):
+        return sdist_paths.without_source_folder(build_scripts.member(changes, path))
+    return layout.installed_path(path)
+
+
 def _of_file(changes: Changes, change: FileChange, path: str) -> Iterator[Signal]:
     def signal(kind: Kind, detail: str, subject: str = path) -> Signal:
         return Signal(kind, subject, path, escape_unprintable(detail), changes.span_of(change))
 
-    installed, was = layout.installed_path(path), layout.installed_path(change.old_path or "")
+    installed, was = _installed(changes, path), _installed(changes, change.old_path or "")
     is_new = layout.without_version(was) != layout.without_version(installed)
     state = "New" if is_new else "Changed"
     if not is_new and (change.same_content or change.same_bytes or _shows_only_mode(change)):
@@ -125,8 +133,26 @@ def _new_top_levels(changes: Changes) -> Iterator[Signal]:
         certain = changes.wheels or not rest or rest.startswith("__init__.")
         if name and name in unseen and certain and change.status is not Status.MODIFIED:
             unseen.remove(name)
-            detail = f"New top-level import name: {escape_unprintable(name)}"
-            yield Signal(Kind.TOP_LEVEL_ADDED, name, path, detail, changes.span_of(change))
+            yield _top_level_signal(changes, change, name)
+
+
+def _new_in_sdist(changes: Changes) -> Iterator[Signal]:
+    """Needs both sdists, to tell a package from any other folder."""
+    if not changes.wheels or not changes.upgrade:
+        return
+    project = changes.upgrade.project
+    old, new = (sdist_paths.import_paths(sdist.paths(), project) for sdist in changes.wheels)
+    seen = set(map(_top_level, old.values()))
+    for change in changes.files:
+        path = change.side_path(Side.NEW) or ""
+        if (name := _top_level(new.get(path, ""))) and name not in seen:
+            seen.add(name)
+            yield _top_level_signal(changes, change, name)
+
+
+def _top_level_signal(changes: Changes, change: FileChange, name: str) -> Signal:
+    detail = f"New top-level import name: {escape_unprintable(name)}"
+    return Signal(Kind.TOP_LEVEL_ADDED, name, change.path or "", detail, changes.span_of(change))
 
 
 def _known_old_paths(changes: Changes) -> Iterator[str]:

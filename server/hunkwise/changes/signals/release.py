@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.memo import Memo
-from hunkwise.changes.signals import characters, dist_info, paths
+from hunkwise.changes.signals import build, build_scripts, characters, dist_info, paths
 from hunkwise.changes.signals.dist_info import unknowns
 from hunkwise.changes.signals.model import Signal
 from hunkwise.syntax import layout
@@ -24,7 +24,10 @@ def signals_of(changes: Changes) -> Iterator[Signal]:
         return
     package = package_of(changes.upgrade)
     for signal in chain(
-        dist_info.signals(changes), paths.signals(changes), characters.in_wheels(changes)
+        build.signals(changes),
+        dist_info.signals(changes),
+        paths.signals(changes),
+        characters.in_wheels(changes),
     ):
         yield signal._replace(package=package)
 
@@ -38,7 +41,7 @@ def invisible_characters(document: Document, memo: Memo) -> Iterator[Signal]:
 
 def is_release(changes: Changes) -> bool:
     """Tell whether the changeset is one version of a package against another."""
-    if changes.wheels or changes.changeset.title:
+    if changes.wheels or changes.changeset.title or build_scripts.is_of_sdists(changes):
         return True
     return any(
         layout.is_own_file(layout.installed_path(path), "RECORD", "METADATA", "entry_points.txt")

@@ -19,24 +19,28 @@ def verify_gzipped(text: Text, section: Section, pair: FilePair, packed: Content
     name = escape_unprintable(section.path or "")
     member = Gzipped(pair, section.old_path, section.new_path)
 
+    kind = pair.kind
+
     def contradicted(message: str) -> Verification:
         return Verification.contradicted(Difference(text.line_span(section.start), message))
 
     if not all(is_binary(data) or data.startswith(b"\x1f\x8b") for data in packed if data):
         return contradicted(f"The diff calls {name} a gzip file, which hides a change to its text")
     if packed.old == packed.new and section.old_path == section.new_path:
-        return contradicted(f"The diff says that {name} changes, but it is the same in both wheels")
+        return contradicted(
+            f"The diff says that {name} changes, but it is the same in both {kind}s"
+        )
     if not member.form:
         return Verification.unchecked(f"it was not unpacked: {member.why_packed}", omits=True)
     if section.unpacked is Unpacked.SAME and not section.hunks:
         if member.form is Unpacked.SAME:
             return VERIFIED_BY_WHEELS
-        return contradicted(f"The diff says that {name} keeps its content, but the wheels differ")
+        return contradicted(f"The diff says that {name} keeps its content, but the {kind}s differ")
     if member.form not in (section.unpacked, Unpacked.SAME):
         return Verification.unchecked(f"its note should say “{member.form}”", omits=True)
     content = Content(*map(member.shown, Side))
     # Only Hunkwise writes such sections, and it hides no line end.
-    result = HunkCheck(text, section, content, lambda _hidden: True).verify()
+    result = HunkCheck(text, section, content, lambda _hidden: True, kind).verify()
     if result.verdict is Verdict.CONTRADICTED:
         return result
     return result._replace(false_labels=tuple(false_headings(text, section, content.old or b"")))

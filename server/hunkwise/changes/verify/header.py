@@ -33,6 +33,7 @@ class HeaderCheck:
         self._written = written
         self._section = section
         self._content = content
+        self._kind = pair.kind
         self._name = escape_unprintable(section.path or "")
         self._git = GitHeader(text, written) if section.dialect is Dialect.GIT else None
         # A package diff shows an empty file as absent, but it has a mode all the same.
@@ -57,7 +58,8 @@ class HeaderCheck:
                 yield Difference(
                     start,
                     f"{escape_unprintable(section.side_path(side) or '')} has "
-                    f"{count(len(data), 'byte')} in the {side} wheel, but the diff says {size:,}",
+                    f"{count(len(data), 'byte')} in the {side} {self._kind}, "
+                    f"but the diff says {size:,}",
                 )
         for side, (line, mode) in self._stated_modes().items():
             yield from self._false_mode(side, line, mode)
@@ -88,8 +90,8 @@ class HeaderCheck:
                 real = blob_id(data, "sha1" if len(stated) <= 40 else "sha256")
                 yield Difference(
                     self._text.line_span(ids.line),
-                    f"The {side} blob id is {stated}, but {self._name} in the {side} wheel gives "
-                    f"{real[: len(stated)]}",
+                    f"The {side} blob id is {stated}, but {self._name} in the {side} {self._kind} "
+                    f"gives {real[: len(stated)]}",
                 )
         if ids.mode and self._modes:
             yield from self._false_mode(next(iter(self._modes)), ids.line, ids.mode)
@@ -114,7 +116,7 @@ class HeaderCheck:
             yield Difference(
                 self._text.line_span(line),
                 f"The diff gives {self._name} mode {escape_unprintable(stated.strip())}, but in "
-                f"the {side} wheel it has {self._modes[side]}",
+                f"the {side} {self._kind} it has {self._modes[side]}",
             )
 
     def _names_one_file(self) -> bool:

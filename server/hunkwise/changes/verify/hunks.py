@@ -8,6 +8,7 @@ from enum import Enum, auto
 from hunkwise.changes.content import Content
 from hunkwise.changes.difference import Difference, is_same_line, line_difference
 from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
+from hunkwise.sources.files import ArchiveKind
 from hunkwise.syntax import headers
 from hunkwise.syntax.lines import HunkLine, context_around, hunk_lines, stray_markers
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
@@ -28,8 +29,14 @@ class HunkCheck:
     """`shows` tells whether the diff spells out that kind of line end anywhere."""
 
     def __init__(
-        self, text: Text, section: Section, content: Content, shows: Callable[[Hidden], bool]
+        self,
+        text: Text,
+        section: Section,
+        content: Content,
+        shows: Callable[[Hidden], bool],
+        kind: ArchiveKind,
     ) -> None:
+        self._kind = kind
         self._text = text
         self._section = section
         self._shows = shows
@@ -149,7 +156,7 @@ class HunkCheck:
         )
         line = min(new_at + next(unequal, min(len(old), len(new))) + 1, len(self._files[Side.NEW]))
         what = (
-            f"the wheels also differ at line {max(line, 1):,} of the new file"
+            f"the {self._kind}s also differ at line {max(line, 1):,} of the new file"
             if self._section.new_path
             else "the deleted file has lines that are not shown"
         )
@@ -161,4 +168,4 @@ class HunkCheck:
 
     def _name(self, side: Side) -> str:
         path = self._section.side_path(side) or self._section.path or ""
-        return f"{escape_unprintable(path)} in the {side} wheel"
+        return f"{escape_unprintable(path)} in the {side} {self._kind}"

@@ -16,6 +16,7 @@ class Basis(StrEnum):
     """What a section was held against."""
 
     WHEELS = "both wheels"
+    SDISTS = "both sdists"
     COMMIT = "the commit"
     BLOBS = "blob ids"
     RECORD = "RECORD"

@@ -32,30 +32,30 @@ class PathClaims:
 
     def fault(self, section: Section) -> str | None:
         """Say what is untrue about a section's paths, if anything is."""
-        old, new = section.old_path, section.new_path
+        old, new, kind = section.old_path, section.new_path, self._pair.kind
         for side, path in zip(Side, (old, new), strict=True):
             if path and self._pair.side(side).size(path) is None:
-                return f"{escape_unprintable(path)} is not in the {side} wheel"
+                return f"{escape_unprintable(path)} is not in the {side} {kind}"
         is_copy = section.status is Status.COPIED
         for path, claims in ((new, self._gives), (None if is_copy else old, self._uses)):
             if path and claims[path].start != section.start:
                 return (
                     f"{escape_unprintable(path)} already has a section, on line "
-                    f"{claims[path].start + 1:,}; a file changes only once between two wheels"
+                    f"{claims[path].start + 1:,}; a file changes only once between two {kind}s"
                 )
         if new and new not in self._uses and (size := self._remains(section, Side.OLD, new)):
             how = "as new"
             if old:
                 how = f"as {'a copy of' if is_copy else 'moved from'} {escape_unprintable(old)}"
             return (
-                f"The diff shows {escape_unprintable(new)} {how}, but the old wheel already has "
+                f"The diff shows {escape_unprintable(new)} {how}, but the old {kind} already has "
                 f"it ({size}). That hides what it held; read the complete diff"
             )
         gone = old and not is_copy and old not in self._gives
         if old and gone and (size := self._remains(section, Side.NEW, old)):
             return (
                 f"The diff {'moves' if new else 'deletes'} {escape_unprintable(old)}, but the "
-                f"new wheel still has it ({size})"
+                f"new {kind} still has it ({size})"
             )
         return None
 
@@ -83,12 +83,18 @@ class PathClaims:
         """Keep what no section covers: all of a change, or of a move only the removal."""
         old, new = change.old_path, change.side_path(Side.NEW)
         if new and new not in self._gives:
+            if old == new and self._is_same_link(new):
+                return None  # Its target has the change.
             return None if old == new and old in self._uses else change
         if not old or old in self._uses or self._pair.new.size(old) is not None:
             return None
         if change.status is Status.COPIED:
             return None  # Its source has a change of its own.
         return FileChange(old, old, Status.REMOVED, change.old_size, old_hash=change.old_hash)
+
+    def _is_same_link(self, path: str) -> bool:
+        target = self._pair.new.link(path)
+        return target is not None and target == self._pair.old.link(path)
 
 
 def _may_be_empty(section: Section) -> bool:

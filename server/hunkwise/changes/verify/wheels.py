@@ -11,7 +11,7 @@ from hunkwise.changes.verify.binary import verify_binary
 from hunkwise.changes.verify.gzipped import verify_gzipped
 from hunkwise.changes.verify.header import HeaderCheck
 from hunkwise.changes.verify.hunks import Hidden, HunkCheck
-from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Verification
+from hunkwise.changes.verify.model import VERIFIED_BY_WHEELS, Basis, Verification
 from hunkwise.changes.verify.paths import PathClaims
 from hunkwise.changes.verify.whole_files import LINES_NOT_SHOWN, hides_deleted_lines
 from hunkwise.lazy import lazy
@@ -21,12 +21,17 @@ from hunkwise.syntax.model import Changeset, Dialect, Section, Side, Status
 from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Text
 
+_LINK = (
+    "it is a link or below one, and this diff shows links in another way than a build reads them"
+)
+
 
 class WheelAccount:
     """One for each pair of wheels, however many changesets the diff spreads their changes over."""
 
     def __init__(self, text: Text, pair: FilePair, memo: Memo) -> None:
         self.pair = pair
+        self.basis = Basis.SDISTS if pair.is_of_sdists else Basis.WHEELS
         self.changesets: list[tuple[Changeset, Upgrade | None]] = []
         self._text = text
         self._verified = memo[Topic.VERIFIED_CONTENT]
@@ -44,9 +49,11 @@ class WheelAccount:
                 verification = self._verify(section, self.in_wheels(section))
             except SourceError as error:
                 verification = Verification.unchecked(str(error))
+            if verification.verdict is Verdict.CONTRADICTED and self._may_show_link(section):
+                verification = Verification.unchecked(_LINK)
             if verification.verdict is Verdict.VERIFIED and self.doubt:
                 verification = verification._replace(verdict=Verdict.UNCHECKED, reason=self.doubt)
-            self._verifications[section.start] = verification
+            self._verifications[section.start] = verification._replace(basis=self.basis)
         return self._verifications[section.start]
 
     def left_out(self, progress: Progress = no_progress) -> list[FileChange] | Unavailable:
@@ -72,7 +79,7 @@ class WheelAccount:
     def doubt(self) -> str:
         """Why the wheels can verify nothing; empty if they can."""
         side = next((side for side, fault in self.faults if fault.ambiguous), None)
-        return f"installers read the {side} wheel in different ways" if side else ""
+        return f"installers read the {side} {self.pair.kind} in different ways" if side else ""
 
     @lazy
     def _sections(self) -> dict[int, Section]:
@@ -98,6 +105,13 @@ class WheelAccount:
     def _claims(self) -> PathClaims:
         return PathClaims(self.pair, self._sections.values())
 
+    def _may_show_link(self, written: Section) -> bool:
+        """git shows a link to a file by its target's name, and diff follows one to a folder."""
+        section = self.in_wheels(written)
+        return section.dialect is not Dialect.PACKAGE and any(
+            self.pair.side(side).link(section.side_path(side) or "") is not None for side in Side
+        )
+
     def _verify(self, written: Section, section: Section) -> Verification:
         if not section.path:
             return Verification.unchecked("the hunks name no file")
@@ -113,7 +127,10 @@ class WheelAccount:
         if content.old and hides_deleted_lines(self._text, section):
             result = Verification.unchecked(LINES_NOT_SHOWN, omits=True)
             return result._replace(false_labels=tuple(header.false_labels()))
-        hunks = None if section.binary else HunkCheck(self._text, section, content, self._shows)
+        kind = self.pair.kind
+        hunks = (
+            None if section.binary else HunkCheck(self._text, section, content, self._shows, kind)
+        )
         result = hunks.verify() if hunks else self._verify_binary(section, content)
         if result.verdict is Verdict.CONTRADICTED:
             return result
@@ -130,7 +147,7 @@ class WheelAccount:
     def _verify_binary(self, section: Section, content: Content) -> Verification:
         if section.unpacked:
             return verify_gzipped(self._text, section, self.pair, content)
-        return verify_binary(self._text, section, content)
+        return verify_binary(self._text, section, content, self.pair.kind)
 
     def _shows(self, hidden: Hidden) -> bool:
         return hidden in self._line_ends_shown
