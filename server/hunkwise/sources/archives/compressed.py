@@ -105,7 +105,7 @@ class Compressed:
         """Judge a finished scan, of which the first `needed` bytes hold the members."""
         if (restart := self._cursor.restart) is not None and restart < needed:
             yield Flaw(
-                "The file is several gzip streams; pip reads them all, uv only the first {} bytes",
+                "The file is several gzip streams; pip reads them all, uv stops after {} bytes",
                 restart,
                 ambiguous=True,
             )

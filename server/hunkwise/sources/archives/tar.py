@@ -32,7 +32,7 @@ _FILES = (tarfile.REGTYPE, tarfile.AREGTYPE, tarfile.CONTTYPE)
 _PLACING = ("path", "linkpath", "size")
 _PAX_RECORD = regex(rb"([1-9]\d{0,7}) ([^=\n]+)=")
 _SIZE = regex(rb" *[0-7]+[ \0]*|\x80\0\0\0.{8}", re.DOTALL)
-_USTAR = b"ustar\x0000"
+_USTAR, _GNU = b"ustar\x0000", b"ustar  \0"
 
 
 class Entry(NamedTuple):
@@ -56,19 +56,22 @@ class Walk:
     def __init__(self, stream: BinaryIO, limits: Limits) -> None:
         self._stream, self._limits = stream, limits
         self._offset = self._expanded = self._headers = self._extended = 0
+        self._formats: set[bytes] = set()
         self.flaws: list[Flaw] = []
         self.entries = list(self._entries())
         self.end = self._offset
         """Where the last member ends."""
         self._check_rest()
+        if {_USTAR, _GNU} <= self._formats:
+            self.flaws.append(Flaw("The archive mixes pax and GNU headers; uv refuses it"))
 
     def _entries(self) -> Iterator[Entry]:
         fields: dict[str, str] = {}
         kinds: set[bytes] = set()
-        members = 0
+        members, is_pending = 0, False
         while (block := self._stream.read(_BLOCK)).strip(b"\0"):
             header = self._header(block)
-            if header.type not in _EXTENSIONS:
+            if not (is_pending := header.type in _EXTENSIONS):
                 members += 1
                 yield self._entry(header, block, fields, members)
                 fields, kinds = {}, set()
@@ -85,7 +88,7 @@ class Walk:
             if any(fields.get(key, value) != value for key, value in more.items()):
                 self._doubt("The member at byte {} has two names, in a pax and a GNU header")
             fields, kinds = more | fields, kinds | {header.type}
-        if kinds:
+        if is_pending:
             raise Damage("it ends after the header of a member")
 
     def _header(self, block: bytes) -> tarfile.TarInfo:
@@ -99,6 +102,7 @@ class Walk:
             raise Damage(f"the header at byte {self._offset:,} has no valid size")
         if header.type in _EXTENSIONS and not block.startswith(b"ustar", 257):
             self._doubt("The extended header at byte {} is not marked as ustar or GNU")
+        self._formats.add(block[257:265])
         self._offset += _BLOCK
         return header
 
@@ -110,7 +114,9 @@ class Walk:
             raise SourceError(
                 f"its extended headers take {self._extended:,} bytes, far more than names need"
             )
-        data = b"".join(self._content(header.size))
+        data = self._read(header.size)
+        if self._read(-header.size % _BLOCK).strip(b"\0"):  # tarfile reads on into the padding.
+            self._doubt("The extended header before byte {} runs past its size")
         if header.type in _GNU_FIELDS:
             return {_GNU_FIELDS[header.type]: from_bytes(data.removesuffix(b"\0"))}
         fields: dict[str, str] = {}
@@ -140,7 +146,7 @@ class Walk:
         has_content = header.type in _FILES or header.type not in tarfile.SUPPORTED_TYPES
         if int(size) and not has_content:
             template = (
-                "{} is no file, but has a size; pip reads its content as members, uv does not"
+                "{} is no file, but has a size; pip reads its content as members, uv refuses it"
             )
             self.flaws.append(Flaw(template, name, ambiguous=True))
         length, offset, hasher = int(size) * has_content, self._offset, Hasher(SHA256)
@@ -168,10 +174,12 @@ class Walk:
             size, zeros = size + len(chunk), zeros + chunk.count(0)
             if size > _MOST_PADDING:
                 raise SourceError(f"over {_MOST_PADDING:,} bytes follow its last member")
-        if zeros < size:
-            template = (
-                "Data follows the archive's end at byte {}; pip skips it, other tools may not"
+        if size < _BLOCK:
+            self.flaws.append(
+                Flaw("The archive lacks the two empty blocks at its end; uv refuses it")
             )
+        if zeros < size:
+            template = "Data follows the archive's end at byte {}; pip skips it, uv refuses it"
             self.flaws.append(Flaw(template, self.end, ambiguous=True))
 
     def _doubt(self, template: str) -> None:
