@@ -34,7 +34,7 @@ local function wheel_files(lead)
   return vim
     .iter(vim.fn.getcompletion(lead, "file"))
     :filter(function(path)
-      return vim.endswith(path, ".whl") or path:find("[/\\]$") ~= nil
+      return vim.endswith(path, ".whl") or vim.endswith(path, ".tar.gz") or path:find("[/\\]$") ~= nil
     end)
     :map(function(path)
       return vim.fn.escape(path, " ")
