@@ -36,14 +36,11 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
         span = text.line_span(lock.section.start)
         if isinstance(locks.approvals, SourceError):
             yield UNREVIEWED_UPGRADE.at(span, f"No approval counts. {locks.approvals}")
-        # What is unknown cannot be approved, unless it is hashes that an approval has.
         hides = locks.approvals is not None and lock.may_hide_packages
         for unknown in lock.unknowns:
             if hides:
-                yield UNREVIEWED_UPGRADE.at(
-                    span,
-                    f"{unknown}. No approval covers that; name the whole lock with --repo or --root",
-                )
+                advice = "No approval covers that; name the whole lock with --repo or --root"
+                yield UNREVIEWED_UPGRADE.at(span, f"{unknown}. {advice}")
             else:
                 yield NOT_CHECKED.at(span, unknown)
     for change in locks.changes:
