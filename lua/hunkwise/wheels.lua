@@ -34,8 +34,10 @@ end
 
 ---Asks for two of the wheels nearby. The server puts them in the order of their versions.
 function M.pick_and_compare()
-  local paths = vim.fn.glob("*.whl", true, true)
-  vim.list_extend(paths, vim.fn.glob("*/*.whl", true, true))
+  local paths = {}
+  for _, pattern in ipairs({ "*.whl", "*/*.whl", "*.tar.gz", "*/*.tar.gz" }) do
+    vim.list_extend(paths, vim.fn.glob(pattern, true, true))
+  end
   if #paths < 2 then
     return message.warn("there are no two wheels here to pick from; use :Hunkwise compare OLD NEW")
   end
@@ -65,9 +67,11 @@ function M.complete_diff(place)
 end
 
 ---@param place hunkwise.Place
-function M.fetch(place)
-  server.execute_at(place, "fetchWheels", nil, function()
-    message.info("both wheels are available")
+---@param all boolean In a lock diff, whether to read the wheels of every platform.
+function M.fetch(place, all)
+  server.execute_at(place, "fetchWheels", { all = all }, function(result)
+    local say = result.failures and result.failures[1] and message.warn or message.info
+    say(result.message or "both wheels are available")
   end)
 end
 

@@ -16,10 +16,12 @@ class Basis(StrEnum):
     """What a section was held against."""
 
     WHEELS = "both wheels"
+    SDISTS = "both sdists"
     COMMIT = "the commit"
     BLOBS = "blob ids"
     RECORD = "RECORD"
     TREE = "the tree"
+    ARTIFACTS = "the packages' files"
 
 
 class BlobMismatch(NamedTuple):
