@@ -14,7 +14,7 @@ from hunkwise.sources import dirs, disk
 from hunkwise.sources.files import Archive, SourceError
 from hunkwise.sources.finder import Finder
 from hunkwise.sources.index import cache
-from hunkwise.sources.index.answers import Answer, Answers, Release, files_by_version
+from hunkwise.sources.index.answers import Answer, Answers, Release
 from hunkwise.sources.watch import Watch
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class LockedFiles:
         return [
             folder / name
             for folder in dict.fromkeys(self.finder.folders)
-            for name in release.select(files_by_version(release.name, self._names_in(folder)))
+            for name in release.files_among(self._names_in(folder))
         ]
 
     def in_cache(self, release: Release, sha256s: Collection[str] | None) -> list[Path]:
@@ -67,7 +67,7 @@ class LockedFiles:
         return [
             folder / name
             for folder in folders
-            for name in release.select(files_by_version(release.name, self._names_in(folder)))
+            for name in release.files_among(self._names_in(folder))
         ]
 
     def measure(self, path: Path, algorithms: Iterable[str]) -> tuple[Mapping[str, str], int]:

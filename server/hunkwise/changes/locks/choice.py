@@ -9,8 +9,10 @@ from typing import NamedTuple
 from hunkwise.changes.locks.model import Movement, PackageChange
 from hunkwise.changes.locks.ties import Ties
 from hunkwise.sources.artifact_spec import best_for_this_machine, fits_this_machine
+from hunkwise.sources.index.answers import Release
 from hunkwise.syntax import layout
 from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease, SourceKind
+from hunkwise.syntax.model import Side
 
 _ELSEWHERE = {
     SourceKind.VCS: "it comes from a repository, not from an index",
@@ -49,6 +51,14 @@ def why_nothing(package: PackageChange) -> str:
     if not package.name:
         return "the diff does not show which package this is"
     return "" if package.new else "the diff does not show its new release"
+
+
+def releases(package: PackageChange) -> Iterator[tuple[Side, Release, LockedRelease]]:
+    """List those of a package's releases whose files can be looked for."""
+    for side in Side if not why_nothing(package) else ():
+        for locked in package.releases(side):
+            if not why_unread(locked):
+                yield side, Release(package.name or "", locked.version or ""), locked
 
 
 def steps(package: PackageChange) -> Iterator[Step]:
@@ -100,6 +110,18 @@ def choose(step: Step, old: Ties | None, new: Ties) -> Choice:
         if like := most_like(name, old.usable):
             return Choice(like, name)
     return Choice(None, best)
+
+
+def has_no_like(old: Ties, new: Ties) -> bool:
+    """Whether one release has only wheels, and the other only an sdist."""
+
+    def kinds(ties: Ties) -> set[bool]:
+        names = [artifact.name for artifact in ties.locked.artifacts]
+        if names and all(names) and ties.locked.has_all_artifacts:
+            return {is_wheel(name or "") for name in names}
+        return set(map(is_wheel, ties.answer.offers)) if ties.answer.is_whole else set()
+
+    return {frozenset(kinds(old)), frozenset(kinds(new))} == {frozenset([True]), frozenset([False])}
 
 
 def most_like(name: str, others: Collection[str]) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from hunkwise.changes.signals.paths import is_hook
 from hunkwise.sources.files import Archive
 from hunkwise.syntax import layout
 from hunkwise.text import is_binary
-from hunkwise.wording import clip, count, escape_unprintable
+from hunkwise.wording import clip, escape_unprintable
 
 _MOST_APART = 3
 """Up to so many files of the same wheels, or forms of one file, each get a signal of their own."""
@@ -45,6 +45,8 @@ class Member(NamedTuple):
     size: int
     digest: bytes
     """Equal for two members that do the same."""
+    statements: tuple[str, ...]
+    """Its entry points or dependencies."""
 
 
 Inventory = Mapping[str, Member]
@@ -56,6 +58,7 @@ class _Finding(NamedTuple):
     wheel: Path
     """One that has this member."""
     where: str
+    change: str = ""
 
 
 def inventory(wheel: Archive) -> Inventory:
@@ -66,13 +69,16 @@ def inventory(wheel: Archive) -> Inventory:
             continue
         if role is Role.SCRIPT and is_binary(wheel.head(path)):
             continue  # Native code, which is each platform's own.
-        content = _meaning(role, wheel.read(path))
-        if not content and role in (Role.ENTRY_POINTS, Role.DEPENDENCIES):
-            continue
+        content = wheel.read(path).replace(b"\r\n", b"\n")
+        statements: tuple[str, ...] = ()
+        if role in (Role.ENTRY_POINTS, Role.DEPENDENCIES):
+            if not (statements := tuple(sorted(set(_statements(role, content))))):
+                continue
+            content = ascii(statements).encode()
         key = layout.without_version(installed)
         # Two members may land on one file, and installers differ on which wins.
         digest = hashlib.sha256(content).digest() + (found[key].digest if key in found else b"")
-        found[key] = Member(path, role, len(content), digest)
+        found[key] = Member(path, role, len(content), digest, statements)
     return found
 
 
@@ -88,17 +94,20 @@ def _role(path: str, installed: str) -> Role | None:
     return Role.CODE if installed.lower().endswith((".py", ".pyw", ".pyc")) else None
 
 
-def _meaning(role: Role, content: bytes) -> bytes:
-    """Drop what differs only because another machine built the wheel."""
-    content = content.replace(b"\r\n", b"\n")
-    if role is Role.ENTRY_POINTS:
-        return b"\n".join(filter(None, (b"".join(line.split()) for line in content.split(b"\n"))))
+def _statements(role: Role, content: bytes) -> Iterator[str]:
+    """Read a list without its order and spacing, which depend on the tool that built the wheel."""
     if role is Role.DEPENDENCIES:
         from email.parser import BytesHeaderParser
 
-        required = map(str, BytesHeaderParser().parsebytes(content).get_all("Requires-Dist", []))
-        return ascii(sorted(set(map(_requirement, required)))).encode().strip(b"[]")
-    return content
+        required = BytesHeaderParser().parsebytes(content).get_all("Requires-Dist", [])
+        yield from map(_requirement, map(str, required))
+        return
+    group = ""
+    for line in map(str.strip, content.decode(errors="surrogateescape").splitlines()):
+        if line.startswith("["):
+            group = line
+        elif line:
+            yield f"{group} {' = '.join(map(str.strip, line.split('=', 1)))}"
 
 
 def _requirement(text: str) -> str:
@@ -125,9 +134,7 @@ def signals(
         is_joined = role in (Role.CODE, Role.SCRIPT) and len(group) > _MOST_APART
         for findings in [group] if is_joined else [[finding] for finding in group]:
             paths = tuple(finding.member.path for finding in findings)
-            what = ", ".join(clip(path, 200) for path in paths[:_MOST_APART])
-            if is_joined:
-                what += f" and {count(len(paths) - _MOST_APART, 'more file')}"
+            what = _first_few(paths) + findings[0].change
             signal = Signal(
                 Kind.PLATFORM_CODE,
                 subject=paths[0],
@@ -152,14 +159,29 @@ def _findings(key: str, compared: Path, wheels: Mapping[Path, Inventory]) -> Ite
         if not own or member.digest != own.digest:
             forms.setdefault(member.digest, []).append(wheel)
     how = "that differs for" if own else "only for"
-    if len(forms) <= _MOST_APART:
-        for same in forms.values():
-            yield _Finding(having[same[0]], same[0], f"{how} {_platforms(same, wheels)}")
-        return
-    others = [wheel for same in forms.values() for wheel in same]
-    largest = max(others, key=lambda wheel: having[wheel].size)
-    where = f"{how} {_platforms(others, wheels)}, in {len(forms)} forms"
-    yield _Finding(having[largest], largest, where)
+    groups = list(forms.values())
+    if len(groups) > _MOST_APART:
+        groups = [[wheel for same in groups for wheel in same]]
+    for group in groups:
+        largest = max(group, key=lambda wheel: having[wheel].size)
+        where = f"{how} {_platforms(group, wheels)}"
+        where += f", in {len(forms)} forms" if len(forms) > _MOST_APART else ""
+        yield _Finding(having[largest], largest, where, _change(own, [having[w] for w in group]))
+
+
+def _change(own: Member | None, others: list[Member]) -> str:
+    """Say what other wheels' lists have that the compared one's lacks, or else the reverse."""
+    ours = set(own.statements if own else ())
+    added = {line for other in others for line in other.statements} - ours
+    lacking = {line for other in others for line in ours.difference(other.statements)}
+    if not added and not lacking:
+        return ""
+    return f" {'adds' if added else 'lacks'} {_first_few(sorted(added or lacking))}"
+
+
+def _first_few(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _MOST_APART:,} more" if items[_MOST_APART:] else ""
+    return ", ".join(clip(item, 120) for item in items[:_MOST_APART]) + more
 
 
 def _platforms(some: Collection[Path], every: Collection[Path]) -> str:
@@ -174,6 +196,8 @@ def _platforms(some: Collection[Path], every: Collection[Path]) -> str:
             parts.append(clip(tags_of(own[0].name).partition(".")[0], 60))
         else:
             parts.append(f"{len(own)} of {total} {system} wheels")
+    if len(parts) > _MOST_APART:
+        return f"{len(some)} of {len(every)} wheels"
     return ", ".join(parts)
 
 

@@ -68,6 +68,8 @@ class Ties:
         """What the lock says of each file that it lists, by that file's name."""
         self.refused: dict[str, str] = {}
         """By name, the files that the lock is about but that cannot be used, and why."""
+        self.uncompared = 0
+        """How many files the index lists with no hash that the lock's can be held against."""
         self.has_mismatch = False
         self.faults: list[LockFault] = []
 
@@ -127,9 +129,12 @@ class Ties:
 
     def _tie_named(self, artifact: LockedArtifact, copies: list[Copy]) -> None:
         copies = [c for c in copies if c.place is not Place.CACHE or _may_be(artifact, c)]
-        if not copies and self.answer.is_whole and self.answer.offers:
-            name = show(artifact.name or "")
-            self._warn_unlisted(artifact, f"The index has {self.release}, but not {name}")
+        name, is_listed = artifact.name or "", self.answer.is_whole and self.answer.offers
+        # An egg is not looked for, and a file of another release has a fault of its own.
+        if not copies and is_listed and self.release.files_among([name]):
+            self._warn_unlisted(artifact, f"The index has {self.release}, but not {show(name)}")
+        if artifact.hashes and copies and not any(c.path or _shared(artifact, c) for c in copies):
+            self.uncompared += 1
         wrong = [copy for copy in copies if _difference(artifact, copy)]
         right = [copy for copy in copies if copy not in wrong]
         for copy in right:
@@ -167,6 +172,7 @@ class Ties:
                 self._accept(copy, own[0])
             elif not copy.path and not algorithms <= copy.hashes.keys():
                 is_known = False
+                self.uncompared += 1
                 self._accept(copy)
             elif copy.place is not Place.CACHE:
                 uncovered.append(copy)

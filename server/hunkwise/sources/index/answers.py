@@ -21,6 +21,9 @@ class Release(NamedTuple):
     def __str__(self) -> str:
         return escape_unprintable(clip(f"{self.name} {self.version}", 200))
 
+    def files_among(self, file_names: Iterable[str]) -> list[str]:
+        return self.select(files_by_version(self.name, file_names))
+
     def select(self, by_version: Mapping[str, list[str]]) -> list[str]:
         """Pick its own from the result of `files_by_version`."""
         own = (version for version in by_version if layout.same_version(version, self.version))
