@@ -127,7 +127,9 @@ def test_every_locked_file_is_held_against_the_listing_without_a_download(public
         ("HASH_MISMATCH", HASH, True),
         ("SIZE_MISMATCH", SIZE, True),
     ]
-    assert f"{windows.name} on {public.host} has sha256:{sha256(windows)}" in result.faults[1].message
+    assert (
+        f"{windows.name} on {public.host} has sha256:{sha256(windows)}" in result.faults[1].message
+    )
     assert public.downloads == [f"/files/{new.name}"]
     assert len(result.unread) == 4
 
@@ -204,7 +206,10 @@ def test_yanks_and_dates(is_json, public, publish):
 
     def after(*yanks):
         for day, path, yanked in zip((9, 7), (first, second), yanks, strict=True):
-            public.details[path.name] = {"yanked": yanked, "upload-time": f"2024-05-0{day}T01:02:03Z"}
+            public.details[path.name] = {
+                "yanked": yanked,
+                "upload-time": f"2024-05-0{day}T01:02:03Z",
+            }
         return fetched(None, release("1.1", first, second))
 
     assert after(False, False).signals == ()
@@ -226,7 +231,10 @@ def test_yanks_and_dates(is_json, public, publish):
         ([1, 2], None),
         ([0, 1, 2], None),
         ([0], "demo 1.0 has provenance on the index, and demo 1.1 has none"),
-        ([0, 1], "demo 1.0 has provenance on the index, and there is none for 1 of 2 files of demo 1.1"),
+        (
+            [0, 1],
+            "demo 1.0 has provenance on the index, and there is none for 1 of 2 files of demo 1.1",
+        ),
     ],
 )
 def test_lost_provenance(is_json, attested, message, public, publish):
@@ -296,7 +304,9 @@ def test_one_failure_does_not_stop_the_rest(public, many):
 
 def test_a_bad_setting_fails_each_package_with_its_reason(many, env):
     env(UV_OFFLINE="perhaps")
-    assert all("true or false" in each.failure.message for each in gathered(many, fetch=no_progress))
+    assert all(
+        "true or false" in each.failure.message for each in gathered(many, fetch=no_progress)
+    )
 
 
 @pytest.mark.parametrize("stall", ["before_reply", "before_rest"])
