@@ -14,7 +14,7 @@ from hunkwise.sources.files import Notice, no_progress
 from hunkwise.sources.index.download import download
 from hunkwise.syntax.locks.model import PackageSource, SourceKind
 from support.builders import wheel
-from support.index import Index
+from support.index import Index, make_certificate
 from support.locked import (
     HASH,
     MAC,
@@ -310,7 +310,13 @@ def test_a_bad_setting_fails_each_package_with_its_reason(many, env):
 
 
 @pytest.mark.parametrize("stall", ["before_reply", "before_rest"])
-def test_cancelling_stops_threads_that_wait_for_the_index(stall, public, many):
+@pytest.mark.parametrize("has_tls", [False, True])
+def test_cancelling_stops_threads_that_wait(stall, has_tls, public, many, start, env, tmp_path):
+    if has_tls:
+        files, certificate = public.files, make_certificate(tmp_path / "index.pem")
+        public = start(Index(certificate=certificate))
+        public.files = files
+        env(PIP_INDEX_URL=public.url, PIP_CERT=certificate, HTTPS_PROXY=None)
     stalled, over = threading.Event(), threading.Event()
     setattr(public, stall, lambda _: stalled.set() or over.wait(PATIENCE))
     waiting = iter(range(3))
