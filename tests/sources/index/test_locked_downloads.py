@@ -273,6 +273,7 @@ def test_an_index_that_is_down_gives_what_it_last_served(public, publish):
     public.go_down()
     again = one(*sides, fetch=lambda task, *_: tasks.append(task))
     assert (again.pairs, again.faults, again.failure) == (first.pairs, (), None)
+    assert "some locked files were not checked" in again.notes[0]
     assert sum(isinstance(task, Notice) for task in tasks) == 1
     first.pairs[0].new.unlink()
     assert "no intact copy" in fetched(*sides).failure.message

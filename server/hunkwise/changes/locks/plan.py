@@ -128,6 +128,8 @@ class Plan:
             )
         if new.answer.shortfall and not new.answer.offers:
             self._notes.append(f"not compared with the index: {new.answer.shortfall.message}")
+        elif new.answer.shortfall:
+            self._notes.append("a source could not be asked, so some locked files were not checked")
         if new.uncompared:
             some = count(new.uncompared, "other file")
             self._notes.append(f"the index gives no hash to check for {some} of {new.release}")
