@@ -131,7 +131,7 @@ def write_wheel(
 
 
 def write_bump(folder: Path) -> None:
-    """Write a diff of uv.lock, with the wheels that it locks beside it."""
+    """Write a diff of uv.lock, with that file as it was and the wheels beside it."""
     locks = []
     for side in (0, 1):
         entries = ['version = 1\nrevision = 1\nrequires-python = ">=3.9"\n']
@@ -141,6 +141,7 @@ def write_bump(folder: Path) -> None:
                 wheel = write_wheel(folder, name, version, {f"{name}/__init__.py": code})
                 entries.append(_locked(name, version, wheel.location))
         locks.append("\n".join(entries).encode())
+    (folder / "uv.lock").write_bytes(locks[0])
     change = FileChange("uv.lock", "uv.lock", Status.MODIFIED, old_mode="100644", new_mode="100644")
     index = "index {:.7}..{:.7} 100644\n".format(*(blob_id(lock, "sha1") for lock in locks))
     lines = [*writer.git_header(change), index, *writer.git_hunks(change, *locks)]

@@ -55,4 +55,5 @@ def test_the_readmes_first_command_sets_itself_up(checkout):
     lines = (ROOT / "README.md").read_text("utf-8").splitlines()
     command = next(line for line in lines if line.startswith("python3 scripts/run.py hunkwise"))
     result = run(sys.executable, *command.split()[1:], cwd=checkout)
-    assert "Checked 1 document" in result.stdout, result.stderr
+    shown = "\n".join(lines).split("```")[3].lstrip("\n")
+    assert result.stdout.startswith(shown), result.stderr

@@ -40,8 +40,8 @@ def open_package(server, uri, where):
     return server.open(location["uri"], server.content(location["uri"]))
 
 
-def test_the_example(server, snapshot):
-    uri = server.open(EXAMPLES / "bump/uv.lock.diff")
+def test_the_example(server, snapshot, tmp_path):
+    uri = server.open(shutil.copytree(EXAMPLES / "bump", tmp_path / "bump") / "uv.lock.diff")
     lenses = server.ask("codeLens", uri)
     assert [f"{x['range']['start']['line']} {x['command']['title']}" for x in lenses] == snapshot
     assert [server.hover(uri, line) for line in (0, 19, 23)] == snapshot
