@@ -90,7 +90,11 @@ def main(scratch: Path, names: list[str]) -> None:
             settings = SETTINGS | {"workbench.colorTheme": theme}
             size = {"width": 1360, "height": height}
             with installation.window(
-                scratch / name, folder, file, settings=settings, viewport=size
+                scratch / name,
+                (folder / file).parent,
+                Path(file).name,
+                settings=settings,
+                viewport=size,
             ) as code:
                 code.show_changed_files()
                 expect(code.lens("left to view").first).to_be_visible()

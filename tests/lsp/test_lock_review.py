@@ -41,7 +41,9 @@ def open_package(server, uri, where):
 
 
 def test_the_example(server, snapshot, tmp_path):
-    uri = server.open(shutil.copytree(EXAMPLES / "bump", tmp_path / "bump") / "uv.lock.diff")
+    uri = server.open(
+        shutil.copytree(EXAMPLES / "bump", tmp_path, dirs_exist_ok=True) / "uv.lock.diff"
+    )
     lenses = server.ask("codeLens", uri)
     assert [f"{x['range']['start']['line']} {x['command']['title']}" for x in lenses] == snapshot
     assert [server.hover(uri, line) for line in (0, 19, 23)] == snapshot
