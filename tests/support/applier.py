@@ -104,7 +104,7 @@ class _Applier:
 
     def starts_package_section(self):
         following = next(filter(None, map(self.peek, range(1, 5))), b"")
-        is_renamed = "→".encode() in self.peek() and b".whl" not in self.peek()
+        is_renamed = "→".encode() in self.peek() and not re.search(rb"\.whl|\.tar\.gz", self.peek())
         return self.peek() and (is_renamed or re.match(rb"@@ |(Empty f|Binary f|F)ile ", following))
 
     def package_section(self):

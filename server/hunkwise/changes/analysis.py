@@ -128,7 +128,7 @@ class Analysis:
     def origins(self) -> list[Origin]:
         """Everything that the document was checked against."""
         tree, distribution = self.evidence.tree, self.evidence.distribution
-        origins = [Origin.of_wheel(wheel) for pair in self.file_pairs for wheel in pair]
+        origins = [origin for pair in self.file_pairs for origin in pair.origins]
         if git := self.evidence.git:
             bases = {
                 verification.basis

@@ -88,8 +88,8 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
     yield Lens(line, label)
     if changes.wheels and (tally.left_out or tally.contradicted):
         yield Lens(line, "Open the complete diff", "completeDiff")
-    elif not changes.wheels and upgrade and upgrade.form is Form.WHEELS:
-        yield Lens(line, "Download the wheels and verify", "fetchWheels")
+    elif not changes.wheels and upgrade and upgrade.form is not Form.UNCLEAR:
+        yield Lens(line, f"Download the {upgrade.form.name.lower()} and verify", "fetchWheels")
 
 
 def _share(analysis: Analysis, changes: Changes, tally: Tally) -> str:
@@ -116,9 +116,11 @@ def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Se
     if basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS) or not (basis or changes.is_upgrade):
         return states.of(changes, section)
     if verdict is Verdict.VERIFIED:
-        return State(verdict, f"verified against {'the wheels' if changes.wheels else basis}")
+        against = f"the {changes.wheels.kind}s" if changes.wheels else basis
+        return State(verdict, f"verified against {against}")
     if changes.wheels and verdict is Verdict.CONTRADICTED:
-        return State(verdict, "contradicted by the wheels: read the complete diff instead")
+        kind = changes.wheels.kind
+        return State(verdict, f"contradicted by the {kind}s: read the complete diff instead")
     if changes.wheels:
         return unchecked(verification.reason)
     can_get = changes.upgrade and changes.upgrade.form is Form.WHEELS

@@ -10,7 +10,6 @@ from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.python.reader import READER, StillReading
-from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.ide import code_symbols, series
 from hunkwise.ide.conflict_hover import conflict_blocks
@@ -27,7 +26,6 @@ from hunkwise.ide.overview import overview
 from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
-from hunkwise.sources.evidence import Origin
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
 from hunkwise.text import Position, Span
@@ -103,7 +101,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
     yield listed([*facts, *blob_ids(analysis, section)])
     if changes.account:
         yield _against_wheels(changes.account, section)
-        yield origins_in_markdown([Origin.of_wheel(wheel) for wheel in changes.account.pair])
+        yield origins_in_markdown(changes.account.pair.origins)
     elif change.rows:
         yield row_verdicts(
             changes.row_checks.checks_for(change.rows), "the wheels are not available"
@@ -115,7 +113,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
 
 def _against_wheels(account: WheelAccount, section: Section) -> str:
     verification = account.verification(section)
-    return verdict_line("File", verification.verdict, verification.reason or Basis.WHEELS)
+    return verdict_line("File", verification.verdict, verification.reason or account.basis)
 
 
 def _hunk(

@@ -139,9 +139,10 @@ def unknowns(analysis: Analysis, changesets: list[Changes], of_code: bool = True
 def _of_wheels(changes: Changes) -> Iterator[str]:
     if not (changes.account and changes.leads):
         return
+    kind = changes.account.pair.kind
     if isinstance(damage := changes.account.left_out(), Unavailable):
-        yield f"The wheels could not be compared in full: {damage.message}"
-    yield from (f"In the {side} wheel: {fault.message}" for side, fault in changes.account.faults)
+        yield f"The {kind}s could not be compared in full: {damage.message}"
+    yield from (f"In the {side} {kind}: {fault.message}" for side, fault in changes.account.faults)
 
 
 def describe_tally(tally: Tally) -> str:

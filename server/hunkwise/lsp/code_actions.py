@@ -96,5 +96,5 @@ def _commands(snapshot: Snapshot, line: int) -> Iterator[tuple[str, str]]:
     changes = snapshot.analysis.changes_in(changeset)
     if changes.wheels:
         yield "Open the complete diff", "hunkwise.completeDiff"
-    elif changes.upgrade and changes.upgrade.form is Form.WHEELS:
-        yield "Download the wheels and verify", "hunkwise.fetchWheels"
+    elif changes.upgrade and changes.upgrade.form is not Form.UNCLEAR:
+        yield f"Download the {changes.upgrade.form.name.lower()} and verify", "hunkwise.fetchWheels"

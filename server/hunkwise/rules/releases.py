@@ -42,6 +42,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for changes in analysis.changesets:
         if changes.records or changes.wheels:
             yield from _not_shown(changes)
+            if changes.wheels and changes.wheels.is_of_sdists:
+                continue  # An sdist has no RECORD of its own.
             if changes.wheels and changes.real_changes is not None:
                 yield from _not_vouched_for(changes, changes.wheels.new)
             else:
@@ -50,10 +52,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
 
 def _not_shown(changes: Changes) -> Iterator[Finding]:
     changeset = changes.changeset
-    if changes.real_changes is None:
+    if not changes.wheels or changes.real_changes is None:
         source, advice = "RECORD shows", "Get the wheels to read them"
     else:
-        source, advice = "The wheels have", "Open the complete diff to read them"
+        source, advice = f"The {changes.wheels.kind}s have", "Open the complete diff to read them"
     if number := len(changes.not_shown):
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
         message = ". ".join([opening, *release.unknowns(changes), advice])

@@ -39,13 +39,14 @@ def check(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
 
 def _check_wheels(changes: Changes, account: WheelAccount, progress: Progress) -> Iterator[Finding]:
     span = changes.text.line_span(changes.changeset.start)
+    kind = account.pair.kind
     if isinstance(damage := account.left_out(progress), Unavailable):
-        yield NOT_CHECKED.at(span, f"The wheels could not be compared in full: {damage.message}")
+        yield NOT_CHECKED.at(span, f"The {kind}s could not be compared in full: {damage.message}")
     for side, fault in account.faults:
         is_history = side is Side.OLD and not fault.ambiguous
         yield FAULT_RULES[fault.kind].at(
             span,
-            f"In the {side} wheel: {fault.message}",
+            f"In the {side} {kind}: {fault.message}",
             at_most=Severity.WARNING if is_history else Severity.ERROR,
         )
 
@@ -61,5 +62,6 @@ def _check_sections(
         yield from (LABEL_MISMATCH.at(*label) for label in verification.false_labels)
         is_explained = not section.sound or section.binary or verification.reason == account.doubt
         if verification.verdict is Verdict.UNCHECKED and (verification.omits or not is_explained):
-            message = f"Not checked against the wheels: {escape_unprintable(verification.reason)}"
+            why = escape_unprintable(verification.reason)
+            message = f"Not checked against the {account.pair.kind}s: {why}"
             yield NOT_CHECKED.at(changes.text.line_span(section.start), message)

@@ -84,12 +84,12 @@ class Account:
         if change.compared and changes.account:
             doubt = changes.account.doubt
             return Verification(
-                Verdict.UNCHECKED if doubt else Verdict.VERIFIED, Basis.WHEELS, doubt
+                Verdict.UNCHECKED if doubt else Verdict.VERIFIED, changes.account.basis, doubt
             )
         checks = changes.row_checks.checks_for(change.rows) if change.rows else []
         if any(check.verdict is Verdict.CONTRADICTED for check in checks):
             return Verification(
-                Verdict.CONTRADICTED, Basis.WHEELS if changes.wheels else Basis.RECORD
+                Verdict.CONTRADICTED, changes.account.basis if changes.account else Basis.RECORD
             )
         return Verification(reason="the diff does not show it")
 
