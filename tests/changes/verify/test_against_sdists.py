@@ -96,7 +96,9 @@ def test_only_a_diff_that_gives_the_new_sdist_passes(tmp_path, seed, style):
     false = 0
     for _ in range(80):
         forged, ways = Forger(random, diff, sides[0] | sides[1]).forge()
-        if not applier.gives(to_bytes(forged), *sides) or misleads(forged):
+        # A CR on the empty line below a path changes nothing, but the applier stops at it.
+        plain = forged.replace("\n\r\n@@ ", "\n\n@@ ")
+        if not applier.gives(to_bytes(plain), *sides) or misleads(forged):
             false += 1
             assert strictly(tmp_path, forged).status != 0, (ways, tmp_path / "x.diff")
     assert false > 30
