@@ -10,7 +10,6 @@ from hunkwise.changes.apply.placement import Outcome
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.python.reader import READER, StillReading
-from hunkwise.changes.verify.model import Basis
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.ide import code_symbols, series
 from hunkwise.ide.conflict_hover import conflict_blocks
@@ -122,7 +121,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
 
 def _against_wheels(account: WheelAccount, section: Section) -> str:
     verification = account.verification(section)
-    return verdict_line("File", verification.verdict, verification.reason or Basis.WHEELS)
+    return verdict_line("File", verification.verdict, verification.reason or account.basis)
 
 
 def _hunk(
