@@ -67,13 +67,13 @@ def side_by_side(code: Window) -> None:
 
 def bump(code: Window) -> None:
     expect(code.lens("2 signals")).to_be_visible()
-    code.go_to(20, 5)
-    code.hover("runs on import")
+    code.click_lens("2 signals", code.line("stats.example"))
+    code.run("View: Move Editor into Group Below")
 
 
 SCENES: dict[str, tuple[Callable[[Window], None], str, str, int]] = {
     "hero": (hero, "tampered.diff", "Dark Modern", 980),
-    "bump": (bump, "bump/uv.lock.diff", "Dark Modern", 860),
+    "bump": (bump, "bump/uv.lock.diff", "Dark Modern", 900),
     "review-light": (review, "upgrade.diff", "Light Modern", 1090),
     "review-dark": (review, "upgrade.diff", "Dark Modern", 1090),
     "side-by-side": (side_by_side, "upgrade.diff", "Light Modern", 470),

@@ -74,7 +74,7 @@ def test_hashes_fold_away_except_one_with_a_finding(server, bump):
     assert [at for at, line in enumerate(lines) if ".whl" in line and at not in folded] == [
         bump.line_of("sha256:abc")
     ]
-    assert not any("version" in lines[line] for line in folded)
+    assert not any("version =" in lines[line] for line in folded)
 
 
 def test_a_signal_is_on_its_packages_line_and_leads_to_its_code(server, bump, uri):

@@ -52,5 +52,9 @@ def routine_folds(analysis: Analysis) -> list[tuple[int, int]]:
     lines = sorted(routine - notable)
     starts = (line for line in lines if line - 1 not in routine or line - 1 in notable)
     ends = (line for line in lines if line + 1 not in routine or line + 1 in notable)
-    runs = zip(starts, ends, strict=True)
+    # The first line of a fold stays in view, so that is the one above, where it is unchanged.
+    runs = (
+        (first - (analysis.text.mark(first - 1) == " " and first - 1 not in notable), last)
+        for first, last in zip(starts, ends, strict=True)
+    )
     return [(first, last) for first, last in runs if first < last]

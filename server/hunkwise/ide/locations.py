@@ -105,7 +105,7 @@ def file_diff(wheels: FilePair, change: FileChange) -> View:
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:
     text = "".join(writer.package_diff(wheels, progress, find_renames=True))
-    name = f"{wheels.new.location.stem}.diff"
+    name = f"{wheels.new.location.stem.removesuffix('.tar')}.diff"
     return View(name, _origin(wheels), lambda: text, _locations(wheels))
 
 

@@ -160,6 +160,8 @@ def _verdicts(analysis: Analysis, changesets: list[Changes]) -> str:
     subject = "Shown files" if all(file.shown for file in false) else "Files"
     bases = {verification.basis for verification in shown}
     against = " and ".join(basis for basis in Basis if basis in bases)
+    if (wheels := changesets[0].wheels) and wheels.is_new:
+        against = f"the {wheels.kind}"
     if not against:
         return f"{subject}, with nothing to check them against: {tally}"
     return f"{subject}, against {against}{' alone' * (against == Basis.RECORD)}: {tally}"

@@ -166,8 +166,8 @@ def _file(review: Review, entry: Entry) -> Item:
     if verdict is Verdict.CONTRADICTED:
         state, topic = f"**{verdict}**", Topic.CONTRADICTED
     elif not change.shown:
-        compared = changes.wheels and changes.real_changes
-        state = "not shown in the diff" + (", compared in the wheels" if compared else "")
+        wheels = changes.wheels if changes.real_changes else None
+        state = "not shown in the diff" + (f", compared in the {wheels.kind}s" if wheels else "")
     lines = change.section and count(change.section.added + change.section.removed, "line")
     facts = ", ".join(filter(None, [group.lower(), lines, state]))
     box = "x" if review.has_viewed(entry) else " "

@@ -141,9 +141,9 @@ class Call:
         context = self.session.workspace.check_context(None, [], Watch())
         return context._replace(fetch=progress).finder()
 
-    def wheel(self, name: str, finder: Finder) -> Path:
-        """From a URI, a path in the workspace, or `name==version`."""
+    def release(self, name: str) -> str:
+        """Give `name==version` as it is, and a URI or a path in the workspace as a path."""
         argument = self.get(name, str)
         folders = self.session.workspace.folders
         path = path_of(argument) or Path(*folders[:1], Path(argument).expanduser())
-        return finder.named(argument if pinned(argument) else str(path))
+        return argument if pinned(argument) else str(path)

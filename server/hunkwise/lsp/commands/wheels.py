@@ -78,8 +78,7 @@ async def compare_wheels(call: Call) -> types.Location | None:
     async with call.session.client.progress("Hunkwise") as progress:
 
         def view() -> View:
-            finder = call.finder(progress)
-            wheels = FilePair(*(finder.open(call.wheel(side, finder)) for side in ("old", "new")))
+            wheels = call.finder(progress).pair(call.release("old"), call.release("new"))
             if ordered and upgrade_of(wheels).is_downgrade:
                 wheels = FilePair(wheels.new, wheels.old)
             return locations.complete_diff(wheels, progress)
@@ -92,7 +91,7 @@ async def open_record(call: Call) -> types.Location | None:
 
         def view() -> View:
             finder = call.finder(progress)
-            distribution = finder.distribution(call.wheel("wheel", finder))
+            distribution = finder.distribution(finder.named(call.release("wheel")))
             files, record = distribution.files, f"{distribution.dist_info}/RECORD"
             files.read(record)  # Fails now, and not in an empty tab.
             found = locations.member_view(files, record)
