@@ -22,7 +22,6 @@ local function set_up_windows(buf)
       window.foldlevel = 99
       window.foldexpr = FOLD_EXPRESSION
       window.foldmethod = "expr"
-      vim.lsp.foldclose("imports", win) -- The hashes in a lock file.
     end
     -- Here they are meant to be read, and by default they are barely visible.
     if options.is_on("colours") and window.winhighlight == "" then
@@ -59,6 +58,19 @@ function M.attach(client, buf)
       set_up_windows(buf)
     end,
   })
+end
+
+---Closes the folds of a lock file's hashes, once, in the windows that have our folds.
+---@param buf integer
+function M.fold_hashes(buf)
+  for _, win in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
+    local window = vim.wo[win]
+    local has_folds = window.foldexpr == FOLD_EXPRESSION and window.foldmethod == "expr"
+    if vim.api.nvim_win_get_buf(win) == buf and has_folds and not vim.b[buf].hunkwise_folded then
+      vim.b[buf].hunkwise_folded = true
+      vim.lsp.foldclose("imports", win)
+    end
+  end
 end
 
 ---A side is not attached, and gets only the review's keys, notes and bar.

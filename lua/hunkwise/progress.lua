@@ -37,8 +37,10 @@ end
 ---@param changes table
 local function take(buf, changes)
   reviews[buf], changes.contradicted = changes, 0
+  local has_lock = #(changes.packages or {}) > 0
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
   for _, file in ipairs(changes.files) do
+    has_lock = has_lock or file.group == "Reformatted"
     if file.verdict == "contradicted" then
       changes.contradicted = changes.contradicted + 1
       if options.is_on("colours") and file.line < vim.api.nvim_buf_line_count(buf) then
@@ -50,6 +52,9 @@ local function take(buf, changes)
         })
       end
     end
+  end
+  if has_lock then
+    require("hunkwise.buffer").fold_hashes(buf)
   end
   vim.tbl_map(require("hunkwise.bar").show, panes.family(buf))
 end

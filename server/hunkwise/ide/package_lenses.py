@@ -16,12 +16,13 @@ from hunkwise.wording import count
 
 def lenses(review: Review, locks: Locks, lock: LockDiff) -> Iterator[Lens]:
     own = [package for package in locks.packages if package.lock is lock]
+    top = lock.section.header_end  # The header's own lenses fill their line.
     if own:
-        yield Lens(lock.section.start, wording.totals(lock.packages))
+        yield Lens(top, wording.totals(lock.packages))
     if any(package.can_be_fetched for package in own):
-        yield Lens(lock.section.start, DOWNLOAD_PACKAGES, "fetchWheels")
+        yield Lens(top, DOWNLOAD_PACKAGES, "fetchWheels")
     if lock.is_only_reformatted:
-        yield Lens(lock.section.start, "only reformatted")
+        yield Lens(top, "only reformatted")
     for package in own[:MOST_LENSES]:
         change, line = package.change, package.line
         signals = len(package.signals)
