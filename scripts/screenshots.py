@@ -67,13 +67,13 @@ def side_by_side(code: Window) -> None:
 
 def bump(code: Window) -> None:
     expect(code.lens("2 signals")).to_be_visible()
-    code.go_to(20, 5)
-    code.hover("runs on import")
+    code.click_lens("2 signals", code.line("stats.example"))
+    code.run("View: Move Editor into Group Below")
 
 
 SCENES: dict[str, tuple[Callable[[Window], None], str, str, int]] = {
     "hero": (hero, "tampered.diff", "Dark Modern", 980),
-    "bump": (bump, "bump/uv.lock.diff", "Dark Modern", 860),
+    "bump": (bump, "bump/uv.lock.diff", "Dark Modern", 900),
     "review-light": (review, "upgrade.diff", "Light Modern", 1090),
     "review-dark": (review, "upgrade.diff", "Dark Modern", 1090),
     "side-by-side": (side_by_side, "upgrade.diff", "Light Modern", 470),
@@ -90,7 +90,11 @@ def main(scratch: Path, names: list[str]) -> None:
             settings = SETTINGS | {"workbench.colorTheme": theme}
             size = {"width": 1360, "height": height}
             with installation.window(
-                scratch / name, folder, file, settings=settings, viewport=size
+                scratch / name,
+                (folder / file).parent,
+                Path(file).name,
+                settings=settings,
+                viewport=size,
             ) as code:
                 code.show_changed_files()
                 expect(code.lens("left to view").first).to_be_visible()

@@ -40,8 +40,10 @@ def open_package(server, uri, where):
     return server.open(location["uri"], server.content(location["uri"]))
 
 
-def test_the_example(server, snapshot):
-    uri = server.open(EXAMPLES / "bump/uv.lock.diff")
+def test_the_example(server, snapshot, tmp_path):
+    uri = server.open(
+        shutil.copytree(EXAMPLES / "bump", tmp_path, dirs_exist_ok=True) / "uv.lock.diff"
+    )
     lenses = server.ask("codeLens", uri)
     assert [f"{x['range']['start']['line']} {x['command']['title']}" for x in lenses] == snapshot
     assert [server.hover(uri, line) for line in (0, 19, 23)] == snapshot
@@ -72,7 +74,7 @@ def test_hashes_fold_away_except_one_with_a_finding(server, bump):
     assert [at for at, line in enumerate(lines) if ".whl" in line and at not in folded] == [
         bump.line_of("sha256:abc")
     ]
-    assert not any("version" in lines[line] for line in folded)
+    assert not any("version =" in lines[line] for line in folded)
 
 
 def test_a_signal_is_on_its_packages_line_and_leads_to_its_code(server, bump, uri):
