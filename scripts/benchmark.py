@@ -182,6 +182,7 @@ def commits() -> Iterator[Row]:
 
 def bump() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["UV_INDEX_STRATEGY"] = "unsafe-first-match"  # As pip got them, from any index.
         diff, pins = bumps.write_diff(Path(folder))
         together = (HUNKWISE, "summary", diff, "--fetch")
         script = "".join(f"{shlex.quote(str(HUNKWISE))} summary {a} {b} && " for a, b in pins)

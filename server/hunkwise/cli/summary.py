@@ -42,10 +42,12 @@ def run(options: Namespace) -> int:
         one_package.write(analysis, errors, options)
     else:
         _write(analysis, errors, options)
-    failures = list(inputs.package_failures(analysis))
-    for failure in failures:
-        complain(failure)
-    return _NOT_ALL_READ * bool(failures)
+    if failures := list(inputs.package_failures(analysis)):  # The summary has told of each.
+        complain(
+            failures[0] + f" (and {count(len(failures) - 1, 'more failure')})" * (len(failures) > 1)
+        )
+        return _NOT_ALL_READ
+    return 0
 
 
 def _read(options: Namespace) -> Analysis:

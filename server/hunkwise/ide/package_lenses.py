@@ -25,7 +25,7 @@ def lenses(review: Review, locks: Locks, lock: LockDiff) -> Iterator[Lens]:
         yield Lens(top, "only reformatted")
     for package in own[:MOST_LENSES]:
         change, line = package.change, package.line
-        signals = len(package.signals)
+        signals = len(packages.package_headlines(package))
         entries = [entry for entry in review.entries if entry.changes.package is change]
         left = sum(not review.has_viewed(entry) for entry in entries)
         facts = [

@@ -41,7 +41,7 @@ def table(locks: Locks, packages: Sequence[Package]) -> list[list[str]]:
 
 def row(locks: Locks, package: Package) -> Row:
     change, found = package.change, locks.standing(package.change)
-    signals, uploaded = len(package.signals), package.artifacts.uploaded
+    signals, uploaded = len(package_headlines(package)), package.artifacts.uploaded
     return Row(
         wording.name_of(change),
         movement(change),
@@ -81,7 +81,7 @@ def inside(package: Package) -> str:
 
 def detail(locks: Locks, package: Package) -> str:
     """Say in one line what is inside, and what is left to do."""
-    signals, found = len(package.signals), locks.standing(package.change)
+    signals, found = len(package_headlines(package)), locks.standing(package.change)
     approval = found and ("not approved" if found.lacks else "approved")
     facts = [inside(package), count(signals, "signal") * bool(signals), approval or ""]
     return " · ".join(filter(None, facts))
