@@ -23,6 +23,7 @@ MOST_LENSES = 1000
 _MOST_NAMED = 3
 _LONGEST_NAME = 40
 OPEN_DECODED = "Open the decoded mail"
+DOWNLOAD_PACKAGES = "Download and read the packages"
 
 
 class Lens(NamedTuple):
@@ -64,6 +65,10 @@ def lenses(review: Review, loss: str = "") -> Iterator[Lens]:
                 yield Lens(section.start, "Side by side", "sideBySide")
             viewed = review.is_viewed(changes, change)
             yield Lens(section.start, "✓ Viewed" if viewed else "Mark viewed", "markViewed")
+            if analysis.locks and (lock := analysis.locks.of(section)):
+                from hunkwise.ide import package_lenses
+
+                yield from package_lenses.lenses(review, analysis.locks, lock)
 
 
 def _label(state: State, *facts: str) -> str:
@@ -88,8 +93,8 @@ def _title_lenses(review: Review, changes: Changes) -> Iterator[Lens]:
     yield Lens(line, label)
     if changes.wheels and (tally.left_out or tally.contradicted):
         yield Lens(line, "Open the complete diff", "completeDiff")
-    elif not changes.wheels and upgrade and upgrade.form is Form.WHEELS:
-        yield Lens(line, "Download the wheels and verify", "fetchWheels")
+    elif not changes.wheels and upgrade and upgrade.form is not Form.UNCLEAR:
+        yield Lens(line, f"Download the {upgrade.form.name.lower()} and verify", "fetchWheels")
 
 
 def _share(analysis: Analysis, changes: Changes, tally: Tally) -> str:
@@ -113,12 +118,16 @@ def _left_to_view(review: Review, changes: Changes) -> str:
 def _state(analysis: Analysis, states: FileStates, changes: Changes, section: Section) -> State:
     verification = analysis.account.of_section(changes, section)
     verdict, basis = verification.verdict, verification.basis
+    if basis is Basis.ARTIFACTS:
+        return State(verdict, f"contradicted by {basis}")
     if basis in (Basis.TREE, Basis.COMMIT, Basis.BLOBS) or not (basis or changes.is_upgrade):
         return states.of(changes, section)
     if verdict is Verdict.VERIFIED:
-        return State(verdict, f"verified against {'the wheels' if changes.wheels else basis}")
+        against = f"the {changes.wheels.kind}s" if changes.wheels else basis
+        return State(verdict, f"verified against {against}")
     if changes.wheels and verdict is Verdict.CONTRADICTED:
-        return State(verdict, "contradicted by the wheels: read the complete diff instead")
+        kind = changes.wheels.kind
+        return State(verdict, f"contradicted by the {kind}s: read the complete diff instead")
     if changes.wheels:
         return unchecked(verification.reason)
     can_get = changes.upgrade and changes.upgrade.form is Form.WHEELS

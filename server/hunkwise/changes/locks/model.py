@@ -43,6 +43,15 @@ class PackageChange(NamedTuple):
     def releases(self, side: Side) -> tuple[LockedRelease, ...]:
         return self.old if side is Side.OLD else self.new
 
+    @property
+    def status(self) -> Movement:
+        """Added, removed or changed, with no direction."""
+        has_direction = self.movement in (Movement.UPGRADED, Movement.DOWNGRADED)
+        return Movement.CHANGED if has_direction else self.movement
+
+    def has_line(self, line: int) -> bool:
+        return line == self.span.line or any(line in lines for lines in self.lines)
+
     def versions(self, side: Side) -> list[str]:
         return list(dict.fromkeys(r.version for r in self.releases(side) if r.version))
 
@@ -80,6 +89,8 @@ class LockDiff(NamedTuple):
     """Runs of changed lines that say just what they said before."""
     other_changes: tuple[range, ...] = ()
     """Runs of changed lines that are neither those nor of `packages`, such as a marker's."""
+    may_hide_packages: bool = False
+    """Whether lines that could not be read may change a package that is not in `packages`."""
 
     @property
     def is_only_reformatted(self) -> bool:

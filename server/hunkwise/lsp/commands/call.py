@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
-_SAVING = asyncio.Lock()
+SAVING = asyncio.Lock()
 """Each change to a review must see those that were asked for before it."""
 
 
@@ -132,7 +132,7 @@ class Call:
             storage = snapshot.context.storage()
             storage.save(update(storage.review()))
 
-        async with _SAVING:
+        async with SAVING:
             await self.session.run(work)
         self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.
@@ -141,9 +141,9 @@ class Call:
         context = self.session.workspace.check_context(None, [], Watch())
         return context._replace(fetch=progress).finder()
 
-    def wheel(self, name: str, finder: Finder) -> Path:
-        """From a URI, a path in the workspace, or `name==version`."""
+    def release(self, name: str) -> str:
+        """Give `name==version` as it is, and a URI or a path in the workspace as a path."""
         argument = self.get(name, str)
         folders = self.session.workspace.folders
         path = path_of(argument) or Path(*folders[:1], Path(argument).expanduser())
-        return finder.named(argument if pinned(argument) else str(path))
+        return argument if pinned(argument) else str(path)
