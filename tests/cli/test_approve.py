@@ -103,6 +103,22 @@ def test_an_approval_covers_only_what_was_approved(bump, edit, later):
     assert UNREVIEWED not in check(bump.diff).codes
 
 
+UNSHOWN = {
+    "binary": "index 1234567..89abcde 100644\nBinary files a/uv.lock and b/uv.lock differ\n",
+    "renamed": "similarity index 100%\nrename from notes.txt\nrename to uv.lock\n",
+    "link": "new file mode 120000\n--- /dev/null\n+++ b/uv.lock\n@@ -0,0 +1 @@\n+other\n",
+}
+
+
+@pytest.mark.parametrize("form", UNSHOWN)
+def test_a_lock_whose_lines_are_not_shown_does_not_pass(bump, form):
+    old = "notes.txt" if form == "renamed" else "uv.lock"
+    bump.approvals.write_text("version = 1\n")
+    bump.diff.write_text(f"diff --git a/{old} b/uv.lock\n{UNSHOWN[form]}")
+    assert check(bump.diff).codes == [UNREVIEWED]
+    assert summary(bump.diff)["unknown"]
+
+
 def test_the_projects_own_version_needs_none(bump):
     approve(bump.diff)
     own = '\n[[package]]\nname = "app"\nversion = "{}"\nsource = {{ editable = "." }}\n'

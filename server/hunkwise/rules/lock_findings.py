@@ -36,13 +36,11 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
         span = text.line_span(lock.section.start)
         if isinstance(locks.approvals, SourceError):
             yield UNREVIEWED_UPGRADE.at(span, f"No approval counts. {locks.approvals}")
-        hides = locks.approvals is not None and lock.may_hide_packages
-        for unknown in lock.unknowns:
-            if hides:
-                advice = "No approval covers that; name the whole lock with --repo or --root"
-                yield UNREVIEWED_UPGRADE.at(span, f"{unknown}. {advice}")
+        for spot in lock.blind_spots:
+            if locks.approvals is None:
+                yield NOT_CHECKED.at(span, spot)
             else:
-                yield NOT_CHECKED.at(span, unknown)
+                yield UNREVIEWED_UPGRADE.at(span, f"No approval covers what is unknown. {spot}")
     for change in locks.changes:
         for lack in found.lacks if (found := locks.standing(change)) else ():
             yield _unreviewed(change, lack)

@@ -111,8 +111,9 @@ def _has_source(approval: Approval, need: Need) -> bool:
 
 
 def _is_local(release: LockedRelease) -> bool:
-    """The project's own code is in its diff, and is no release to approve."""
-    return bool(release.source and release.source.kind is SourceKind.LOCAL)
+    """The project's own code is in its diff, and is no release to approve. An archive is one."""
+    is_on_disk = release.source and release.source.kind is SourceKind.LOCAL
+    return bool(is_on_disk and not release.artifacts)
 
 
 def _same_version(one: str | None, other: str | None) -> bool:

@@ -89,8 +89,8 @@ class LockDiff(NamedTuple):
     """Runs of changed lines that say just what they said before."""
     other_changes: tuple[range, ...] = ()
     """Runs of changed lines that are neither those nor of `packages`, such as a marker's."""
-    may_hide_packages: bool = False
-    """Whether lines that could not be read may change a package that is not in `packages`."""
+    blind_spots: tuple[str, ...] = ()
+    """Those of `unknowns` that may hide a change to a package that is not in `packages`."""
 
     @property
     def is_only_reformatted(self) -> bool:

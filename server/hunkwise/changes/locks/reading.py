@@ -23,11 +23,12 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
     lock = section.path or ""
     format = lock_format(lock)
-    if not format or not section.hunks or not section.regular:
+    if not format:
         return None
-    if not section.sound:
-        unknown = "A hunk is damaged or is of a merge, so the lock's packages were not read"
-        return LockDiff(section, format, False, (), unknowns=(unknown,), may_hide_packages=True)
+    if why := _why_unread(section, format):
+        return LockDiff(section, format, False, (), unknowns=(why,), blind_spots=(why,))
+    if not section.hunks or not section.regular:
+        return None
     sides = Sides(text, section, format, whole)
     if not sides.changed or (format is LockFormat.REQUIREMENTS and not _changes_pins(sides)):
         return None
@@ -39,7 +40,7 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
     packages: list[PackageChange] = []
     signals: list[Signal] = [] if section.status is Status.REMOVED else list(swaps.of_options())
     unknowns = list(_unknowns(sides, lines))
-    may_hide_packages = bool(unknowns)
+    blind_spots = tuple(unknowns)
     for group, own in zip(changed, lines.of_packages, strict=True):
         span = _span(group) or start
         movement = movements.movement_of(group, sides)
@@ -62,8 +63,24 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
         _runs(lines.of_files),
         _runs(lines.same),
         _runs(lines.other),
-        may_hide_packages,
+        blind_spots,
     )
+
+
+def _why_unread(section: Section, format: LockFormat) -> str:
+    """Say why a section may change what is installed, and has no lines to tell how."""
+    if not section.sound:
+        return "A hunk is damaged or is of a merge, so the lock's packages were not read"
+    if section.status is Status.REMOVED:
+        return ""
+    if section.binary:
+        return "The lock is shown as binary, so its packages were not read; use git diff --text"
+    if not section.regular:
+        return "The lock is a link or a submodule, so its packages were not read"
+    is_moved = section.status in (Status.RENAMED, Status.COPIED)
+    if is_moved and lock_format(section.old_path or "") is not format:
+        return "Another file becomes the lock, and is not shown whole; use git diff --no-renames"
+    return ""
 
 
 class _Lines:
@@ -126,6 +143,8 @@ def _unknowns(sides: Sides, lines: _Lines) -> Iterator[str]:
         yield (
             f"{count(len(lines.unread), 'changed line')} could change what is installed, "
             f"but could not be read as part of a package; the first is line {first}"
+            + "; name the whole lock with --repo or --root"
+            * (not sides.is_whole)
         )
 
 
