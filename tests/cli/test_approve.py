@@ -60,6 +60,7 @@ def test_the_record(bump):
         "version": "1.1",
         "from": ["1.0"],
         "source": "https://pypi.org/simple",
+        "hosts": ["https://files.pythonhosted.org"],
         "reviewer": "Reviewer",
         "note": note,
         "hashes": [f"sha256:{bump.hash_of('loud', '1.1')}"],
@@ -82,6 +83,8 @@ def test_it_stays_sorted_and_keeps_what_people_wrote(bump, line_end):
 
 EDITS = {
     "another index": lambda text: text.replace("pypi.org", "pypi.example"),
+    "another host": lambda text: text.replace("files.pythonhosted.org", "files.example"),
+    "a folder": lambda text: text.partition("source")[0] + 'source = { editable = "../loud" }\n',
     "no hash": lambda text: re.sub(r', hash = "\w+:\w+"', "", text),
     "a weaker hash": lambda text: re.sub(r"sha256:(\w{32})\w+", r"md5:\1", text),
     "one more wheel": lambda text: text.replace(
@@ -123,6 +126,17 @@ def test_the_projects_own_version_needs_none(bump):
     approve(bump.diff)
     own = '\n[[package]]\nname = "app"\nversion = "{}"\nsource = {{ editable = "." }}\n'
     assert check(bump.write(bump.new + own.format(1), bump.new + own.format(2))).status == 0
+
+
+@pytest.mark.parametrize("bump", ["requirements.txt"], indirect=True)
+def test_a_loosened_pin_needs_one_and_another_encoding_does_not_pass(bump):
+    approve(bump.diff)
+    bump.write(bump.new, bump.new.partition("loud")[0] + "loud>=1\n")
+    assert check(bump.diff).codes == [UNREVIEWED]
+    approve(bump.diff)
+    assert check(bump.diff).codes == []
+    bump.write(bump.new, f"# coding: utf-7\n{bump.new}# x+AAo-evil==1\n")
+    assert check(bump.diff).codes == [UNREVIEWED]
 
 
 def test_hashes_whose_package_is_out_of_view_need_the_whole_file(tmp_path, monkeypatch):
@@ -176,6 +190,7 @@ def test_the_file_is_found_from_a_subfolder_and_for_a_piped_diff(bump):
 def test_the_documented_format_is_version_1(bump):
     page = (ROOT / "docs/approvals.md").read_text("utf-8")
     sample = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
+    sample = sample.replace("files.example", "files.pythonhosted.org")
     for old, new in [("moonphase", "loud"), ("2.1.1", "1.1"), ("index.example", "pypi.org")]:
         sample = sample.replace(old, new)
     bump.approvals.write_text(sample.replace("9c1e…", bump.hash_of("loud", "1.1")), "utf-8")

@@ -36,7 +36,8 @@ def test_each_package_is_listed_and_read(bump):
         *("loud", "process", "loud/__init__.py", 6)
     ]
     assert len(result["evidence"]) == 5
-    assert check(bump.diff, "--wheels", bump.wheels).status == 0
+    found = check(bump.diff, "--wheels", bump.wheels)
+    assert {each["code"] for each in found.json} == {"capability-added", "top-level-added"}
 
 
 @pytest.mark.parametrize("arguments", ["", "--package moonphase", "--format markdown"])

@@ -8,7 +8,7 @@ from pathlib import Path
 from hunkwise.changes.locks.sign_off import named, sign_off
 from hunkwise.changes.locks.wording import label
 from hunkwise.cli import inputs
-from hunkwise.cli.terminal import inert, progress
+from hunkwise.cli.terminal import complain, inert, progress
 from hunkwise.sources.files import SourceError
 from hunkwise.wording import count, escape_unprintable
 
@@ -22,10 +22,13 @@ def run(options: Namespace) -> int:
         raise SourceError(f"nothing was approved. {failure}")
     file, reviewer, approved = sign_off(analysis, packages, options.reviewer, options.note)
     progress.clear()
+    for warning in (fault.message for package in approved for fault in package.faults):
+        complain(f"approved in spite of a warning: {warning}")
+    labels = dict.fromkeys(label(package.change) for package in approved)
     name = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     lines = [
-        f"Approved {count(len(approved), 'package')} in {name}, as {reviewer}:",
-        *(f"  {label(package.change)}" for package in approved),
+        f"Approved {count(len(labels), 'package')} in {name}, as {reviewer}:",
+        *(f"  {each}" for each in labels),
     ]
     print(*(inert(escape_unprintable(line)) for line in lines), sep="\n")
     return 0

@@ -19,6 +19,7 @@ def text_lines(locks: Locks, listed: Sequence[Package], page: Page, whole: bool)
     """Write the table, each package's signals, and what was read. `whole` leaves nothing out."""
     yield from (page.paint(line, "bold") for line in page.wrapped(packages.totals(listed)))
     yield from _table(packages.table(locks, listed), page)
+    yield from page.wrapped(packages.other_changes(locks), "  ")
     for package in listed:
         if lines := list(_about(package, page, whole)):
             yield from ("", page.paint(inert(label(package.change)), "bold", "yellow"), *lines)
@@ -57,7 +58,7 @@ def _artifacts(listed: Sequence[Package], whole: bool) -> Iterator[str]:
             packages.artifact_lines(package) if whole else [packages.artifacts_line(package)]
         ):
             names.setdefault(line, []).append(name_of(package.change))
-    yield from (f"{', '.join(own)}: {line}" for line, own in names.items() if line)
+    yield from (f"{', '.join(dict.fromkeys(own))}: {line}" for line, own in names.items() if line)
     if any(package.can_be_fetched for package in listed):
         yield "Pass --fetch to download them from your package index, or --wheels DIR"
 

@@ -95,6 +95,12 @@ def totals(packages: Sequence[Package]) -> str:
     return f"{wording.totals(changes, escape_unprintable(where))}; {reading(packages)}"
 
 
+def other_changes(locks: Locks) -> str:
+    """Count the lines that the table does not stand for. Empty if there are none."""
+    lines = sum(len(run) for lock in locks.diffs for run in lock.other_changes)
+    return f"Also {count(lines, 'changed line')} of other kinds, such as markers" * bool(lines)
+
+
 def reading(packages: Sequence[Package]) -> str:
     """Always give both how many were read and how many were not."""
     read, unread = sum(p.is_read for p in packages), sum(p.lacks_reading for p in packages)

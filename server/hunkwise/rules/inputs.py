@@ -80,7 +80,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         yield NOT_CHECKED.at(document.text.line_span(0), message)
     firsts = {changes.unavailable: changes for changes in reversed(analysis.changesets)}
     for why, changes in firsts.items():
-        if why and why.cause is not Cause.NOT_OFFERED:
+        is_for_locks = why and why.cause is Cause.UNNAMED and analysis.locks
+        if why and why.cause is not Cause.NOT_OFFERED and not is_for_locks:
             message = f"Not checked against the wheels: {escape_unprintable(why.message)}"
             yield NOT_CHECKED.at(document.text.line_span(changes.changeset.start), message)
 

@@ -47,7 +47,7 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
 
 
 def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
-    (release, _, is_unhashed, _), nearest, hashes = lack
+    (release, _, _, is_unhashed, _), nearest, hashes, hosts = lack
     span = change.span
     if not change.name:
         return UNREVIEWED_UPGRADE.at(
@@ -66,6 +66,8 @@ def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
         but = f"without the hash {hashes[0]}{others}"
         own = (a for a in release.artifacts if hashes[0].partition(":")[2] in a.hashes.values())
         span = next((artifact.hash_span for artifact in own if artifact.hash_span), span)
+    elif hosts:
+        but = f"not with a file from {clip(hosts[0])}"
     else:
         but = "with hashes, and the lock has a file with none" if is_unhashed else "otherwise"
     approved = f"{name_of(change)} {clip(release.version or nearest.version)} is approved"

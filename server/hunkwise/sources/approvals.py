@@ -34,6 +34,7 @@ class Approval(NamedTuple):
     version: str
     replaces: tuple[str, ...]
     source: str
+    hosts: tuple[str, ...]
     hashes: tuple[str, ...]
     unhashed: bool
     reviewer: str
@@ -41,9 +42,9 @@ class Approval(NamedTuple):
     note: str
 
     @property
-    def order(self) -> tuple[str, str, str, tuple[str, ...], bool, str]:
+    def order(self) -> Approval:
         """Its place in the file. A reviewer's second approval of the same has the same place."""
-        return self.package, self.version, self.source, self.hashes, self.unhashed, self.reviewer
+        return self._replace(replaces=(), day=date.min, note="")
 
 
 class ApprovalsFile:
@@ -153,6 +154,7 @@ def _approval(record: object) -> Approval:
         _field(record, "version", str, ""),
         _strings(record, "from"),
         _field(record, "source", str, ""),
+        tuple(sorted(_strings(record, "hosts"))),
         tuple(sorted(map(str.lower, _strings(record, "hashes")))),
         _field(record, "unhashed", bool, False),
         _field(record, "reviewer", str, ""),
@@ -178,6 +180,7 @@ def _written(approval: Approval) -> str:
         "version": _string(approval.version),
         "from": approval.replaces and f"[{', '.join(map(_string, approval.replaces))}]",
         "source": approval.source and _string(approval.source),
+        "hosts": approval.hosts and f"[{', '.join(map(_string, approval.hosts))}]",
         "reviewer": _string(approval.reviewer),
         "date": approval.day,
         "note": approval.note and _string(approval.note),

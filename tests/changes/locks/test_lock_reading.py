@@ -371,7 +371,8 @@ def test_a_heading_is_no_evidence():
     assert (lock.packages, lock.other_changes) == ((), (range(3, 5),))
     assert lock.unknowns == (
         "2 changed lines could change what is installed, but could not be read as part of a "
-        "package; the first is line 4",
+        "package; the first is line 4"
+        "; name the whole lock with --repo or --root",
     )
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from hunkwise.changes.locks.model import PackageChange
+from hunkwise.changes.locks.model import Movement, PackageChange
 from hunkwise.sources.approvals import Approval
 from hunkwise.syntax import layout
-from hunkwise.syntax.locks.model import LockedRelease, SourceKind
+from hunkwise.syntax.locks.model import LockedRelease, PackageSource, SourceKind
+from hunkwise.syntax.locks.values import host_of
 from hunkwise.syntax.model import Side
 
 
@@ -19,6 +20,8 @@ class Need(NamedTuple):
     release: LockedRelease
     hashes: frozenset[str]
     """Those that the old lock did not have for this version, as `sha256:…`."""
+    hosts: frozenset[str]
+    """Those that none of its files were on before."""
     is_unhashed: bool
     """Whether a file of it can now be installed with no hash."""
     has_new_source: bool
@@ -31,6 +34,7 @@ class Lack(NamedTuple):
     nearest: Approval | None
     """An approval of that version, but of other hashes or another source."""
     hashes: list[str]
+    hosts: list[str]
     """Those that no approval has."""
 
 
@@ -41,14 +45,18 @@ class Standing(NamedTuple):
 
 def needs(change: PackageChange) -> Iterator[Need]:
     sources = {release.source for release in change.old}
+    if change.name and not change.new and change.movement is Movement.CHANGED:
+        loose = LockedRelease(change.name, None, None, (), has_all_artifacts=True)
+        yield Need(loose, frozenset(), frozenset(), is_unhashed=True, has_new_source=False)
     for release in change.new:
-        is_local = _is_local(release) and (not change.old or any(map(_is_local, change.old)))
         before = [old for old in change.old if _same_version(old.version, release.version)]
         hashes = _hashes(release).difference(*map(_hashes, before))
+        hosts = _hosts(release).difference(*map(_hosts, change.old))
         is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, before)))
         has_new_source = bool(release.source and change.old and release.source not in sources)
-        if not is_local and (not before or hashes or is_unhashed or has_new_source):
-            yield Need(release, hashes, is_unhashed, has_new_source)
+        is_new = not before or hashes or hosts or is_unhashed or has_new_source
+        if is_new and not _is_own_code(release, sources):
+            yield Need(release, hashes, hosts, is_unhashed, has_new_source)
 
 
 def standing(change: PackageChange, approvals: Sequence[Approval]) -> Standing | None:
@@ -59,18 +67,15 @@ def standing(change: PackageChange, approvals: Sequence[Approval]) -> Standing |
         named = [a for a in approvals if _is_about(a, release)]
         fitting = [approval for approval in named if _has_source(approval, need)]
         missing = sorted(need.hashes.difference(*(approval.hashes for approval in fitting)))
-        meeting = [
-            approval
-            for approval in fitting
-            if (need.is_unhashed and approval.unhashed)
-            or need.hashes.intersection(approval.hashes)
-            or not (need.is_unhashed or need.hashes or release.name is None)
-        ]
-        if meeting and not missing and (not need.is_unhashed or any(a.unhashed for a in meeting)):
-            found.approvals.extend(meeting)
+        hosts = sorted(need.hosts.difference(*(approval.hosts for approval in fitting)))
+        is_met = not (missing or hosts) and any(a.unhashed >= need.is_unhashed for a in fitting)
+        if is_met and (release.name or (need.hashes and not need.is_unhashed)):
+            # Of a package that is not named, any approval fits, so only these say something.
+            telling = [a for a in fitting if need.hashes.intersection(a.hashes)]
+            found.approvals.extend(telling or fitting)
         else:
             nearest = named[-1] if named and release.name else None
-            found.lacks.append(Lack(need, nearest, missing))
+            found.lacks.append(Lack(need, nearest, missing, hosts))
     return found if any(found) else None
 
 
@@ -79,12 +84,13 @@ def approvals_for(change: PackageChange, reviewer: str, day: date, note: str) ->
     assert change.name
     kept = set(change.versions(Side.NEW))
     replaced = [version for version in change.versions(Side.OLD) if version not in kept]
-    for release, _, is_unhashed, _ in needs(change):
+    for release, _, _, is_unhashed, _ in needs(change):
         yield Approval(
             change.name,
             release.version or "",
             tuple(replaced),
             release.source.location if release.source else "",
+            tuple(sorted(_hosts(release))),
             tuple(sorted(_hashes(release))),
             is_unhashed,
             reviewer,
@@ -110,10 +116,12 @@ def _has_source(approval: Approval, need: Need) -> bool:
     return not source or is_unsaid or approval.source == source.location
 
 
-def _is_local(release: LockedRelease) -> bool:
-    """The project's own code is in its diff, and is no release to approve. An archive is one."""
-    is_on_disk = release.source and release.source.kind is SourceKind.LOCAL
-    return bool(is_on_disk and not release.artifacts)
+def _is_own_code(release: LockedRelease, before: set[PackageSource | None]) -> bool:
+    """Tell the project itself, or a folder that the lock had already. An archive is neither."""
+    source = release.source
+    if not source or source.kind is not SourceKind.LOCAL or release.artifacts:
+        return False
+    return source in before or (source.location == "." and not before)
 
 
 def _same_version(one: str | None, other: str | None) -> bool:
@@ -123,6 +131,10 @@ def _same_version(one: str | None, other: str | None) -> bool:
 def _hashes(release: LockedRelease) -> frozenset[str]:
     pairs = (pair for artifact in release.artifacts for pair in artifact.hashes.items())
     return frozenset(f"{algorithm}:{digest}" for algorithm, digest in pairs)
+
+
+def _hosts(release: LockedRelease) -> frozenset[str]:
+    return frozenset(filter(None, (each.url and host_of(each.url) for each in release.artifacts)))
 
 
 def _unhashed(release: LockedRelease) -> set[str]:

@@ -18,6 +18,9 @@ from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
 from hunkwise.wording import count
 
+_PINS = ("==", "--hash", "://", "coding")
+"""Another encoding can turn a comment into a pin."""
+
 
 def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> LockDiff | None:
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
@@ -153,7 +156,7 @@ def _changes_pins(sides: Sides) -> bool:
     for reading in (reading for side in Side for reading in sides.readings[side]):
         lines = [option.line for option in reading.options]
         lines += [line for entry in reading.entries if entry.is_release for line in entry.lines]
-        lines += [ln for ln in reading.unread if any(s in ln.text for s in ("==", "--hash", "://"))]
+        lines += [ln for ln in reading.unread if any(s in ln.text for s in _PINS)]
         if any(line.is_changed for line in lines):
             return True
     return any(map(movements.is_changed, sides.groups))

@@ -24,6 +24,7 @@ def _opening(locks: Locks, listed: Sequence[Package]) -> Iterator[str]:
     yield sentence(packages.totals(listed))
     headings, *rows = packages.table(locks, listed[:_MOST_ROWS])
     yield "\n".join(map(_row, [headings, ["---"] * len(headings), *(map(plain, r) for r in rows)]))
+    yield sentence(packages.other_changes(locks))
     if rest := len(listed) - len(rows):
         yield f"… and {rest:,} more; `--format json` lists them all."
 

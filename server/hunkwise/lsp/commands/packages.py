@@ -114,7 +114,7 @@ async def approve(call: Call) -> dict[str, object]:
     async with SAVING:
         file, reviewer, approved = await call.session.run(work, slow=True)
     call.session.renew(call.session.documents.values())
-    labels = [wording.label(package.change) for package in approved]
+    labels = list(dict.fromkeys(wording.label(package.change) for package in approved))
     what = count(len(labels), "package") if labels[1:] else labels[0]
     if call.get("show", bool, False):
         call.session.client.tell(f"Approved {what} in {file.name}")

@@ -152,7 +152,8 @@ def _uv_source(block: Block) -> PackageSource | None:
             folder = values.url_parameter(place, "subdirectory")
             return values.repository_source(place, place.partition("#")[2], folder)
         if kind in ("url", "path", "directory", "editable", "virtual"):
-            return _direct(place, is_remote=kind == "url")
+            folder = _string(_table(source).get("subdirectory", ""))
+            return _direct(place, is_remote=kind == "url", folder=folder)
     return None
 
 
@@ -172,7 +173,7 @@ def _poetry_source(block: Block) -> PackageSource | None:
         commit = source.get("resolved_reference") or source.get("reference", "")
         return values.repository_source(url, commit, source.get("subdirectory", ""))
     if kind in ("url", "file", "directory"):
-        return _direct(url, is_remote=kind == "url")
+        return _direct(url, is_remote=kind == "url", folder=source.get("subdirectory", ""))
     return values.index_source(url)
 
 
@@ -181,7 +182,8 @@ def _pylock_source(block: Block) -> PackageSource | None:
         source = {k: _string(value) for k, value in _table(block.table.get(key)).items()}
         place = source.get("url") or source.get("path")
         if place and key != "vcs":
-            return _direct(place, is_remote="url" in source)
+            folder = source.get("subdirectory")
+            return _direct(place, is_remote="url" in source, folder=folder or "")
         if place and (commit := source.get("commit-id")):
             return values.repository_source(place, commit, source.get("subdirectory", ""))
         if key in block.table:
@@ -199,9 +201,10 @@ _SOURCES = {
 }
 
 
-def _direct(place: str, *, is_remote: bool) -> PackageSource:
+def _direct(place: str, *, is_remote: bool, folder: str) -> PackageSource:
     return PackageSource(
-        SourceKind.URL if is_remote else SourceKind.LOCAL, values.public_url(place)
+        SourceKind.URL if is_remote else SourceKind.LOCAL,
+        values.public_url(place) + (folder and f"#subdirectory={folder}"),
     )
 
 
