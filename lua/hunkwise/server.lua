@@ -60,9 +60,7 @@ function M.cancel()
   for _, token in ipairs(tokens) do
     client:notify("window/workDoneProgress/cancel", { token = token })
   end
-  if #tokens == 0 then
-    message.info("nothing to cancel")
-  end
+  message.info(#tokens == 0 and "nothing to cancel" or "cancelled; what is downloaded is kept")
 end
 
 ---@class hunkwise.Place What a command acts on.

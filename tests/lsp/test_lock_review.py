@@ -6,10 +6,11 @@ import socket
 
 import pytest
 
+from support.builders import wheel
 from support.bumps import Bump
 from support.checks import check
 from support.client import CAPABILITIES, Refused, position
-from support.locks import made_up, uv_lock
+from support.locks import made_up, release, uv_lock
 from support.needs import EXAMPLES
 from support.reviews import exported, line_in, note
 
@@ -116,6 +117,42 @@ def test_files_of_one_name_in_two_packages_are_marked_apart(server, bump, uri):
     assert viewed(server, uri) == [("calm", "LICENSE")]
     server.command("markViewed", uri=uri, packageLine=at(bump, "1.1")["line"])
     assert len(viewed(server, uri)) == 5
+
+
+def test_notes_stay_with_their_package_when_the_bump_moves_on(server, bump, uri):
+    def write(one, two):
+        sides = [("one", "1.0"), ("two", "1.0")], [("one", one), ("two", two)]
+        releases = ([release(wheel(bump.project, {"a.py": v}, v, n)) for n, v in s] for s in sides)
+        return server.open(bump.write(*map(uv_lock, releases)))
+
+    uri = write("1.1", "1.1")
+    view = open_package(server, uri, at(bump, "1.1"))
+    note(server, view, line_in(server.content(view), "+1.1"), "Inside")
+    note(server, uri, at(bump, "1.1")["line"], "On the lock")
+    notes = server.command("notes", uri=write("1.2", "1.1"))
+    assert {each["text"]: each["absence"] for each in notes} == {
+        "Inside": "in one",
+        "On the lock": "its line is gone",
+    }
+    assert "`a.py`, new line 1, in one" in exported(server, uri, "markdown")["review.md"]
+
+
+def test_a_viewed_package_leads_on_to_the_rest_of_the_bump(server, bump, uri):
+    view = open_package(server, uri, at(bump, "1.1"))
+    server.command("markViewed", uri=uri, packageLine=at(bump, "1.1")["line"])
+    assert server.command("nextUnviewed", uri=view, position=position(3))["uri"] == uri
+
+
+def test_an_earlier_download_with_another_hash_stops_an_approval(launch, bump):
+    with bump.on_an_index() as (variables, _):
+        first = launch(env=os.environ | variables).start(bump.project)
+        first.command("fetchWheels", uri=first.open(bump.diff))
+    later = launch().start(bump.project)
+    uri = later.open(bump.with_other_hash())
+    warnings = [each["code"] for each in later.diagnostics(uri) if each["severity"] < 3]
+    assert warnings == ["hash-mismatch"]
+    with pytest.raises(Refused, match="download the packages to settle it"):
+        later.command("approve", uri=uri, all=True)
 
 
 def test_the_next_unviewed_file_leads_through_every_package(server, uri):

@@ -216,7 +216,7 @@ def test_where_only_some_hashes_are_shown_absence_proves_nothing(make, folder):
     assert result.unread[0].name == f"sha256:{WRONG[:12]}"
 
 
-def test_the_cache_counts_by_hash_and_never_by_name_against_one(make, folder):
+def test_the_cache_counts_by_hash_and_by_name_only_casts_doubt(make, folder):
     new = make("1.1")
     cached = cache.store(new.name, [new.read_bytes()], {})
     assert one(None, release("1.1", new)).pairs == ((None, cached),)
@@ -224,7 +224,7 @@ def test_the_cache_counts_by_hash_and_never_by_name_against_one(make, folder):
     assert one(None, release("1.1")).untied == (cached,)
     for artifact in swapped(new), UNKNOWN, entry(new, hashes={"sha512": WRONG * 2}):
         result = one(None, release("1.1", artifact))
-        assert not (result.pairs or result.faults)
+        assert (result.pairs, [fault.is_proven for fault in result.faults]) == ((), [False])
     locked = release("1.1", new)
     cached.write_bytes(b"damaged")
     result = one(None, locked)

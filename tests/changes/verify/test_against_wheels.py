@@ -130,3 +130,12 @@ def test_the_summary_of_two_wheels(tmp_path):
     assert origins["demo/twin.py"] == ("copied", "demo/a.py")
     assert origins["demo/gone.py"] == ("removed", "demo/gone.py")
     assert origins["demo/empty.py"] == ("added", None)
+
+
+def test_a_first_folder_cannot_pass_a_module_off_as_a_test(tmp_path):
+    pair = wheels(tmp_path, {"a.py": "1\n"}, {"a.py": "2\n"})
+    true = cli("diff", *pair, "--style", "git").out
+    forged = true.replace("a/a.py", "docs/a.py").replace("b/a.py", "tests/a.py")
+    for text, status in ((true, 0), (forged, 1)):
+        (tmp_path / "x.diff").write_text(text)
+        assert cli("check", tmp_path / "x.diff", "--wheels", tmp_path, "--strict").status == status

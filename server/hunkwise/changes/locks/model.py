@@ -70,6 +70,8 @@ class LockFault(NamedTuple):
     span: Span
     message: str
     is_proven: bool = True
+    can_be_settled: bool = False
+    """Whether a download would prove it or clear it."""
 
 
 class LockDiff(NamedTuple):

@@ -68,7 +68,9 @@ def sign_off(analysis: Analysis, packages: list[Package], reviewer: str, note: s
 def _objection(analysis: Analysis, package: Package) -> str:
     if not package.change.name:
         return "only the whole lock file tells whose lines these are; name it with --repo or --root"
-    if fault := next((fault for fault in package.faults if fault.is_proven), None):
+    if fault := next(
+        (fault for fault in package.faults if fault.is_proven or fault.can_be_settled), None
+    ):
         return fault.message
     section = package.lock.section
     changeset = analysis.document.locate(section.start).changeset

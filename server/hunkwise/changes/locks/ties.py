@@ -115,7 +115,8 @@ class Ties:
                     copy = download
             yield copy
         sha256s = [artifact.hashes.get("sha256", "") for artifact in artifacts]
-        for path in files.in_cache(self.release, sha256s if sha256s and all(sha256s) else None):
+        is_by_hash = sha256s and all(sha256s) and "" in names
+        for path in files.in_cache(self.release, sha256s if is_by_hash else None):
             with suppress(SourceError):
                 copy = measured(path, Place.CACHE, "the download cache")
                 if copy.hashes["sha256"] == path.parent.name:
@@ -128,8 +129,11 @@ class Ties:
             self.usable.setdefault(copy.name, copy)
 
     def _tie_named(self, artifact: LockedArtifact, copies: list[Copy]) -> None:
-        copies = [c for c in copies if c.place is not Place.CACHE or _may_be(artifact, c)]
+        others = [c for c in copies if c.place is Place.CACHE and not _may_be(artifact, c)]
+        copies = [copy for copy in copies if copy not in others]
         name, is_listed = artifact.name or "", self.answer.is_whole and self.answer.offers
+        if others and not copies and _shared(artifact, others[0]):
+            self._doubt(artifact, others[0])
         # An egg is not looked for, and a file of another release has a fault of its own.
         if not copies and is_listed and self.release.files_among([name]):
             self._warn_unlisted(artifact, f"The index has {self.release}, but not {show(name)}")
@@ -158,6 +162,18 @@ class Ties:
             kind, span, advice = FaultKind.HASH_MISMATCH, artifact.hash_span, _ADVICE
             said, real = (f"{key}:{each.hashes[key]}" for each in (artifact, copy))
         self._fault(kind, span, f"says {said}, but {copy} has {show(real)}", advice, is_proven)
+
+    def _doubt(self, artifact: LockedArtifact, copy: Copy) -> None:
+        """Warn of an earlier download with the locked name and another hash."""
+        key = _difference(artifact, copy)
+        said, real = (f"{key}:{each.hashes[key]}" for each in (artifact, copy))
+        message = (
+            f"The lock says {said}, but {copy} has {real}. That may be from another index; "
+            "download the packages to settle it."
+        )
+        if self.side is Side.NEW:
+            span = artifact.hash_span or self._span
+            self.faults.append(LockFault(FaultKind.HASH_MISMATCH, span, message, False, True))
 
     def _tie_unnamed(self, artifacts: list[LockedArtifact], copies: list[Copy]) -> None:
         """Go by pip's hash-checking mode, in which any of the hashes may be of any file."""

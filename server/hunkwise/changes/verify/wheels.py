@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from hunkwise.changes.content import Content, read_content
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.difference import Difference
@@ -105,6 +107,12 @@ class WheelAccount:
     def _claims(self) -> PathClaims:
         return PathClaims(self.pair, self._sections.values())
 
+    @lazy
+    def _usual_folders(self) -> tuple[str, str] | None:
+        sections = (section for changeset, _ in self.changesets for section in changeset.sections)
+        folders = Counter(filter(None, map(_folders, sections)))
+        return max(folders, key=folders.__getitem__, default=None)
+
     def _may_show_link(self, written: Section) -> bool:
         """git shows a link to a file by its target's name, and diff follows one to a folder."""
         section = self.in_wheels(written)
@@ -117,6 +125,10 @@ class WheelAccount:
             return Verification.unchecked("the hunks name no file")
         if fault := self._claims.fault(section):
             return Verification.contradicted(Difference(self._text.line_span(section.start), fault))
+        if (folders := _folders(written)) not in (None, ("a/", "b/"), self._usual_folders):
+            names, usual = (" and ".join(each or ()) for each in (folders, self._usual_folders))
+            why = f"its names start with {names}, as if it were there, but others with {usual}"
+            return Verification.unchecked(why, omits=True)
         key = self.pair, section.old_path, section.new_path
         if self._verified.get(section.revision) == key:
             return VERIFIED_BY_WHEELS
@@ -162,3 +174,10 @@ class WheelAccount:
             if any(line.endswith(ending) for line in text.lines[hunk.body : hunk.end]):
                 shown.add(Hidden.CRLF)
         return shown
+
+
+def _folders(section: Section) -> tuple[str, str] | None:
+    """Give the first folders that were dropped from both names, as telling the sides apart."""
+    old = (section.old_name or "").removesuffix(section.old_path or "")
+    new = (section.new_name or "").removesuffix(section.new_path or "")
+    return (old, new) if old.endswith("/") and new.endswith("/") else None

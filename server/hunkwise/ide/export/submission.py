@@ -14,6 +14,7 @@ from hunkwise.ide.review.review import Placed, Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import HunkLine
+from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.model import Side
 from hunkwise.wording import count
 
@@ -85,10 +86,11 @@ def reservations(submission: Submission, lines: range) -> str:
 
 def place_of(document: Document, placed: Placed) -> str:
     """Say which lines a note is on, such as "new lines 3–5"."""
-    note, _, _, first, last, absence = placed
+    note, _, home, first, last, absence = placed
     if first is None or last is None:
-        extent = note.extent
-        if not (extent.outside and extent.number):
+        extent, section = note.extent, document.locate(home).section
+        is_in_package = section and is_lock(section) and section.path != note.path
+        if not ((extent.outside or is_in_package) and extent.number):
             return absence or ""
         return f"{extent.side} {_span(extent.number, extent.number + extent.length)}, {absence}"
     last -= last > first and document.text.mark(last) == "\\"

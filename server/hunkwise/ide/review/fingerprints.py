@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from heapq import nsmallest
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
@@ -36,7 +36,7 @@ _WORD = regex(r"\w")
 
 class Match(NamedTuple):
     strength: float
-    paths: frozenset[str] | None = None
+    paths: Container[str] | None = None
     """The files that are alike, where the two only overlap. None where they are one change."""
 
 
@@ -176,7 +176,16 @@ class LockedCandidate(Candidate):
         return {}
 
     def match(self, stored: Fingerprint) -> Match | None:
-        return Match(BY_NAME) if self.release == stored.release else None
+        """Notes on a version that the bump has since passed over are still of this package."""
+        if self.release == stored.release:
+            return Match(BY_NAME)
+        is_from_same = self.release.rpartition(" ")[0] == stored.release.rpartition(" ")[0]
+        return Match(1, _EveryPath()) if is_from_same else None
+
+
+class _EveryPath:
+    def __contains__(self, path: object) -> bool:
+        return True
 
 
 def candidates(analysis: Analysis, place: str) -> list[Candidate]:

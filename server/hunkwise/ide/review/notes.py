@@ -13,6 +13,7 @@ from hunkwise.syntax.model import Side
 
 LONGEST_ANCHOR = 500
 _SUBJECT = "Subject: "
+_PACKAGE = "[[package]] "
 
 
 def new_id() -> str:
@@ -35,8 +36,9 @@ def end_of(note: Note, first: int, limit: int, is_like: Callable[[int, str], boo
 class Anchors:
     """The notes' view of one diff. A scope is the lines to look in, the likeliest first."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, package_at: Callable[[int], str]) -> None:
+        """`package_at` names the package of a line in a lock file, which is its heading there."""
+        self._document, self._package_at = document, package_at
         self._headings: dict[int, str] = {}
 
     def note(self, first: int, last: int, text: str, scope: range, side: Side = Side.NEW) -> Note:
@@ -77,7 +79,9 @@ class Anchors:
         if note.extent.outside:
             number = note.extent.number
             return next((at for _, at in candidates if self._has_number(at, note, number)), None)
-        if (heading := note.extent.heading) and not (note.unique and len(candidates) == 1):
+        if note.extent.heading.startswith(_PACKAGE):  # All packages have lines that look alike.
+            candidates = [at for at in candidates if self._heading(at[1]) == note.extent.heading]
+        elif (heading := note.extent.heading) and not (note.unique and len(candidates) == 1):
             within = [each for each in candidates if self._heading(each[1]) in (heading, "")]
             candidates = within or (candidates if note.unique else [])
         ranked = [
@@ -92,6 +96,8 @@ class Anchors:
         return line if neighbours or (note.unique and len(candidates) == 1) else None
 
     def _heading(self, line: int) -> str:
+        if package := self._package_at(line):
+            return _PACKAGE + package
         if line not in self._headings and (hunk := self._document.locate(line).hunk):
             found = headed_lines(self._document.text, hunk)
             self._headings |= {each.line: heading for each, heading in found}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -52,7 +53,7 @@ class Review:
         self._scopes = scopes or {}
         self._marks = set(state.viewed)
         self._marked_paths = {mark.path for mark in state.viewed}
-        self._anchors = Anchors(analysis.document)
+        self._anchors = Anchors(analysis.document, partial(_package_at, analysis))
 
     @lazy
     def entries(self) -> list[Entry]:
@@ -143,6 +144,11 @@ class Review:
         is_left_out = is_shown is False or (is_shown and note.extent.outside)
         absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
         return Placed(note, note.path, home, None, None, absence)
+
+
+def _package_at(analysis: Analysis, line: int) -> str:
+    change = analysis.locks and analysis.locks.change_at(line)
+    return (change and change.name) or ""
 
 
 def replacing(notes: Sequence[Note], line: int, fresh: Note) -> Update:

@@ -8,7 +8,7 @@ from hunkwise.changes.review_order import Entry
 from hunkwise.ide import motions
 from hunkwise.ide.locations import Location, what_is_needed
 from hunkwise.ide.review import flow
-from hunkwise.lsp.commands import side_by_side
+from hunkwise.lsp.commands import packages, side_by_side
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.features import to_location
 from hunkwise.text import Span
@@ -54,6 +54,8 @@ async def next_unviewed(call: Call) -> types.Location | None:
 
     found = await _open(call, await call.session.run(find))
     sent_to_top.discard(call.uri)
+    if not found and (bump := await call.session.run(lambda: packages.in_bump(call))):
+        return await next_unviewed(bump)
     if found and not found.range.start.line:
         sent_to_top.add(found.uri)
     return found

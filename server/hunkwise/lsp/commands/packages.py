@@ -33,13 +33,28 @@ def _place(call: Call) -> _Place:
     if locks := diff.analysis.locks:
         line = call.pane.line if call.pane else call.line if call.has("position") else -1
         return _Place(diff, locks, locks.at(line))
-    new = [pair.new.location for pair in diff.analysis.file_pairs]
-    for other in list(call.session.documents.values()) if new else ():
-        if locks := other.analysis.locks:
+    if found := _locking(call):
+        return found
+    if diff.analysis.evidence.made_from:
+        raise Refusal("No open diff of a lock file has this release, with this hash")
+    raise Refusal("This diff changes no lock file")
+
+
+def _locking(call: Call) -> _Place | None:
+    made_from = call.diff.analysis.evidence.made_from
+    for other in list(call.session.documents.values()) if made_from else ():
+        if made_from and (locks := other.analysis.locks):
             for package in locks.packages:
-                if any(inside.pair.new.absolute() in new for inside in package.insides):
+                if made_from.new.location in (one.pair.new.absolute() for one in package.insides):
                     return _Place(other, locks, package)
-    raise Refusal("This diff changes no lock file" + "; open the one that locks it" * bool(new))
+    return None
+
+
+def in_bump(call: Call) -> Call | None:
+    """Give a command in a package's complete diff again, at the top of the lock's diff."""
+    found = _locking(call)
+    arguments = {"uri": found and found.diff.source.uri, "show": call.get("show", bool, False)}
+    return found and Call(call.session, arguments)
 
 
 def described(diff: Snapshot, locks: Locks, package: Package) -> dict[str, object]:
