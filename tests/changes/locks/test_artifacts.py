@@ -224,7 +224,8 @@ def test_the_cache_counts_by_hash_and_by_name_only_casts_doubt(make, folder):
     assert one(None, release("1.1")).untied == (cached,)
     for artifact in swapped(new), UNKNOWN, entry(new, hashes={"sha512": WRONG * 2}):
         result = one(None, release("1.1", artifact))
-        assert (result.pairs, [fault.is_proven for fault in result.faults]) == ((), [False])
+        doubts = [False] * bool(artifact.name)
+        assert (result.pairs, [fault.is_proven for fault in result.faults]) == ((), doubts)
     locked = release("1.1", new)
     cached.write_bytes(b"damaged")
     result = one(None, locked)
