@@ -11,8 +11,7 @@ import pytest
 
 from hunkwise import __version__
 from hunkwise.settings import Limits, Settings
-from support.needs import EXAMPLES, ROOT
-from support.vscode import packaged
+from support.needs import EXAMPLES, ROOT, packaged
 
 pytestmark = pytest.mark.editor
 

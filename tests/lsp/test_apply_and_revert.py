@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from hunkwise.lsp.workspace import path_of
+from hunkwise.lsp.uris import path_of
 from support.builders import numbered, write
 from support.client import CAPABILITIES
 from support.git import commit, git, random_change, read_tree

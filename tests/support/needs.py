@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
+VSIX = ROOT / "client-vscode" / "hunkwise.vsix"
 HUNKWISE = shutil.which("hunkwise", path=Path(sys.executable).parent)
 IN_CI = os.environ.get("CI") == "true"
 
@@ -28,6 +29,12 @@ def shared(relative):
     if not (SHARED / relative).exists():
         missing(f"../shared/{relative} is absent")
     return SHARED / relative
+
+
+def packaged():
+    if not VSIX.exists():
+        missing("there is no .vsix; build it with: cd client-vscode && npm ci && npm run package")
+    return VSIX
 
 
 def interruptible():

@@ -13,9 +13,8 @@ from urllib.parse import quote, urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
-from support.needs import ROOT, missing, program
+from support.needs import packaged, program
 
-VSIX = ROOT / "client-vscode" / "hunkwise.vsix"
 TIMEOUT = 90
 USER_SETTINGS = "data/User/settings.json"
 LIVE_SETTINGS = "data/Machine/settings.json"
@@ -67,12 +66,6 @@ RIGHT_EDGE = """(element, text) => {
     }
     return Infinity;
 }"""
-
-
-def packaged():
-    if not VSIX.exists():
-        missing("there is no .vsix; build it with: cd client-vscode && npm ci && npm run package")
-    return VSIX
 
 
 def until(test, what):

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import argparse
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from hunkwise import __version__
-from hunkwise.cli.terminal import complain
+from hunkwise.cli.terminal import complain, is_closed_pipe, set_up_streams
 from hunkwise.settings import SettingsError
 from hunkwise.sources.files import SourceError, reason
 
@@ -33,9 +33,7 @@ check exits 0 with no errors, 1 with errors, and 2 when it could not check what 
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    set_up_streams()
     gc.set_threshold(200_000)  # Little here is cyclic, and a large diff has a million objects.
     options = _parser().parse_args(arguments)
     try:
@@ -48,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
-        if not isinstance(error, BrokenPipeError):
+        if not is_closed_pipe(error):
             complain(reason(error))
         # Python flushes again on exit, and would report the same failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -92,6 +90,7 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     add(
         "paths",
         nargs="+",
+        action=_Wildcards if os.name == "nt" else "store",
         metavar="PATH",
         help="a diff, RECORD, wheel, .dist-info, site-packages, virtual environment, folder to "
         "search, or - for standard input",
@@ -177,6 +176,19 @@ def _add_wheel_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=N",
         help="set document-size, line-length, archive-members or expanded-size",
     )
+
+
+class _Wildcards(argparse.Action):
+    """Expands `*` and `?`, which the shells of Windows leave to the program."""
+
+    def __call__(
+        self, _parser: object, options: argparse.Namespace, names: Any, _flag: object = None
+    ) -> None:
+        import glob
+
+        # A bracket is an ordinary character there.
+        found = (sorted(glob.glob(name.replace("[", "[[]"))) or [name] for name in names)  # noqa: PTH207
+        setattr(options, self.dest, [path for paths in found for path in paths])
 
 
 def _folder(argument: str) -> str:

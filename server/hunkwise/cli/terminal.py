@@ -1,7 +1,9 @@
-"""Colour, progress and complaints."""
+"""The standard streams: their encoding, colour, progress and complaints."""
 
 from __future__ import annotations
 
+import errno
+import io
 import os
 import sys
 import time
@@ -12,11 +14,41 @@ from hunkwise.wording import clip, escape_unprintable
 
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34"}
 _QUIET_SECONDS = 0.5
+_VIRTUAL_TERMINAL_PROCESSING = 0x4
+
+
+def set_up_streams() -> None:
+    """Give pipes and files the same bytes on every system: UTF-8, with lines that end in LF."""
+    is_chosen = os.environ.get("PYTHONIOENCODING", "").partition(":")[0]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            if not stream.isatty():
+                stream.reconfigure(encoding=None if is_chosen else "utf-8", newline="\n")
+            stream.reconfigure(errors="backslashreplace")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader went away, as `head` does. Windows calls that an invalid argument."""
+    is_invalid = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)
+
+
+def _obeys_escapes(stream: TextIO) -> bool:
+    """Whether this is a terminal that takes escape sequences. A Windows console is asked to."""
+    if sys.platform == "win32" and stream.isatty():
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        kernel.GetConsoleMode(console, ctypes.byref(mode))
+        return bool(kernel.SetConsoleMode(console, mode.value | _VIRTUAL_TERMINAL_PROCESSING))
+    return stream.isatty()
 
 
 class Painter:
     def __init__(self, stream: TextIO) -> None:
-        capable = stream.isatty() and os.environ.get("TERM") != "dumb"
+        capable = _obeys_escapes(stream) and os.environ.get("TERM") != "dumb"
         wanted = capable or bool(os.environ.get("FORCE_COLOR"))
         self._on = wanted and not os.environ.get("NO_COLOR")
 
@@ -47,7 +79,7 @@ class _ProgressLine:
     def __call__(self, task: str, done: int, total: int) -> None:
         if isinstance(task, Notice):
             complain(task)
-        elif time.monotonic() >= self._next and sys.stderr.isatty():
+        elif time.monotonic() >= self._next and _obeys_escapes(sys.stderr):
             self._next = time.monotonic() + 0.1
             self._drawn = True
             line = escape_unprintable(task) + (f" {100 * done // total}%" if total else "")

@@ -16,6 +16,7 @@ from hunkwise.ide.lossless import BOM, fragile_part, loss_in_edit
 from hunkwise.sources.evidence import Tree
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import PathKind
+from hunkwise.sources.windows_paths import IS_WINDOWS
 from hunkwise.syntax.model import Hunk, Section, Side, Status
 from hunkwise.text import split_lines
 from hunkwise.wording import clip, count, escape_unprintable
@@ -128,7 +129,7 @@ class _Offer:
     def _in_place(self, path: str) -> Change | None:
         section = self._section
         sides = {found.side for found in presences(self._text, section, self._file(path))}
-        if not section.hunks and self._executable(Side.OLD) is not None:
+        if not (section.hunks or IS_WINDOWS) and self._executable(Side.OLD) is not None:
             is_executable = self._tree.files.is_executable(path)
             sides = {Side.NEW if is_executable == self._executable(Side.OLD) else Side.OLD}
         if len(sides) != 1 or (lines := self._patched(path, side := sides.pop())) is None:

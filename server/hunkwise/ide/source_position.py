@@ -12,6 +12,7 @@ from hunkwise.changes.apply.placement import File
 from hunkwise.changes.diff.line_diff import changed_blocks
 from hunkwise.changes.verify.blobs import Sides
 from hunkwise.ide.locations import Location, Unsaved, current_text
+from hunkwise.sources import windows_paths
 from hunkwise.sources.files import SourceError, has_file
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.lines import HunkLine, hunk_lines, line_at, side_lines
@@ -60,6 +61,8 @@ def _working_file(analysis: Analysis, section: Section) -> tuple[Folder, str] | 
 
 def _is_own_code(files: Folder, path: str) -> bool:
     """Rule out links, and packages, installed or unpacked: a server may run the code it reads."""
+    if windows_paths.refusal(path):
+        return False
     plain = Path(files.location.resolve(), path)
     if plain.resolve() != plain or _INSTALLED.intersection(map(str.lower, plain.parts)):
         return False

@@ -25,7 +25,7 @@ from hunkwise.lsp.code_actions import offer_actions
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.protocol import Handler, Refusal, connect
 from hunkwise.lsp.session import Session
-from hunkwise.lsp.workspace import path_of
+from hunkwise.lsp.uris import path_of
 
 _INTERRUPTED = 130
 

@@ -20,6 +20,7 @@ from hunkwise.lsp import diagnostics
 from hunkwise.lsp.client import Client, as_notice
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.protocol import Refusal
+from hunkwise.lsp.uris import ByUri
 from hunkwise.lsp.views import Views
 from hunkwise.lsp.workspace import DocumentOrigin, Source, Workspace
 from hunkwise.sources.files import SourceError
@@ -40,7 +41,7 @@ class Session:
         self.client = client
         self.views = Views()
         self.workspace = Workspace(self.views)
-        self.documents: dict[str, Snapshot] = {}
+        self.documents = ByUri[Snapshot]()
         self.offered_steps: dict[tuple[str, str], Step] = {}
         self.offered_changes: dict[str, dict[str, Change]] = {}
         self.originals: dict[str, dict[Path, Original]] = {}

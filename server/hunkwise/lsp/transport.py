@@ -11,8 +11,13 @@ _CHUNK = 1 << 20
 
 
 def claim_standard_streams() -> tuple[BinaryIO, BinaryIO]:
-    """From here on, whatever is printed goes to standard error and cannot corrupt the protocol."""
+    """From here on, whatever is printed goes to standard error and cannot corrupt the protocol.
+
+    Nor does anything else see the input: on Windows, even asking about a pipe waits for its reader.
+    """
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return incoming, outgoing
@@ -36,12 +41,17 @@ def read_bodies(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def is_running(process: int) -> bool:
-    """Always true on Windows, where the end of the input stream has to tell."""
+    """A process that we may not ask about is running."""
     try:
-        if os.name == "posix":
-            os.kill(process, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except OSError:
-        pass
+        if sys.platform == "win32":  # There `os.kill` has no signal that only asks.
+            import _winapi
+
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, process)
+            try:
+                return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+            finally:
+                _winapi.CloseHandle(handle)
+        os.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
     return True

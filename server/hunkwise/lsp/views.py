@@ -51,7 +51,12 @@ class Views:
         match, view = _TOKEN.search(uri), self.get(uri)
         if not match or not view:
             return "This view is gone from the cache. Open it again from its diff.\n"
-        content = view.content()
+        try:
+            content = view.content()
+        except SourceError:  # Its wheel may be gone. The text that was last shown is not.
+            if not (kept := view_cache.restore(match[1])):
+                raise
+            content = kept.content()
         with suppress(SourceError):  # It then lasts only as long as the server.
             view_cache.keep(match[1], view, content)
         return Units().shown(content)

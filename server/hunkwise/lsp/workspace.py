@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from pygls import uris
-
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.memo import Memo
 from hunkwise.ide.review.review import Placed, Review
 from hunkwise.ide.review.storage import Home, Storage
 from hunkwise.lazy import lazy
+from hunkwise.lsp.uris import ByUri, path_of
 from hunkwise.lsp.views import Views
 from hunkwise.rules.engine import check_names
 from hunkwise.settings import Settings, SettingsError
@@ -35,14 +34,6 @@ from hunkwise.text import Encoding, Text
 _MOST_FILES_READ = 500
 
 
-def path_of(uri: str) -> Path | None:
-    try:
-        path = uris.to_fs_path(uri) if uri.startswith("file:") else None
-    except ValueError:
-        return None
-    return Path(path) if path and "\0" not in path and Path(path).is_absolute() else None
-
-
 class DocumentOrigin(NamedTuple):
     """What a client says of a document that is no file of a project, such as git's output."""
 
@@ -62,8 +53,8 @@ class Workspace:
         """The lock diffs for which all of each release's wheels were asked for."""
         self.shared = Shared()
         self.reviews = StoredReviews()
-        self.origins: dict[str, DocumentOrigin] = {}
-        """By URI. They outlast a close, which is also how an editor reloads a document."""
+        self.origins = ByUri[DocumentOrigin]()
+        """They outlast a close, which is also how an editor reloads a document."""
 
     def check_context(
         self, path: Path | None, problems: list[str], watch: Watch, folder: Path | None = None

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +16,12 @@ from hunkwise.sources.files import CHUNK, SourceError, TooLarge, reason
 from hunkwise.text import Text
 
 Stamp = tuple[int, int, int, int]
-"""Changes when a file does, even if its size and modification time are put back."""
+"""Changes when a file does, even if its size and modification time are put back.
+
+Windows has no time of last change, so there a file that is rewritten in place can hide that way.
+"""
+
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
@@ -101,12 +108,15 @@ def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
 
 
 def _rewrite(path: Path, data: bytes) -> None:
-    """Swap in a new file where that can pass for the old one, and else write in place."""
+    """Swap in a new file where that can pass for the old one, and else write in place.
+
+    On Windows it never can: it would lack the old one's access list and attributes.
+    """
     status = path.stat()
     mode = stat.S_IMODE(status.st_mode)
     if not mode & 0o222 or not os.access(path, os.W_OK):
         raise SourceError(f"cannot write {path}: it is read-only")
-    if status.st_nlink == 1:
+    if sys.platform != "win32" and status.st_nlink == 1:
         with suppress(PermissionError):
             with replacing(path, mode) as stream:
                 own = os.fstat(stream.fileno())
@@ -141,6 +151,28 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+        _move_over(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            remove(temporary)
+        raise
+
+
+def _move_over(new: Path, old: Path) -> None:
+    """Windows refuses while the old file is read-only, or an editor or a scanner has it open."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        try:
+            new.replace(old)
+            return
+        except PermissionError:
+            with suppress(OSError):
+                old.chmod(stat.S_IWRITE)
+            time.sleep(pause)
+    new.replace(old)
+
+
+def remove(path: Path) -> None:
+    """Delete a file, even one that is read-only on Windows. Raises `OSError`."""
+    if sys.platform == "win32":
+        path.chmod(stat.S_IWRITE)
+    path.unlink()

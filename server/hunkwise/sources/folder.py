@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hunkwise.settings import Limits
-from hunkwise.sources import disk
+from hunkwise.sources import disk, windows_paths
 from hunkwise.sources.files import CHUNK, FileRef, SourceError, reason
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher
@@ -49,8 +49,8 @@ class Folder:
 
     def walk(self, folder: str = "") -> Iterator[str]:
         """List the files below a folder and, with a final slash, linked and unreadable folders."""
-        start = self.location / folder
         try:
+            start = self.location / self._usable(folder)
             self._confined(os.path.realpath(start))
         except (SourceError, ValueError):
             return
@@ -68,8 +68,8 @@ class Folder:
 
     def names(self, suffix: str, folder: str = "") -> list[str]:
         """List the names directly in a folder that have this ending."""
-        place = self.watch.add(self.location / folder)
         try:
+            place = self.watch.add(self.location / self._usable(folder))
             self._confined(os.path.realpath(place))
             return sorted(path.name for path in place.iterdir() if path.name.endswith(suffix))
         except (SourceError, OSError):
@@ -145,13 +145,16 @@ class Folder:
         return self._confined(os.path.realpath(real)) if os.path.islink(real) else real  # noqa: PTH114
 
     def _unfollowed(self, path: str) -> str:
-        if os.name == "nt" and path.replace("/", "\\").startswith("\\\\"):
-            raise SourceError("it is a network or device path")
-        folder, name = os.path.split(path)
+        folder, name = os.path.split(self._usable(path))
         if folder not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(self.location / folder)
         real = self._real_folders[folder].rstrip(os.sep) + os.sep + name
         return self._confined(os.path.realpath(real) if name == ".." else real)
+
+    def _usable(self, path: str) -> str:
+        if why := windows_paths.refusal(path, self._boundary, self.location):
+            raise SourceError(why)
+        return path
 
     def _confined(self, real: str) -> str:
         if not (real + os.sep).startswith(self._boundary):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
-from hunkwise.sources import disk
+from hunkwise.sources import disk, windows_paths
 from hunkwise.sources.files import SourceError, has_file, read_if_present
 from hunkwise.sources.folder import Folder
 from hunkwise.sources.watch import Watch
@@ -58,7 +58,8 @@ class Series:
         members = [
             Member(folder / entry.name, entry.strip, entry.reverse)
             for entry in entries
-            if not layout.escapes(entry.name) and "\0" not in entry.name
+            if not (layout.escapes(entry.name) or windows_paths.refusal(entry.name))
+            and "\0" not in entry.name
         ]
         return cls(members, Order.LISTED, files, limits)
 

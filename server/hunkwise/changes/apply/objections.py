@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from hunkwise.changes.apply.placement import File, Outcome, Placement
 from hunkwise.changes.apply.tool import Tool
+from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Section, Side, Status
@@ -70,9 +71,14 @@ def git_converts(document: Document, section: Section, files: Folder, path: str)
     from hunkwise.sources.git.line_ends import converts_crlf
 
     is_saved_with_crlf = document.text.line_end(section.hunks[0].line) == "\r\n"
-    return (is_saved_with_crlf or not _has_old_crs(document.text, section)) and converts_crlf(
-        files, path
-    )
+    if not is_saved_with_crlf and _has_old_crs(document.text, section):
+        return False
+    try:
+        return converts_crlf(files, path)
+    except SourceError as error:
+        if is_saved_with_crlf:  # The patch can be held to the file as it is.
+            return False
+        raise SourceError(f"it has CRLF line ends, which git may convert, and {error}") from error
 
 
 def options_needed(

@@ -7,11 +7,15 @@ from collections.abc import Callable
 from hunkwise.changes.apply.overlay import Overlay
 from hunkwise.changes.apply.strip_level import target_paths
 from hunkwise.changes.apply.tool import Tool
+from hunkwise.lazy import regex
 from hunkwise.sources.folder import PathKind
 from hunkwise.syntax import layout
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 from hunkwise.wording import escape_unprintable
+
+_IN_GIT_FOLDER = regex(r"(?i)(?:^|[/\\])(?:\.git|git~1)[. ]*(?:[/\\:]|$)")
+"""With the other names that Windows has for it, which git refuses everywhere."""
 
 
 def choose_paths(
@@ -60,7 +64,7 @@ class Targets:
         if layout.escapes(path) or "\0" in path or path.endswith("/"):
             return "it names no file within the tree"
         if self._tool.is_git:
-            if ".git" in path.lower().split("/"):
+            if _IN_GIT_FOLDER.search(path):
                 return "git writes nothing into .git"
             if link := self._parent(path, PathKind.LINK):
                 return f"it lies beyond {escape_unprintable(link)}, a symbolic link"

@@ -99,6 +99,8 @@ def read_in_processes(insides: Collection[Inside], progress: Progress) -> None:
     waiting = sorted((one for one in insides if not one.known), key=_size, reverse=True)
     if (processes := min(len(waiting), _cores(), _MOST_PROCESSES)) < 2:
         return
+    # A worker that is not forked would import from the working folder, which is under review.
+    os.environ["PYTHONSAFEPATH"] = "1"
     with suppress(BrokenExecutor, OSError, NotImplementedError):
         pool = ProcessPoolExecutor(processes, initializer=_end_on_interrupt)
         try:

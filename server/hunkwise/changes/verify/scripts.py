@@ -87,6 +87,8 @@ def foreign_interpreter(script: bytes, site: Site) -> str | None:
     if not match["word"] and " " in stated:  # pip writes that, though the system stops at a space.
         spelt = (os.path.normpath(own), os.path.normpath(site.location / site.scripts))
         return None if str(path.parent) in spelt else stated
+    if site.is_off_limits(stated):
+        return stated
     trusted: list[str | Path] = [own] if site.to_prefix else []
     if not site.to_prefix or not any(os.path.lexists(own / ".." / mark) for mark in _OWN_PYTHON):
         python = Path(sys.executable)

@@ -18,7 +18,7 @@ from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
-from hunkwise.lsp.workspace import path_of
+from hunkwise.lsp.uris import path_of
 from hunkwise.sources.files import Progress, SourceError
 from hunkwise.sources.finder import Finder, pinned
 from hunkwise.sources.watch import Watch
@@ -39,11 +39,12 @@ class Call:
     def __init__(self, session: Session, arguments: object) -> None:
         self.session = session
         self._arguments = arguments if isinstance(arguments, dict) else {}
-        self.uri = self.get("uri", str, "")
+        uri = self.get("uri", str, "")
+        self._snapshot = session.documents.get(uri)
+        self.uri = self._snapshot.source.uri if self._snapshot else uri
         view = session.views.get(self.uri)
         self.pane = view.pane if view else None
         self.side = self.pane.side if self.pane else None
-        self._snapshot = session.documents.get(self.uri)
         self._diff = self.pane and session.documents.get(self.get("diff", str, self.pane.diff))
 
     def get(self, name: str, kind: type[T], default: T | None = None) -> T:

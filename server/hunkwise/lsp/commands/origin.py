@@ -8,7 +8,8 @@ from lsprotocol import types
 
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
-from hunkwise.lsp.workspace import DocumentOrigin, path_of
+from hunkwise.lsp.uris import path_of
+from hunkwise.lsp.workspace import DocumentOrigin
 
 
 async def set_origin(call: Call) -> None:

@@ -8,12 +8,12 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.archives import sdist_layout, tar_links
+from hunkwise.sources.archives.archive_file import ArchiveFile
 from hunkwise.sources.archives.compressed import BZIP2, GZIP, XZ, Compressed, Forward
 from hunkwise.sources.archives.flaws import Flaw, as_faults
 from hunkwise.sources.archives.gzipped import Unpacker
@@ -48,12 +48,13 @@ class TarSdist:
     def __init__(self, location: Path, limits: Limits) -> None:
         self.location = location
         self._limits = limits
-        stream = disk.open_regular(location)
-        self._file = MemberReader(stream)
+        with disk.open_regular(location) as stream:
+            self._file = MemberReader(ArchiveFile(location, stream))
+            self._ends_as_zip = zipfile.is_zipfile(stream)
         try:
             self._data = Compressed(self._file, limits)
             walk = Walk(io.BufferedReader(Forward(self._data.scan())), limits)
-            self._flaws = [*walk.flaws, *self._data.flaws(walk.end), *self._check_format(stream)]
+            self._flaws = [*walk.flaws, *self._data.flaws(walk.end), *self._check_format()]
         except (Damage, OSError) as error:
             raise SourceError(f"the sdist is truncated or damaged: {error}") from error
         if not walk.entries:
@@ -172,10 +173,10 @@ class TarSdist:
                 template = "The file {} is named like a folder; installers differ"
                 yield Flaw(template, entry.name, ambiguous=True)
 
-    def _check_format(self, stream: BinaryIO) -> Iterator[Flaw]:
+    def _check_format(self) -> Iterator[Flaw]:
         suffix = layout.sdist_suffix(self.location.name)
         if suffix and _FORMATS.get(suffix) != self._data.format:
             yield Flaw("The file is not packed as {} says; pip and uv refuse it", suffix)
-        if zipfile.is_zipfile(stream):
+        if self._ends_as_zip:
             template = "The file also ends as a zip archive, which older versions of pip go by"
             yield Flaw(template, ambiguous=True)

@@ -7,14 +7,13 @@ in memory however large that turns out to be.
 from __future__ import annotations
 
 import hashlib
-import os
 import struct
-import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
+from hunkwise.sources.archives.archive_file import ArchiveFile
 from hunkwise.sources.files import CHUNK
 
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2)
@@ -53,15 +52,11 @@ class Damage(Exception):
 
 
 class MemberReader:
-    """Safe to use from several threads. Raises `Damage` or `OSError`."""
+    """Safe to use from several threads. Raises `Damage`, `OSError` or `SourceError`."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-        self._lock = threading.Lock()
-        self.size = os.fstat(stream.fileno()).st_size
-
-    def __del__(self) -> None:
-        self._stream.close()
+    def __init__(self, file: ArchiveFile) -> None:
+        self._file = file
+        self.size = file.size
 
     def sha256(self) -> str:
         """Hash the whole archive."""
@@ -111,9 +106,7 @@ class MemberReader:
     def read(self, offset: int, size: int) -> bytes:
         if not 0 <= offset <= self.size:
             raise Damage("its data lies outside the file")
-        with self._lock:
-            self._stream.seek(offset)
-            data = self._stream.read(size)
+        data = self._file.read(offset, size)
         if len(data) < size:
             raise Damage("its data is cut short")
         return data

@@ -13,6 +13,7 @@ from typing import BinaryIO
 from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
+from hunkwise.sources.archives.archive_file import ArchiveFile
 from hunkwise.sources.archives.content_cache import contents
 from hunkwise.sources.archives.gzipped import Unpacker
 from hunkwise.sources.archives.zip import ENCRYPTED, METHODS, Damage, Directory, MemberReader
@@ -29,9 +30,9 @@ class ZipArchive:
     def __init__(self, location: Path, limits: Limits) -> None:
         self.location = location
         self._limits = limits
-        stream = disk.open_regular(location)
-        self._reader = MemberReader(stream)
-        self._directory = _read_directory(stream, limits)
+        with disk.open_regular(location) as stream:
+            self._reader = MemberReader(ArchiveFile(location, stream))
+            self._directory = _read_directory(stream, limits)
         members = [member for member in self._directory.entries if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hunkwise.lazy import lazy, regex
 from hunkwise.settings import Limits
+from hunkwise.sources import windows_paths
 from hunkwise.sources.environment import paths
 from hunkwise.sources.environment.conda import CondaRecords
 from hunkwise.sources.files import SourceError, has_file, read_if_present
@@ -27,6 +28,7 @@ class Site:
     def __init__(self, location: Path, limits: Limits, watch: Watch) -> None:
         self.location = location
         self._real = location.resolve()
+        self._spellings: dict[str, str] = {}
         prefix = _PREFIX.match(self._real.as_posix())
         self.files = Folder(location, limits, watch, Path(prefix[1]) if prefix else None)
         self.to_prefix = prefix and "../" * prefix[0].count("/", prefix.end(1))
@@ -53,10 +55,12 @@ class Site:
 
     def locate(self, path: str) -> str:
         """Give the one spelling, from this folder, of the file that a list of files names."""
-        if "\\" in path and not has_file(self.files, path):
+        if "\\" in path and (windows_paths.IS_WINDOWS or not has_file(self.files, path)):
             path = path.replace("\\", "/")
-        if not _ROUNDABOUT.search(path) or path.startswith("//") or len(path) > 4096:
+        if path.startswith("//") or len(path) > 4096 or self.is_off_limits(path):
             return path
+        if not _ROUNDABOUT.search(path):
+            return self._in_case_on_disk(path)
         # `pip install --target` writes RECORD two folders deep, then moves all into one folder.
         moved = path.removeprefix("../../")
         is_plain = not _ROUNDABOUT.search(moved)
@@ -68,6 +72,16 @@ class Site:
             return os.path.relpath(real, self._real).replace(os.sep, "/")
         except (ValueError, OSError):
             return path
+
+    def _in_case_on_disk(self, path: str) -> str:
+        """On Windows `Demo/` and `demo/` are one folder, spelt as its first owner spelt it."""
+        if not windows_paths.IS_WINDOWS or "/" not in path:
+            return path
+        folder, _, name = path.rpartition("/")
+        if folder not in self._spellings:
+            real = os.path.realpath(self._real / folder).replace(os.sep, "/")[-len(folder) :]
+            self._spellings[folder] = real if real.lower() == folder.lower() else folder
+        return f"{self._spellings[folder]}/{name}"
 
     @lazy
     def records(self) -> dict[str, dict[str, str]]:
@@ -117,7 +131,11 @@ class Site:
         }
 
     def is_link(self, path: str) -> bool:
-        return (self.location / path).is_symlink()
+        return not self.is_off_limits(path) and (self.location / path).is_symlink()
+
+    def is_off_limits(self, path: str) -> bool:
+        """Whether Windows must not even be asked about a path that a file here states."""
+        return bool(windows_paths.refusal(path, self._real, self.location))
 
     def text(self, path: str) -> str:
         """Read a file of metadata; empty if it is absent or cannot be read."""

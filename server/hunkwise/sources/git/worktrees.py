@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hunkwise.lazy import regex
 from hunkwise.settings import Limits
-from hunkwise.sources import disk
+from hunkwise.sources import disk, windows_paths
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.watch import Watch
 
@@ -25,9 +25,11 @@ def working_tree_of(git_dir: Path, watch: Watch) -> Path | None:
 
     for name, pattern in (("gitdir", _OF_WORKTREE), ("config", _OF_SUBMODULE)):
         with suppress(SourceError, OSError, ValueError):
-            if link := pattern.search(read(git_dir / name)):
+            link = pattern.search(read(git_dir / name))
+            if link and not windows_paths.refusal(link[1], git_dir):
                 tree = Path(os.path.normpath(git_dir / link[1]))
                 back = _BACK.match(read(tree / ".git"))
-                if back and git_dir.samefile(tree / back[1]):
+                is_usable = back and not windows_paths.refusal(back[1], git_dir)
+                if back and is_usable and git_dir.samefile(tree / back[1]):
                     return tree
     return None

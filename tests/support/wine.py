@@ -1,0 +1,114 @@
+"""Windows Python under Wine, with the server and libraries that the .vsix bundles."""
+
+import os
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from support.needs import ROOT, missing, packaged, program
+
+PYTHON = ROOT / ".tools/windows/python.exe"
+OWN_FOLDERS = ("HUNKWISE_CACHE_DIR", "HUNKWISE_STATE_DIR")
+COMMAND = """\
+import sys
+from hunkwise.cli.main import main
+if __name__ == "__main__":
+    sys.exit(main())
+"""
+"""What an installer's `hunkwise.exe` runs."""
+
+
+def on_z(path):
+    """Spell a path as Windows does. Wine shows the root folder as drive Z."""
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def uri(path, drive="z%3A"):
+    return f"file:///{drive}{quote(str(path))}"
+
+
+def local(file_uri):
+    return Path(unquote(file_uri).removeprefix("file:///Z:"))
+
+
+class Result(NamedTuple):
+    status: int
+    out: bytes
+    err: bytes
+
+
+class Wine:
+    """One Windows for all tests, in `folder`."""
+
+    def __init__(self, folder):
+        self._wine = program("wine", "apt-get install wine wine64")
+        if not PYTHON.exists():
+            missing("there is no Windows Python in .tools/windows; .ci/run shows how to get it")
+        with zipfile.ZipFile(packaged()) as vsix:
+            vsix.extractall(folder)
+        self._folder, self._server = folder, folder / "extension/dist/server"
+        # Today's code, should the package be older.
+        shutil.rmtree(self._server / "libs/hunkwise")
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / "server/hunkwise", self._server / "libs/hunkwise", ignore=ignored)
+        (folder / "command.py").write_text(COMMAND)
+        (folder / "prefix").mkdir()
+        # Kept running, or each test would wait for Windows to start. Its services would inherit
+        # the first program's pipes, and never close them.
+        self._quietly("wineserver", "--persistent=60")
+        # As Windows 7, which is its default, Wine leaves Python's process pool waiting for ever.
+        self._quietly(self._wine, "winecfg", "-v", "win10")
+
+    def stop(self):
+        self._quietly("wineserver", "--kill")  # Only that of our own prefix.
+        self._quietly("wineserver", "--wait")
+        shutil.rmtree(self._folder / "prefix")
+
+    def _quietly(self, *command):
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.run(command, env=self.environment(), timeout=300, **streams)
+
+    def environment(self, **more):
+        own = {name: on_z(os.environ[name]) for name in OWN_FOLDERS if name in os.environ}
+        return {
+            "PATH": os.environ["PATH"],  # Wine does not pass it on, so Windows has no git.
+            "HOME": str(self._folder),
+            "LANG": "C.UTF-8",
+            "WINEPREFIX": str(self._folder / "prefix"),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            "PYTHONPATH": on_z(self._server / "libs"),
+            **own,
+            **more,
+        }
+
+    @property
+    def command(self):
+        return [self._wine, PYTHON, on_z(self._folder / "command.py")]
+
+    @property
+    def server(self):
+        """As the extension starts it."""
+        return [self._wine, PYTHON, "-I", "-S", on_z(self._server / "serve.py")]
+
+    def hunkwise(self, *arguments, **options):
+        """A `Path` is passed with its drive and backslashes."""
+        spelt = (on_z(each) if isinstance(each, Path) else each for each in arguments)
+        return self._run([*self.command, *spelt], **options)
+
+    def python(self, code, **options):
+        """Give what a script prints."""
+        script = self._folder / "script.py"
+        script.write_text(code, "utf-8")
+        result = self._run([self._wine, PYTHON, "-X", "utf8", on_z(script)], **options)
+        assert (result.status, result.err.decode()) == (0, "")
+        return result.out.decode().splitlines()
+
+    def _run(self, command, stdin=b"", cwd=None, **variables):
+        """All three streams are pipes, or Python stops with "Invalid handle"."""
+        options = {"env": self.environment(**variables), "cwd": cwd or self._folder, "timeout": 60}
+        done = subprocess.run(command, input=stdin, capture_output=True, **options)
+        return Result(done.returncode, done.stdout, done.stderr)
