@@ -21,8 +21,6 @@ CLIENT = Path(__file__).resolve().parent.parent
 PACKAGE = CLIENT.parent / "server" / "hunkwise"
 LIBS = CLIENT / "dist" / "server" / "libs"
 
-LEFT_OUT = {"rapidfuzz"}
-"""It is compiled, and the server falls back to difflib."""
 COMPILED = {".so", ".pyd", ".dll", ".dylib", ".exe", ".pyc"}
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 TARGETS = [
@@ -48,8 +46,7 @@ def needed(lines: Iterable[str], extras: Iterable[str] = ()) -> set[str]:
     found = set()
     for requirement in map(Requirement, lines):
         marker, requirement.marker = requirement.marker, None
-        applies = not marker or any(map(marker.evaluate, environments))
-        if applies and canonicalize_name(requirement.name) not in LEFT_OUT:
+        if not marker or any(map(marker.evaluate, environments)):
             found.add(str(requirement))
     return found
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from hunkwise.changes.diff.line_diff import count_changed_lines
+from hunkwise.changes.members import Members
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.unpacking import Gzipped
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import Archive, SourceError, read_if_present
+from hunkwise.sources.files import CHUNK, Archive, Progress, SourceError, no_progress
 from hunkwise.syntax.lines import HunkLine, section_lines, side_lines
 from hunkwise.syntax.model import Side, Status, Unpacked
 from hunkwise.text import Text, from_bytes, is_binary
@@ -24,12 +25,12 @@ class Content(NamedTuple):
     old: bytes | None
     new: bytes | None
 
+    @classmethod
+    def of(cls, members: Members) -> Content:
+        return cls(*(member.read() if member else None for member in members))
+
     def side(self, side: Side) -> bytes | None:
         return self.old if side is Side.OLD else self.new
-
-    @property
-    def is_binary(self) -> bool:
-        return is_binary(self.old or b"") or is_binary(self.new or b"")
 
 
 class Versions(NamedTuple):
@@ -42,13 +43,9 @@ class Versions(NamedTuple):
     shown: list[HunkLine]
 
 
-def read_content(pair: FilePair, old_path: str | None, new_path: str | None) -> Content:
-    """Read both versions of a file, through the cache of contents. Raises `SourceError`."""
-    return Content(read_if_present(pair.old, old_path), read_if_present(pair.new, new_path))
-
-
 def content_of(pair: FilePair, change: FileChange) -> Content:
-    return read_content(pair, change.old_path, change.side_path(Side.NEW))
+    """Read both versions of a file whole, through the cache of contents. Raises `SourceError`."""
+    return Content.of(Members.of(pair, change))
 
 
 def gzipped(pair: FilePair, change: FileChange) -> Gzipped:
@@ -57,10 +54,11 @@ def gzipped(pair: FilePair, change: FileChange) -> Gzipped:
     return Gzipped(pair, old_path, change.side_path(Side.NEW))
 
 
-def unpacked_line_counts(member: Gzipped) -> tuple[int, int]:
+def unpacked_line_counts(member: Gzipped, progress: Progress = no_progress) -> tuple[int, int]:
     if member.form is Unpacked.SAME:
         return 0, 0
-    return count_changed_lines(*(from_bytes(member.shown(side) or b"") for side in Side))
+    old, new = (from_bytes(member.shown(side) or b"") for side in Side)
+    return count_changed_lines(old, new, progress)
 
 
 def read_versions(text: Text, pair: FilePair | None, change: FileChange) -> Versions | None:
@@ -70,8 +68,11 @@ def read_versions(text: Text, pair: FilePair | None, change: FileChange) -> Vers
         if is_binary(read_head(pair, change)):
             return None
         try:
-            old, new = (from_bytes(data or b"") for data in content_of(pair, change))
-            return Versions(old, new, True, shown)
+            before, after = Members.of(pair, change)
+            # Where text replaces a large binary file, the start of that says as much as the rest.
+            is_data = (before.size or 0) > CHUNK and is_binary(before.head)
+            old = from_bytes(before.head if is_data else before.read())
+            return Versions(old, from_bytes(after.read()), True, shown)
         except SourceError:
             pass
     if not shown:

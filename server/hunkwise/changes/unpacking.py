@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from hunkwise.lazy import regex
-from hunkwise.sources.archives.gzipped import body_of, is_packed_by_zlib
+from hunkwise.sources.archives.gzipped import body_digest, is_packed_by_zlib
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import Archive, SourceError
+from hunkwise.sources.files import Archive, SourceError, head_of
+from hunkwise.syntax.hashes import SHA256, Hash, Hasher
 from hunkwise.syntax.model import Side, Unpacked
 from hunkwise.text import is_binary
 
@@ -69,28 +72,43 @@ class Gzipped(NamedTuple):
         return known[key]
 
 
+class _Inside(NamedTuple):
+    """What is known of a member's content, none of which is kept."""
+
+    size: int
+    hash: Hash
+    is_binary: bool
+    is_one_line: bool
+
+
 def _form(members: list[tuple[Archive, str]]) -> Unpacked:
-    bodies = [body_of(path, files.read(path)) for files, path in members]
+    bodies = [body_digest(path, files.stream(path)) for files, path in members]
     is_repacked = len(set(bodies)) == len(bodies)
-    # Nothing is kept until it is known to be within the limits.
-    sizes = [sum(map(len, files.unpacked(path))) for files, path in members[: 1 + is_repacked]]
+    insides = [_inside(files.unpacked(path)) for files, path in members[: 1 + is_repacked]]
     if not is_repacked:
         return Unpacked.SAME
-    contents = [b"".join(files.unpacked(path)) for files, path in members]
-    if len(set(contents)) < len(contents):
-        if not is_packed_by_zlib(bodies[-1], contents[-1]):
+    if len({inside.hash for inside in insides}) < len(insides):
+        files, path = members[-1]
+        if not is_packed_by_zlib(bodies[-1], partial(files.unpacked, path)):
             raise SourceError("its content is the same, but is packed in a way that may hold more")
         return Unpacked.SAME
-    if any(map(is_binary, contents)) or not any(contents):
+    largest = max(inside.size for inside in insides)
+    if any(inside.is_binary for inside in insides) or not largest:
         raise SourceError("its content is not text")
     is_json = all(path.endswith(f".json{_SUFFIX}") for _, path in members)
-    if is_json and _LONG_LINE < max(sizes) <= _LARGEST_SPLIT and all(map(_is_one_line, contents)):
+    if is_json and _LONG_LINE < largest <= _LARGEST_SPLIT and all(i.is_one_line for i in insides):
         return Unpacked.SPLIT
     return Unpacked.TEXT
 
 
-def _is_one_line(content: bytes) -> bool:
-    return b"\t" not in content and b"\n" not in content[:-1]
+def _inside(chunks: Iterator[bytes]) -> _Inside:
+    head, hasher, size, is_one_line, has_ended = head_of(chunks), Hasher(SHA256), 0, True, False
+    for chunk in filter(None, chain([head], chunks)):
+        hasher.update(chunk)
+        size += len(chunk)
+        is_one_line = is_one_line and not (has_ended or b"\t" in chunk or b"\n" in chunk[:-1])
+        has_ended = chunk.endswith(b"\n")
+    return _Inside(size, hasher.result(), is_binary(head), is_one_line)
 
 
 def _with_line_breaks(json: bytes) -> bytes:

@@ -14,6 +14,7 @@ from hunkwise.changes.verify.file_verdict import tally_of
 from hunkwise.changes.verify.model import Tally
 from hunkwise.changes.verify.strays import check_strays
 from hunkwise.cli import inputs, reports, tally
+from hunkwise.cli.context import check_context
 from hunkwise.cli.reports import Report
 from hunkwise.cli.series import PatchLine, Target, in_series_order
 from hunkwise.cli.terminal import complain, progress
@@ -261,6 +262,6 @@ class _Checker:
         return self._sites[folder]
 
     def _context(self, folder: Path | None) -> CheckContext:
-        context = inputs.check_context(self._options, folder)
+        context = check_context(self._options, folder)
         engine.check_names(context.settings)
         return context._replace(named=self._named, shared=self._shared)

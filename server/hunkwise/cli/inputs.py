@@ -1,4 +1,4 @@
-"""Turns what the user typed into settings, documents and wheels."""
+"""Turns what the user typed into documents with their evidence."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.model import Verdict
+from hunkwise.cli.context import check_context
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.settings import Limits
-from hunkwise.sources import config, disk, resolve
+from hunkwise.sources import disk, resolve
 from hunkwise.sources.check_context import CheckContext
-from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
+from hunkwise.sources.evidence import Cause, Evidence, Unavailable
 from hunkwise.sources.files import SourceError
-from hunkwise.sources.watch import Watch
 from hunkwise.syntax import layout, series
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
@@ -24,33 +24,6 @@ STDIN = "-"
 
 _SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 _DIFF_SUFFIXES = (".diff", ".patch", ".rej")
-
-
-def check_context(options: Namespace, folder: Path | None = None) -> CheckContext:
-    """Options win over the project's settings, which are looked for from `folder`, then here."""
-    here, given = Path.cwd(), vars(options)
-    watch = Watch()
-    starts = () if options.isolated else filter(None, (folder, here))
-    settings = config.project_settings(*starts, watch=watch)
-    values = {name: given.get(name) for name in ("root", "wheels", "select")}
-    values["ignore"] = [
-        *(settings.ignore - set(values["select"] or ())),
-        *(given.get("ignore") or ()),
-    ]
-    values["limits"] = dict(options.limit or ())
-    settings = settings._replace(ignore=frozenset()).updated(values, here)
-    packages = given.get("package") or ()
-    return CheckContext(
-        settings,
-        watch,
-        here,
-        fetch=progress if options.fetch else None,
-        wheels_option=settings.wheels if options.wheels else None,
-        repo_option=Path(given["repo"]).absolute() if given.get("repo") else None,
-        approvals_option=given["approvals"].absolute() if given.get("approvals") else None,
-        packages_option=tuple([packages] if isinstance(packages, str) else packages),
-        all_wheels=bool(given.get("all_wheels")),
-    )
 
 
 def wheel_failures(evidence: Evidence, context: CheckContext) -> Iterator[str]:
@@ -181,11 +154,3 @@ def read_diff(name: str, options: Namespace) -> Analysis:
         if isinstance(why, Unavailable) and why.applies:
             complain(f"going on without the wheels: {why.message}")
     return analysis
-
-
-def wheel_pair(options: Namespace) -> FilePair:
-    """Naming a version is asking for it to be downloaded."""
-    finder = check_context(options)._replace(fetch=progress).finder()
-    if options.new is None:
-        return FilePair.of_new(finder.open(finder.named(options.old)))
-    return finder.pair(options.old, options.new)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.cli import inputs
+from hunkwise.cli.context import check_context
 from hunkwise.cli.series import PatchLine, Target, in_series_order
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.terminal import inert, progress
@@ -82,7 +83,7 @@ def _read(options: Namespace) -> tuple[list[Analysis], list[PatchLine]]:
     start = Path(options.old)
     if option := inputs.wheel_option(options):
         raise SourceError(f"{option}: {start} is a series of patches, not a diff of two releases")
-    context = inputs.check_context(options, (start if start.is_dir() else start.parent).absolute())
+    context = check_context(options, (start if start.is_dir() else start.parent).absolute())
     limits = context.settings.limits
     paths = search.search(start) if start.is_dir() else [start]
     found = [Target(str(path), True) for path in paths if path.is_file() and path.suffix != ".whl"]

@@ -8,6 +8,7 @@ from collections import Counter
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.cli import inputs, series_summary, tally
+from hunkwise.cli.context import wheel_pair
 from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.summary_text import Page, text_lines
@@ -60,7 +61,7 @@ def _read(options: Namespace) -> Analysis:
         return inputs.read_diff(name, options)
     if options.root:
         raise SourceError("--root: releases are not a patch, so the tree was not used")
-    return Analysis.of_wheels(inputs.wheel_pair(options), progress)
+    return Analysis.of_wheels(wheel_pair(options), progress)
 
 
 def _write(analysis: Analysis, errors: Counter[str], options: Namespace) -> None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from hunkwise.changes.diff import writer
 from hunkwise.changes.diff.renames import paired
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.unpacking import Gzipped
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import Files, Progress, no_progress
+from hunkwise.sources.files import CHUNK, Archive, Files, Progress, no_progress
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.paths import quote
@@ -66,8 +66,13 @@ def file_in(files: Files, path: str) -> Path | View:
 
 
 def member_view(files: Files, path: str) -> View:
-    archive = files.location
-    return View(f"{archive.name}/{path}", str(archive), lambda: shown_text(path, files.read(path)))
+    def content() -> str:
+        size = files.size(path) or 0
+        if size > CHUNK and is_binary(cast(Archive, files).head(path)):
+            return _binary_note(path, size)
+        return shown_text(path, files.read(path))
+
+    return View(f"{files.location.name}/{path}", str(files.location), content)
 
 
 def unpacked_view(member: Gzipped, side: Side) -> View:
@@ -80,9 +85,11 @@ def unpacked_view(member: Gzipped, side: Side) -> View:
 
 
 def shown_text(path: str, data: bytes) -> str:
-    if is_binary(data):
-        return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
-    return from_bytes(data)
+    return _binary_note(path, len(data)) if is_binary(data) else from_bytes(data)
+
+
+def _binary_note(path: str, size: int) -> str:
+    return f"{quote(path)} is a binary file of {count(size, 'byte')}.\n"
 
 
 def text_of(files: Files, path: str) -> Text:

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from hunkwise.settings import Limits
 from hunkwise.sources.files import CHUNK, SourceError, TooLarge, reason
@@ -82,7 +82,7 @@ def set_executable(path: Path, executable: bool) -> None:
         raise SourceError(f"Could not change the mode of {path.name}: {reason(error)}") from error
 
 
-def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
+def replace_file(path: Path, data: bytes | IO[bytes], mode: int | None = None) -> None:
     """Write a whole file or nothing. A symbolic link stays one.
 
     With no `mode`, a file that exists keeps its mode, owner and hard links, and must be writable.
@@ -95,12 +95,12 @@ def replace_file(path: Path, data: bytes, mode: int | None = None) -> None:
             _rewrite(path, data)
         else:
             with replacing(path, mode) as stream:
-                stream.write(data)
+                _write(stream, data)
     except OSError as error:
         raise SourceError(f"cannot write {path}: {reason(error)}") from error
 
 
-def _rewrite(path: Path, data: bytes) -> None:
+def _rewrite(path: Path, data: bytes | IO[bytes]) -> None:
     """Swap in a new file where that can pass for the old one, and else write in place."""
     status = path.stat()
     mode = stat.S_IMODE(status.st_mode)
@@ -112,7 +112,7 @@ def _rewrite(path: Path, data: bytes) -> None:
                 own = os.fstat(stream.fileno())
                 if (own.st_uid, own.st_gid) != (status.st_uid, status.st_gid):
                     os.fchown(stream.fileno(), status.st_uid, status.st_gid)
-                stream.write(data)
+                _write(stream, data)
             return
     before = path.read_bytes()
     try:
@@ -122,9 +122,18 @@ def _rewrite(path: Path, data: bytes) -> None:
         raise
 
 
-def _overwrite(path: Path, data: bytes) -> None:
-    with path.open("r+b") as stream:
+def _write(stream: BinaryIO, data: bytes | IO[bytes]) -> None:
+    if isinstance(data, bytes):
         stream.write(data)
+        return
+    data.seek(0)
+    while chunk := data.read(CHUNK):
+        stream.write(chunk)
+
+
+def _overwrite(path: Path, data: bytes | IO[bytes]) -> None:
+    with path.open("r+b") as stream:
+        _write(stream, data)
         stream.truncate()
         os.fsync(stream.fileno())
 

@@ -9,19 +9,19 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.sources.archives.absent import ABSENT
-from hunkwise.sources.environment import Site
 from hunkwise.sources.files import Archive, ArchiveKind, Files
-from hunkwise.sources.folder import Folder
-from hunkwise.sources.listing import Listing
-from hunkwise.sources.series import Series
 from hunkwise.syntax.model import Side
-from hunkwise.syntax.upgrades import Upgrade
 
 if TYPE_CHECKING:
     from hunkwise.settings import Limits
     from hunkwise.sources.approvals import ApprovalsFile
+    from hunkwise.sources.environment import Site
+    from hunkwise.sources.folder import Folder
     from hunkwise.sources.git.blobs import Blobs
+    from hunkwise.sources.listing import Listing
     from hunkwise.sources.locked import LockedFiles
+    from hunkwise.sources.series import Series
+    from hunkwise.syntax.upgrades import Upgrade
 
 
 class Cause(Enum):

@@ -11,6 +11,7 @@ from hunkwise.settings import Limits
 from hunkwise.syntax.hashes import SHA256, Hash
 
 CHUNK = 1 << 20
+_HEAD = 1 << 13
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is (0 if unknown)."""
@@ -116,6 +117,9 @@ class Archive(Files, Protocol):
     def head(self, path: str) -> bytes:
         """Read the first few thousand bytes or more, which tell what kind of file it is."""
 
+    def stream(self, path: str) -> Iterator[bytes]:
+        """Read a member of any size in pieces. Damage may show only after the last."""
+
     def unpacked(self, path: str) -> Iterator[bytes]:
         """Stream a gzipped member's content. It fails if the member holds anything else."""
 
@@ -128,6 +132,15 @@ class Archive(Files, Protocol):
 
 def read_if_present(files: Files, path: str | None) -> bytes | None:
     return None if path is None or files.size(path) is None else files.read(path)
+
+
+def head_of(chunks: Iterator[bytes]) -> bytes:
+    """Take as many pieces as it needs to tell a binary file from text."""
+    head = b""
+    for chunk in chunks:
+        if len(head := head + chunk) >= _HEAD:
+            break
+    return head
 
 
 def has_file(files: Files, path: str) -> bool:

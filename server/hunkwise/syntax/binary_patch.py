@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -50,6 +50,12 @@ class Block(NamedTuple):
             raise DamagedData(self.line, "it cannot be inflated") from None
         if size != self.size or not state.eof:
             raise DamagedData(self.line, f"it does not inflate to the {self.size:,} bytes stated")
+
+    def literal(self, most: int) -> Iterator[bytes]:
+        """Stream the file that a block holds whole. Raises `DamagedData` as `apply` does."""
+        if self.size > most:
+            raise DamagedData(self.line, f"it holds {self.size:,} bytes, not {most:,}")
+        return self._inflated()
 
     def apply(self, source: bytes, most: int) -> bytes:
         """Build the file that the block gives. Raises `DamagedData`, also past `most` bytes."""
@@ -127,11 +133,21 @@ def _read_size(stream: Iterator[int]) -> int:
     raise ValueError
 
 
-def write_literal(data: bytes) -> Iterator[str]:
-    """Write the lines of a block that holds a whole file."""
-    yield f"literal {len(data)}\n"
-    deflated = zlib.compress(data, 1)
-    for start in range(0, len(deflated), len(_LENGTHS)):
-        piece = deflated[start : start + len(_LENGTHS)]
-        yield _LENGTHS[len(piece) - 1] + base64.b85encode(piece, pad=True).decode("ascii") + "\n"
-    yield "\n"
+def write_literal(size: int, chunks: Iterable[bytes]) -> Iterator[str]:
+    """Write a block that holds a whole file, some lines at a time."""
+    yield f"literal {size}\n"
+    packer, waiting = zlib.compressobj(1), b""
+    for chunk in chunks:
+        waiting += packer.compress(chunk)
+        whole_lines = len(waiting) - len(waiting) % len(_LENGTHS)
+        yield _encoded(waiting[:whole_lines])
+        waiting = waiting[whole_lines:]
+    yield _encoded(waiting + packer.flush()) + "\n"
+
+
+def _encoded(data: bytes) -> str:
+    pieces = (data[at : at + len(_LENGTHS)] for at in range(0, len(data), len(_LENGTHS)))
+    return "".join(
+        f"{_LENGTHS[len(piece) - 1]}{base64.b85encode(piece, pad=True).decode()}\n"
+        for piece in pieces
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -39,8 +40,13 @@ def index_line(text: Text, section: Section) -> IndexLine | None:
 
 
 def object_id(kind: str, data: bytes, algorithm: str) -> str:
-    state = hashlib.new(algorithm, f"{kind} {len(data)}\0".encode(), usedforsecurity=False)
-    state.update(data)
+    return streamed_id(kind, len(data), (data,), algorithm)
+
+
+def streamed_id(kind: str, size: int, chunks: Iterable[bytes], algorithm: str) -> str:
+    state = hashlib.new(algorithm, f"{kind} {size}\0".encode(), usedforsecurity=False)
+    for chunk in chunks:
+        state.update(chunk)
     return state.hexdigest()
 
 

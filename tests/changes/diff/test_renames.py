@@ -129,7 +129,7 @@ def test_many_files_with_one_preamble_are_each_compared_with_a_few(tmp_path, mon
     new = {f"new/n{n}.txt": old[f"old/{n}.txt"] + "more\n" for n in range(1000)}
     compared, count = [], similarity.changed_blocks
     monkeypatch.setattr(
-        similarity, "changed_blocks", lambda *texts: compared.append(1) or count(*texts)
+        similarity, "changed_blocks", lambda *texts, **_: compared.append(1) or count(*texts)
     )
     pair = wheels(tmp_path, old, new)
     (tmp_path / "whole.diff").write_bytes(cli("diff", *pair).data)

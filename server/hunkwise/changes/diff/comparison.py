@@ -6,9 +6,10 @@ import threading
 from weakref import WeakKeyDictionary
 
 from hunkwise.changes.diff.moves import with_moves
+from hunkwise.changes.members import Member
 from hunkwise.changes.model import FileChange
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import CHUNK, Archive, Progress, no_progress
+from hunkwise.sources.files import Archive, Progress, no_progress
 from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import Hash
 from hunkwise.syntax.model import Status
@@ -103,6 +104,6 @@ def _compare_file(pair: FilePair, old: str | None, new: str | None) -> FileChang
 
 
 def _hash(files: Archive, path: str) -> Hash:
-    if (files.size(path) or 0) < CHUNK:
-        files.read(path)  # Its diff will be wanted next, and this keeps its bytes.
-    return files.hash(path)
+    member = Member.of(files, path)
+    member.unpack()
+    return member.hash

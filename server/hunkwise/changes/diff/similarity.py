@@ -56,7 +56,7 @@ def likenesses(
             weight = 1 / len(holders[line]) if len(holders[line]) < _COMMON else 1e-6
             for source in holders[line]:
                 votes[source] += weight
-        if best := _best(pair, path, votes, removed):
+        if best := _best(pair, path, votes, removed, progress):
             yield best
 
 
@@ -87,7 +87,9 @@ def _possible_sources(pair: FilePair, fresh: list[str], removed: set[str]) -> li
     return [*sorted(removed), *sorted(kept)] if fresh else []
 
 
-def _best(pair: FilePair, path: str, votes: dict[str, float], removed: set[str]) -> Likeness | None:
+def _best(
+    pair: FilePair, path: str, votes: dict[str, float], removed: set[str], progress: Progress
+) -> Likeness | None:
     """Choose the source that spares the most lines. A move also spares reading a removal."""
     new, name = _text(pair.new, path), posixpath.basename(path)
     fitting = (s for s in votes if len(new) / 2 <= (pair.old.size(s) or 0) <= 2 * len(new))
@@ -101,7 +103,7 @@ def _best(pair: FilePair, path: str, votes: dict[str, float], removed: set[str])
         if 2 * sum(len(line) * times for line, times in shared.items()) < max(len(old), len(new)):
             continue
         before, after = (split_lines(from_bytes(data)) for data in (old, new))
-        blocks = changed_blocks(before, after)
+        blocks = changed_blocks(before, after, progress=progress)
         added = sum(block.new_end - block.new_start for block in blocks)
         dropped = sum(block.old_end - block.old_start for block in blocks)
         spared = len(after) + len(before) * (source in removed) - added - dropped

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from hunkwise.changes.content import content_of, gzipped
+from hunkwise.changes.content import gzipped
 from hunkwise.changes.diff import comparison
-from hunkwise.changes.diff.line_diff import Block, changed_blocks
+from hunkwise.changes.diff.line_diff import TASK, Block, changed_blocks
 from hunkwise.changes.diff.moves import with_moves
 from hunkwise.changes.diff.renames import with_renames
+from hunkwise.changes.members import Members
 from hunkwise.changes.model import FileChange
 from hunkwise.lazy import regex
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Archive, ArchiveKind, Files, Progress, SourceError, no_progress
 from hunkwise.syntax import binary_patch, layout, paths
-from hunkwise.syntax.blob_ids import blob_id
 from hunkwise.syntax.lines import USUAL_CONTEXT
 from hunkwise.syntax.model import Side, Status, Unpacked
 from hunkwise.syntax.package import COPY_NOTE
@@ -35,7 +35,7 @@ def package_diff(
     yield title(wheels) + "\n"
     changes = comparison.changed_files(wheels, progress)
     for change in _to_write(wheels, changes, find_renames, progress):
-        yield "\n" + package_section(wheels, change)
+        yield "\n" + package_section(wheels, change, progress)
 
 
 def _to_write(
@@ -108,31 +108,33 @@ def _wheel_name(wheel: Files) -> layout.WheelName:
     return found
 
 
-def package_section(wheels: FilePair, change: FileChange) -> str:
+def package_section(wheels: FilePair, change: FileChange, progress: Progress = no_progress) -> str:
     name = _package_name(change.old_path or change.path or "", change.path or "")
     modes = f"File mode changed ({change.old_mode} → {change.new_mode})\n"
-    return f"{name}\n\n{modes if change.changes_mode else ''}{_package_body(wheels, change)}"
+    body = _package_body(wheels, change, progress)
+    return f"{name}\n\n{modes if change.changes_mode else ''}{body}"
 
 
-def _package_body(wheels: FilePair, change: FileChange) -> str:
+def _package_body(wheels: FilePair, change: FileChange, progress: Progress) -> str:
     if change.same_bytes:
         return ""
     if change.same_content:
         return f"File {change.status} without changes\n"
-    content = content_of(wheels, change)
-    old, new = (data or b"" for data in content)
+    old, new = members = Members.of(wheels, change)
     verb = {Status.ADDED: "added", Status.REMOVED: "removed"}.get(change.status, "changed")
-    if content.is_binary:
-        sizes = f"{len(old)} → {len(new)}" if verb == "changed" else len(old or new)
+    if members.is_binary:
+        sizes = f"{old.size} → {new.size}" if verb == "changed" else (old or new).size
         if not (member := gzipped(wheels, change)).form:
             return f"Binary file {verb} ({sizes} bytes)\n"
         note = f"Gzip file {verb} ({sizes} bytes), {member.form}\n"
         if member.form is Unpacked.SAME:
             return note
-        return "".join([note, *hunks(*(member.shown(side) or b"" for side in Side))])
+        before, after = (member.shown(side) or b"" for side in Side)
+        return "".join([note, *hunks(before, after, progress=progress)])
+    body = "".join(hunks(old.read(), new.read(), progress=progress))
     if change.status is Status.COPIED:
-        return "".join([f"{COPY_NOTE}\n", *hunks(old, new)])
-    return "".join(hunks(old, new)) or f"Empty file {verb}\n"
+        return f"{COPY_NOTE}\n{body}"
+    return body or f"Empty file {verb}\n"
 
 
 def _package_name(old: str, new: str) -> str:
@@ -157,20 +159,20 @@ def git_diff(
     changes = with_moves(comparison.all_files(wheels, progress), {})
     for change in _to_write(wheels, changes, find_renames, progress):
         if not change.same_bytes or change.old_path != change.path or change.changes_mode:
-            yield "".join(_git_section(wheels, change))
+            yield from _git_section(wheels, change, progress)
 
 
-def _git_section(wheels: FilePair, change: FileChange) -> Iterator[str]:
+def _git_section(wheels: FilePair, change: FileChange, progress: Progress) -> Iterator[str]:
     yield from git_header(change)
     if change.old_hash != change.new_hash:
-        content = content_of(wheels, change)
-        yield f"index {blob_id(content.old)}..{blob_id(content.new)}\n"
-        old, new = (data or b"" for data in content)
-        if content.is_binary:
+        old, new = members = Members.of(wheels, change)
+        yield f"index {old.blob_id()}..{new.blob_id()}\n"
+        if members.is_binary:
             yield f"{binary_patch.OPENER}\n"
-            yield from (*binary_patch.write_literal(new), *binary_patch.write_literal(old))
+            for member in (new, old):
+                yield from binary_patch.write_literal(member.size or 0, member.stream())
         else:
-            yield from git_hunks(change, old, new)
+            yield from git_hunks(change, old.read(), new.read(), progress=progress)
 
 
 def git_header(change: FileChange) -> Iterator[str]:
@@ -187,7 +189,9 @@ def git_header(change: FileChange) -> Iterator[str]:
         yield f"{verb} from {paths.quote(old_path)}\n{verb} to {paths.quote(new_path)}\n"
 
 
-def git_hunks(change: FileChange, old: bytes, new: bytes) -> Iterator[str]:
+def git_hunks(
+    change: FileChange, old: bytes, new: bytes, *, progress: Progress = no_progress
+) -> Iterator[str]:
     """Write the lines that come after `index`, with no content if it is binary."""
     modes = change.old_mode, change.new_mode
     names = [
@@ -198,33 +202,35 @@ def git_hunks(change: FileChange, old: bytes, new: bytes) -> Iterator[str]:
     elif old or new:
         for prefix, name in zip(("---", "+++"), names, strict=True):
             yield f"{prefix} {name}" + "\t" * (" " in name) + "\n"
-        yield from hunks(old, new)
+        yield from hunks(old, new, progress=progress)
 
 
 def _git_names(change: FileChange) -> tuple[str, str]:
     return paths.quote(f"a/{change.old_path or change.path}"), paths.quote(f"b/{change.path}")
 
 
-def hunks(old_data: bytes, new_data: bytes) -> Iterator[str]:
+def hunks(old_data: bytes, new_data: bytes, *, progress: Progress = no_progress) -> Iterator[str]:
     old, new = split_lines(from_bytes(old_data)), split_lines(from_bytes(new_data))
     groups: list[list[Block]] = []
-    for block in changed_blocks(old, new):
+    for block in changed_blocks(old, new, progress=progress):
         if groups and block.old_start - groups[-1][-1].old_end <= 2 * USUAL_CONTEXT:
             groups[-1].append(block)
         else:
             groups.append([block])
-    for group in groups:
-        yield from _hunk(old, new, group)
+    headings = _headings(old, (max(0, group[0].old_start - USUAL_CONTEXT) for group in groups))
+    for group, heading in zip(groups, headings, strict=True):
+        progress(TASK, 0, 0)
+        yield from _hunk(old, new, group, heading)
 
 
-def _hunk(old: list[str], new: list[str], blocks: list[Block]) -> Iterator[str]:
+def _hunk(old: list[str], new: list[str], blocks: list[Block], heading: str) -> Iterator[str]:
     first, last = blocks[0], blocks[-1]
     before, after = min(USUAL_CONTEXT, first.old_start), min(USUAL_CONTEXT, len(old) - last.old_end)
     at = first.old_start - before
     old_range = write_range(at, last.old_end + after - at)
     new_at = first.new_start - before
     new_range = write_range(new_at, last.new_end + after - new_at)
-    yield f"@@ -{old_range} +{new_range} @@{_heading(old, at)}\n"
+    yield f"@@ -{old_range} +{new_range} @@{heading}\n"
     for block in blocks:
         yield _prefixed(" ", old[at : block.old_start])
         yield _prefixed("-", old[block.old_start : block.old_end])
@@ -238,8 +244,13 @@ def _prefixed(prefix: str, lines: list[str]) -> str:
     return text if text.endswith("\n") or not text else text + "\n\\ No newline at end of file\n"
 
 
-def _heading(lines: list[str], before: int) -> str:
-    for index in range(before - 1, max(-1, before - _FAR_ABOVE), -1):
-        if match := _HEADING.match(lines[index]):
-            return " " + match[0].partition("\r")[0].rstrip()
-    return ""
+def _headings(lines: list[str], starts: Iterable[int]) -> Iterator[str]:
+    """Give the nearest heading above each start. No line is looked at twice."""
+    heading, found, searched = "", 0, 0
+    for start in starts:
+        for index in range(start - 1, max(searched - 1, start - _FAR_ABOVE), -1):
+            if match := _HEADING.match(lines[index]):
+                heading, found = " " + match[0].partition("\r")[0].rstrip(), index
+                break
+        searched = start
+        yield heading if start - found < _FAR_ABOVE else ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hunkwise.changes.content import Content
 from hunkwise.changes.difference import Difference
+from hunkwise.changes.members import Members
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.unpacking import Gzipped
 from hunkwise.changes.verify.header import false_headings
@@ -15,7 +16,7 @@ from hunkwise.text import Text, is_binary
 from hunkwise.wording import escape_unprintable
 
 
-def verify_gzipped(text: Text, section: Section, pair: FilePair, packed: Content) -> Verification:
+def verify_gzipped(text: Text, section: Section, pair: FilePair, packed: Members) -> Verification:
     name = escape_unprintable(section.path or "")
     member = Gzipped(pair, section.old_path, section.new_path)
 
@@ -24,9 +25,10 @@ def verify_gzipped(text: Text, section: Section, pair: FilePair, packed: Content
     def contradicted(message: str) -> Verification:
         return Verification.contradicted(Difference(text.line_span(section.start), message))
 
-    if not all(is_binary(data) or data.startswith(b"\x1f\x8b") for data in packed if data):
+    heads = (each.head for each in packed if each.size)
+    if not all(is_binary(head) or head.startswith(b"\x1f\x8b") for head in heads):
         return contradicted(f"The diff calls {name} a gzip file, which hides a change to its text")
-    if packed.old == packed.new and section.old_path == section.new_path:
+    if packed.are_alike and section.old_path == section.new_path:
         return contradicted(
             f"The diff says that {name} changes, but it is the same in both {kind}s"
         )

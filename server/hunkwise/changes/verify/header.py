@@ -5,11 +5,11 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from hunkwise.changes.content import Content
 from hunkwise.changes.difference import Difference
+from hunkwise.changes.members import Members
 from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax import git, git_header, paths
-from hunkwise.syntax.blob_ids import blob_id, has_id
+from hunkwise.syntax.blob_ids import ALGORITHMS
 from hunkwise.syntax.git_header import GitHeader
 from hunkwise.syntax.lines import heading, leading_context
 from hunkwise.syntax.model import Dialect, Section, Side, Status
@@ -27,12 +27,12 @@ class HeaderCheck:
     """`written` is the section as the diff has it, and `section` has the wheels' own paths."""
 
     def __init__(
-        self, text: Text, written: Section, section: Section, pair: FilePair, content: Content
+        self, text: Text, written: Section, section: Section, pair: FilePair, members: Members
     ) -> None:
         self._text = text
         self._written = written
         self._section = section
-        self._content = content
+        self._members = members
         self._kind = pair.kind
         self._name = escape_unprintable(section.path or "")
         self._git = GitHeader(text, written) if section.dialect is Dialect.GIT else None
@@ -53,12 +53,12 @@ class HeaderCheck:
         if section.dialect is Dialect.CLASSIC and not self._names_one_file():
             yield Difference(start, f"This header names another file beside {self._name}")
         for side, size in zip(Side, (section.old_size, section.new_size), strict=True):
-            data = self._content.side(side)
-            if data is not None and size not in (None, len(data)):
+            real = self._members.side(side).size
+            if real is not None and size not in (None, real):
                 yield Difference(
                     start,
                     f"{escape_unprintable(section.side_path(side) or '')} has "
-                    f"{count(len(data), 'byte')} in the {side} {self._kind}, "
+                    f"{count(real, 'byte')} in the {side} {self._kind}, "
                     f"but the diff says {size:,}",
                 )
         for side, (line, mode) in self._stated_modes().items():
@@ -77,17 +77,17 @@ class HeaderCheck:
 
     def false_labels(self) -> Iterator[Difference]:
         """Find the untrue statements that leave the result as it is."""
-        if not self._section.unpacked:
-            yield from false_headings(self._text, self._section, self._content.old or b"")
+        if self._section.hunks and not self._section.unpacked:
+            yield from false_headings(self._text, self._section, self._members.old.read())
         for line in range(self._section.start, self._section.header_end):
             if self._section.dialect is Dialect.CLASSIC and git.FIELD.match(self._text.lines[line]):
                 yield Difference(self._text.line_span(line), "No diff --git line is above this one")
         if not (ids := self._git and self._git.ids):
             return
         for side in Side:
-            stated, data = ids.side(side), self._content.side(side)
-            if not has_id(data, stated):
-                real = blob_id(data, "sha1" if len(stated) <= 40 else "sha256")
+            stated, member = ids.side(side), self._members.side(side)
+            if not (stated and any(member.blob_id(name).startswith(stated) for name in ALGORITHMS)):
+                real = member.blob_id("sha1" if len(stated) <= 40 else "sha256")
                 yield Difference(
                     self._text.line_span(ids.line),
                     f"The {side} blob id is {stated}, but {self._name} in the {side} {self._kind} "

@@ -61,7 +61,14 @@ def _real(changes: Changes) -> Real:
         blob = git and git.sides(change).side(side)
         return blob.data if blob else None
 
-    return Real(mode, data)
+    def size(section: Section, side: Side) -> int | None:
+        if account:
+            path = account.in_wheels(section).side_path(side)
+            return account.pair.side(side).size(path) if path else None
+        content = data(section, side)
+        return None if content is None else len(content)
+
+    return Real(mode, data, size)
 
 
 def _in_block(text: Text, block: Block, real: Real) -> Iterator[Difference]:
@@ -135,7 +142,7 @@ def _as_binary(file: SummedFile) -> str:
 
 def _as_text(file: SummedFile, fits: Callable[[int, int], bool]) -> str:
     if file.is_binary:
-        return f"{file.name} is binary" if not fits(0, 0) or any(map(file.data, Side)) else ""
+        return f"{file.name} is binary" if not fits(0, 0) or any(map(file.size, Side)) else ""
     added, removed = file.added, file.removed
     if fits(added, removed) or (file.may_count_less and fits(added - 1, removed - 1)):
         return ""
@@ -154,8 +161,8 @@ def _in_stat(match: re.Match[str], file: SummedFile) -> str:
         # A bar may be scaled down, but never up.
         return _as_text(file, lambda a, r: a + r == lines and plus <= a and minus <= r)
     for side in Side if match["old"] else ():
-        if (data := file.data(side)) is not None and len(data) != int(match[side.value]):
-            return f"the {side} {file.name} has {count(len(data), 'byte')}"
+        if (size := file.size(side)) is not None and size != int(match[side.value]):
+            return f"the {side} {file.name} has {count(size, 'byte')}"
     return _as_binary(file)
 
 

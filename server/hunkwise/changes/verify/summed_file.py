@@ -24,6 +24,7 @@ class Real(NamedTuple):
 
     mode: Callable[[Section, Side], str | None]
     data: Callable[[Section, Side], bytes | None]
+    size: Callable[[Section, Side], int | None]
 
 
 class SummedFile:
@@ -57,6 +58,9 @@ class SummedFile:
 
     def data(self, side: Side) -> bytes | None:
         return self._real.data(self._sides[side], side) if self.exists(side) else b""
+
+    def size(self, side: Side) -> int | None:
+        return self._real.size(self._sides[side], side) if self.exists(side) else 0
 
     @property
     def may_count_less(self) -> bool:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from hunkwise.changes.content import Content, read_content
+from hunkwise.changes.content import Content
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.difference import Difference
+from hunkwise.changes.members import Members
 from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.binary import verify_binary
@@ -132,18 +133,17 @@ class WheelAccount:
         key = self.pair, section.old_path, section.new_path
         if self._verified.get(section.revision) == key:
             return VERIFIED_BY_WHEELS
-        content = read_content(self.pair, section.old_path, section.new_path)
-        header = HeaderCheck(self._text, written, section, self.pair, content)
+        members = Members.at(self.pair, section.old_path, section.new_path)
+        for member in members:
+            member.unpack()
+        header = HeaderCheck(self._text, written, section, self.pair, members)
         if differences := list(header.differences()):
             return Verification.contradicted(*differences)
-        if content.old and hides_deleted_lines(self._text, section):
+        if members.old.size and hides_deleted_lines(self._text, section):
             result = Verification.unchecked(LINES_NOT_SHOWN, omits=True)
             return result._replace(false_labels=tuple(header.false_labels()))
-        kind = self.pair.kind
-        hunks = (
-            None if section.binary else HunkCheck(self._text, section, content, self._shows, kind)
-        )
-        result = hunks.verify() if hunks else self._verify_binary(section, content)
+        hunks = None if section.binary else self._hunk_check(section, members)
+        result = hunks.verify() if hunks else self._verify_binary(section, members)
         if result.verdict is Verdict.CONTRADICTED:
             return result
         if omission := header.omitted_mode():
@@ -156,10 +156,16 @@ class WheelAccount:
             self._verified[section.revision] = key
         return result
 
-    def _verify_binary(self, section: Section, content: Content) -> Verification:
+    def _hunk_check(self, section: Section, members: Members) -> HunkCheck:
+        """A file that only moves or changes its mode is not read, since it may be huge."""
+        is_settled = not section.hunks and members.are_alike
+        content = Content(b"", b"") if is_settled else Content.of(members)
+        return HunkCheck(self._text, section, content, self._shows, self.pair.kind)
+
+    def _verify_binary(self, section: Section, members: Members) -> Verification:
         if section.unpacked:
-            return verify_gzipped(self._text, section, self.pair, content)
-        return verify_binary(self._text, section, content, self.pair.kind)
+            return verify_gzipped(self._text, section, self.pair, members)
+        return verify_binary(self._text, section, members, self.pair.kind)
 
     def _shows(self, hidden: Hidden) -> bool:
         return hidden in self._line_ends_shown

@@ -35,7 +35,7 @@ class Absent:
     def read(self, path: str) -> bytes:
         _lacks(path)
 
-    def unpacked(self, path: str) -> Iterator[bytes]:
+    def stream(self, path: str) -> Iterator[bytes]:
         _lacks(path)
 
     def mode(self, path: str) -> str:
@@ -45,6 +45,7 @@ class Absent:
         return FileRef(self.location, path)
 
     head = fingerprint = read
+    unpacked = stream
 
 
 def _lacks(path: str) -> NoReturn:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import posixpath
+import struct
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 from hunkwise.settings import Limits
-from hunkwise.sources.files import CHUNK, SourceError, TooLarge
+from hunkwise.sources.files import CHUNK, SourceError, TooLarge, head_of
 
 _HEADER, _TRAILER = 10, 8
 _IS_TEXT, _HAS_NAME = 1, 8
@@ -17,7 +20,15 @@ _SYSTEMS = (*range(20), 255)
 _LEVELS = (9, 6, 1, 2, 3, 4, 5, 7, 8, 0)
 
 
-def body_of(path: str, data: bytes) -> bytes:
+def body_digest(path: str, chunks: Iterator[bytes]) -> bytes:
+    """Hash all of a gzip file but its header."""
+    state = hashlib.sha256(_body_of(path, head_of(chunks)))
+    for chunk in chunks:
+        state.update(chunk)
+    return state.digest()
+
+
+def _body_of(path: str, data: bytes) -> bytes:
     """Give what follows an ordinary header: one with a time, and at most the file's own name."""
     if len(data) < _HEADER + _TRAILER or not data.startswith(b"\x1f\x8b\x08"):
         raise SourceError("it is not a gzip file")
@@ -32,15 +43,20 @@ def body_of(path: str, data: bytes) -> bytes:
     return body
 
 
-def is_packed_by_zlib(body: bytes, content: bytes) -> bool:
+def is_packed_by_zlib(digest: bytes, content: Callable[[], Iterator[bytes]]) -> bool:
     """Tell whether the content alone explains a body. Other ways to pack it can carry a message."""
     for level in _LEVELS:
         packer = zlib.compressobj(level, wbits=-zlib.MAX_WBITS)
-        start = packer.compress(content)
+        state, checksum, size = hashlib.sha256(), 0, 0
+        for chunk in content():
+            state.update(packer.compress(chunk))
+            checksum, size = zlib.crc32(chunk, checksum), size + len(chunk)
         flushed = packer.copy()  # Python flushes a text file before it closes it.
-        ends = packer.flush(), flushed.flush(zlib.Z_SYNC_FLUSH) + flushed.flush()
-        if body[:-_TRAILER] in (start + end for end in ends):
-            return True
+        for end in (packer.flush(), flushed.flush(zlib.Z_SYNC_FLUSH) + flushed.flush()):
+            whole = state.copy()
+            whole.update(end + struct.pack("<LL", checksum, size % (1 << 32)))
+            if whole.digest() == digest:
+                return True
     return False
 
 
@@ -53,11 +69,10 @@ class Unpacker:
         self._sizes: dict[str, int] = {}
         self._lock = threading.Lock()
 
-    def content(self, path: str, data: bytes) -> Iterator[bytes]:
-        body_of(path, data)
+    def content(self, path: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        _body_of(path, head := head_of(chunks))
         state, size = zlib.decompressobj(16 + zlib.MAX_WBITS), 0
-        for at in range(0, len(data), CHUNK):
-            packed = data[at : at + CHUNK]
+        for packed in chain([head], chunks):
             while packed and not state.eof:
                 try:
                     chunk = state.decompress(packed, CHUNK)

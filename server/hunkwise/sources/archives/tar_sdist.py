@@ -114,16 +114,21 @@ class TarSdist:
 
     def read(self, path: str) -> bytes:
         disk.check_size(self._member(path).size, self._limits)
-        data = b"".join(self._chunks(path))
-        if hash_of(data) != self._member(path).hash:
+        return b"".join(self.stream(path))
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        hasher = Hasher(SHA256)
+        for chunk in self._chunks(path):
+            hasher.update(chunk)
+            yield chunk
+        if hasher.result() != self._member(path).hash:
             raise SourceError(f"{self.location.name} has changed since it was opened")
-        return data
 
     def head(self, path: str) -> bytes:
         return b"".join(self._chunks(path, _HEAD))
 
     def unpacked(self, path: str) -> Iterator[bytes]:
-        return self._unpacker.content(path, self.read(path))
+        return self._unpacker.content(path, self.stream(path))
 
     def mode(self, path: str) -> str:
         if not (member := self._member(path)).is_file:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from packaging.utils import parse_wheel_filename
-
 from hunkwise.lazy import regex
+from hunkwise.sources.archives import plain_metadata
 from hunkwise.sources.archives.flaws import Flaw
 from hunkwise.sources.files import FaultKind
 from hunkwise.syntax import layout
@@ -44,6 +43,10 @@ def check_command(name: str) -> Iterator[Flaw]:
 
 
 def _is_valid(file_name: str) -> bool:
+    if plain_metadata.is_file_name(file_name):
+        return True
+    from packaging.utils import parse_wheel_filename
+
     try:
         parse_wheel_filename(file_name)
     except ValueError:

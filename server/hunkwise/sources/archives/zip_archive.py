@@ -16,7 +16,7 @@ from hunkwise.sources import disk
 from hunkwise.sources.archives.content_cache import contents
 from hunkwise.sources.archives.gzipped import Unpacker
 from hunkwise.sources.archives.zip import ENCRYPTED, METHODS, Damage, Directory, MemberReader
-from hunkwise.sources.files import FileRef, SourceError, check_expansion
+from hunkwise.sources.files import FileRef, SourceError, check_expansion, head_of
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher, hash_of
 from hunkwise.wording import escape_unprintable
 
@@ -63,10 +63,12 @@ class ZipArchive:
         return self._hashes[key]
 
     def fingerprint(self, path: str) -> object:
-        state = hashlib.sha256()
-        for chunk in self._chunks(path, stored=True):
+        chunks = self._chunks(path, stored=True)
+        first, state = next(chunks, b""), hashlib.sha256()  # Comparing is quicker than hashing.
+        for chunk in chunks:
             state.update(chunk)
-        return self._members[path].compress_type, self._members[path].file_size, state.digest()
+        member = self._members[path]
+        return member.compress_type, member.file_size, first, state.digest()
 
     def read(self, path: str) -> bytes:
         disk.check_size(self.size(path) or 0, self._limits)
@@ -76,10 +78,13 @@ class ZipArchive:
         return data
 
     def head(self, path: str) -> bytes:
-        return next(filter(None, self._chunks(path)), b"")
+        return head_of(self._chunks(path))
+
+    def stream(self, path: str) -> Iterator[bytes]:
+        return self._chunks(path)
 
     def unpacked(self, path: str) -> Iterator[bytes]:
-        return self._unpacker.content(path, self.read(path))
+        return self._unpacker.content(path, self.stream(path))
 
     def mode(self, path: str) -> str:
         return "100755" if self._members[path].external_attr >> 16 & stat.S_IXUSR else "100644"
