@@ -16,13 +16,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, cast
-from unittest import mock
 
-from bench import behaviour, bumps, inputs, refreshing
-from bench.measuring import HUNKWISE, Cost, Server, costs, medians, peak_of_all
+from bench import behaviour, bumps, diffing, inputs, refreshing
+from bench.measuring import HUNKWISE, Command, Cost, Server, cost_of, costs, medians, peak_of_all
+from rapidfuzz.distance import Indel
 
 from hunkwise.changes.content import content_of
-from hunkwise.changes.diff import comparison, writer
+from hunkwise.changes.diff import comparison
+from hunkwise.changes.diff.line_diff import changed_blocks
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.python.files import python_files
 from hunkwise.changes.python.reader import READER
@@ -31,6 +32,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources.archives.wheel import Wheel
 from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax.model import Side
+from hunkwise.text import from_bytes, split_lines
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
@@ -145,7 +147,7 @@ def wheels() -> Iterator[Row]:
                 (sys.executable, "-c", INSTALLER, new),
             )
         totals = [total + cost.seconds / 5 for total, cost in zip(totals, found, strict=True)]
-    yield _ratio("`diff`, a sample pair", totals[0], "unzip and `git diff`", totals[1], 1)
+    yield _ratio("`diff`, a sample pair", totals[0], "unzip and `git diff`", totals[1], 0.75)
     yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
 
 
@@ -227,22 +229,44 @@ def python() -> Iterator[Row]:
 def line_diff() -> Iterator[Row]:
     pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
-        content_of(pair, change)
+        [split_lines(from_bytes(data or b"")) for data in content_of(pair, change)]
         for pair in pairs
         for change in comparison.changed_files(pair)
         if change.status == "modified"
     ]
+    ours, theirs = medians(
+        lambda: [changed_blocks(*sides) for sides in texts],
+        lambda: [Indel.opcodes(old, new) for old, new in texts],
+        rounds=5,
+    )
+    yield _ratio(f"Line diff of the samples' {len(texts)} files", ours, "rapidfuzz", theirs)
+    for name, make in diffing.EDITS.items():
+        (old, new), large = make(19_000), make(190_000)
+        ours, theirs, tenfold = medians(
+            partial(changed_blocks, old, new),
+            partial(Indel.opcodes, old, new),
+            partial(changed_blocks, *large),
+            rounds=9,
+        )
+        yield _ratio(f"Line diff, every third of 19,000 {name}", ours, "rapidfuzz", theirs, 3)
+        yield _ratio("Ten times the lines", tenfold, "a tenth", ours, 12)
+    stop = diffing.longest_pause(*diffing.EDITS["lines of 50 kinds"](190_000))
+    yield Row("Longest wait for a cancel, in those 190,000 lines", _time(stop), "", "")
 
-    def write_hunks() -> None:
-        for old, new in texts:
-            list(writer.hunks(old or b"", new or b""))
 
-    def with_difflib() -> None:
-        with mock.patch.dict(sys.modules, {"rapidfuzz.distance": None}):
-            write_hunks()
-
-    ours, fallback = medians(write_hunks, with_difflib, rounds=5)
-    yield _ratio(f"Hunks of {len(texts)} files, with rapidfuzz", ours, "with difflib", fallback)
+def binaries() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        wheels, sdists = diffing.releases_with_binary(Path(folder), mebibytes=400)
+        commands: dict[str, Command] = {
+            "`diff`": ("diff", *wheels),
+            "`diff --style git`": ("diff", *wheels, "--style=git"),
+            "`summary`": ("summary", *wheels),
+            "`summary` of sdists": ("summary", *sdists),
+        }
+        for work, command in commands.items():
+            cost = cost_of((HUNKWISE, *command))
+            work, result = f"{work}, a 400 MiB binary changed", f"{cost.mebibytes:.0f} MiB"
+            yield Row(work, _cost(cost), "", result, "under 120 MiB", cost.mebibytes < 120)
 
 
 def scaling() -> Iterator[Row]:
@@ -314,6 +338,7 @@ GROUPS = (
     bump,
     python,
     line_diff,
+    binaries,
     scaling,
     applying,
     refreshes,

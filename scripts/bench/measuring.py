@@ -31,13 +31,13 @@ class Cost(NamedTuple):
 
 def costs(*commands: Command, rounds: int = 5) -> list[Cost]:
     """Medians, after a round to warm up. The commands take turns, so they share any noise."""
-    runs = [[_cost(command) for command in commands] for _ in range(rounds + 1)][1:]
+    runs = [[cost_of(command) for command in commands] for _ in range(rounds + 1)][1:]
     return [
         Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*runs, strict=True)
     ]
 
 
-def _cost(command: Command) -> Cost:
+def cost_of(command: Command) -> Cost:
     output = subprocess.check_output([sys.executable, "-S", "-c", _RUNNER, *command], text=True)
     seconds, peak, status = output.split()
     if status not in ("0", "1"):

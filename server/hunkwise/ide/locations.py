@@ -50,6 +50,8 @@ class View(NamedTuple):
     """For decoded mail, its exact text, which an editor may be unable to hold."""
     stands_for: Path | None = None
     """The file whose settings and tree decoded mail is checked with."""
+    stoppable: Callable[[Progress], str] | None = None
+    """Makes the same text as `content`, where that may take long enough to be cancelled."""
 
 
 class Location(NamedTuple):
@@ -103,11 +105,13 @@ def current_text(files: Files, path: str, unsaved: Unsaved) -> Text:
 
 
 def file_diff(wheels: FilePair, change: FileChange) -> View:
-    def content() -> str:
-        shown = paired(wheels, change) or writer.without_copy(change)
-        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, shown)}"
+    def content(progress: Progress = no_progress) -> str:
+        shown = paired(wheels, change, progress) or writer.without_copy(change)
+        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, shown, progress)}"
 
-    return View(f"{change.path}.diff", _origin(wheels), content, _locations(wheels))
+    return View(
+        f"{change.path}.diff", _origin(wheels), content, _locations(wheels), stoppable=content
+    )
 
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:

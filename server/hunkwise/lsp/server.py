@@ -130,8 +130,17 @@ class Server:
 
 
 def _handlers(session: Session) -> dict[str, Handler]:
-    def content(params: types.TextDocumentContentParams) -> object:
-        return session.run(lambda: {"text": session.views.content(params.uri)})
+    async def content(params: types.TextDocumentContentParams) -> object:
+        over = threading.Event()
+
+        def progress(_task: str, _done: int, _total: int) -> None:
+            if over.is_set():
+                raise Refusal("Cancelled", types.LSPErrorCodes.RequestCancelled)
+
+        try:
+            return {"text": await session.run(lambda: session.views.content(params.uri, progress))}
+        finally:
+            over.set()
 
     def find_files(params: types.WorkspaceSymbolParams) -> object:
         snapshots = list(session.documents.values())

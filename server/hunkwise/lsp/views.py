@@ -12,7 +12,7 @@ from urllib.parse import quote
 from hunkwise.ide.locations import View
 from hunkwise.lsp import view_cache
 from hunkwise.lsp.positions import Units
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.files import Progress, SourceError, no_progress
 from hunkwise.text import to_bytes
 
 SCHEME = "hunkwise"
@@ -47,11 +47,11 @@ class Views:
         match = _TOKEN.search(uri)
         return match and (self._views.get(match[1]) or view_cache.restore(match[1]))
 
-    def content(self, uri: str) -> str:
+    def content(self, uri: str, progress: Progress = no_progress) -> str:
         match, view = _TOKEN.search(uri), self.get(uri)
         if not match or not view:
             return "This view is gone from the cache. Open it again from its diff.\n"
-        content = view.content()
+        content = view.stoppable(progress) if view.stoppable else view.content()
         with suppress(SourceError):  # It then lasts only as long as the server.
             view_cache.keep(match[1], view, content)
         return Units().shown(content)

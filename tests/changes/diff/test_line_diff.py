@@ -4,7 +4,13 @@ from random import Random
 
 import pytest
 
-from hunkwise.changes.diff import line_diff, subsequence, writer
+from hunkwise.changes.diff import comparison, line_diff, subsequence, writer
+from hunkwise.ide.locations import file_diff
+from hunkwise.lsp.views import Views
+from hunkwise.settings import Limits
+from hunkwise.sources.archives.wheel import Wheel
+from hunkwise.sources.evidence import FilePair
+from support.builders import wheels
 from support.git import edited, random_file
 
 
@@ -102,3 +108,17 @@ def test_a_new_function_is_one_block():
     old = ["def a():", "  pass", "", "def c():", "  pass"]
     new = [*old[:3], "def b():", "  x", "", "  pass", "", *old[3:]]
     assert line_diff.changed_blocks(old, new) == [(3, 3, 3, 8)]
+
+
+def test_a_cancel_stops_the_view_of_one_file(tmp_path):
+    paths = wheels(tmp_path, {"a.py": "a\nb\n"}, {"a.py": "b\na\n"})
+    pair, views = FilePair(*(Wheel(path, Limits()) for path in paths)), Views()
+    views.by_scheme = True
+    uri = views.uri(file_diff(pair, comparison.changed_files(pair)[0]))
+
+    def cancelled(_task, _done, _total):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        views.content(uri, cancelled)
+    assert "@@ -1,2 +1,2 @@" in views.content(uri)

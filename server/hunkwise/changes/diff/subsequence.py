@@ -185,11 +185,12 @@ def _by_windows(old: Items, new: Items, checkpoint: Checkpoint) -> Marks:
         checkpoint()
         a, b = len(marks.old), len(marks.new)
         old_left, new_left = len(old) - a, len(new) - b
-        if not (old_left and new_left) or old_left + new_left <= 2 * _PIECE:
+        if old_left * new_left <= _LARGEST_TABLE // 8:
             marks.extend(_by_table(old[a:], new[b:]))
             return marks
         width = 2 * _PIECE * old_left // (old_left + new_left)
-        found = _by_table(old[a : a + width + 1], new[b : b + 2 * _PIECE - width])
+        width = min(max(width, _PIECE // 2), 3 * _PIECE // 2)
+        found = _by_table(old[a : a + width], new[b : b + 2 * _PIECE - width])
         marks.extend(_start_of(found) or _skip(old, new, a, b, found))
 
 
@@ -201,7 +202,7 @@ def _start_of(marks: Marks) -> Marks | None:
     kept = matches - matches // 4
     a, b = (len(side) - len(side.split(b"\0", kept)[-1]) for side in marks)
     # Where the matches end early, what follows them goes too, so that each step is a long one.
-    if a + b < _PIECE // 2:
+    if a + b < _PIECE // 4:
         a, b = (max(side.rindex(0) + 1, len(side) // 2) for side in marks)
     return Marks(marks.old[:a], marks.new[:b])
 
