@@ -186,4 +186,6 @@ def _folders(section: Section) -> tuple[str, str] | None:
     """Give the first folders that were dropped from both names, as telling the sides apart."""
     old = (section.old_name or "").removesuffix(section.old_path or "")
     new = (section.new_name or "").removesuffix(section.new_path or "")
-    return (old, new) if old.endswith("/") and new.endswith("/") else None
+    if not (old.endswith("/") and new.endswith("/")):
+        return None
+    return old.rstrip("/") + "/", new.rstrip("/") + "/"  # A move from an absolute path has two.
