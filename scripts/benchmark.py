@@ -9,6 +9,7 @@ import compileall
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -68,11 +69,11 @@ def _ratio(work: str, ours: float, peer: str, theirs: float, most: float | None 
 
 
 def large() -> Iterator[Row]:
-    yield from _large("`check`, 1M-line git diff", inputs.git_diff(1_000_000, records=False))
+    yield from _large("`check`, 1M-line git diff", inputs.git_diff(1_000_000, records=False), 5)
     yield from _large("`check`, 1M-line git diff with RECORDs", inputs.git_diff(1_000_000))
 
 
-def _large(work: str, path: Path) -> Iterator[Row]:
+def _large(work: str, path: Path, most: float | None = None) -> Iterator[Row]:
     ours, unidiff, git = costs(
         (HUNKWISE, "check", path),
         (sys.executable, "-c", UNIDIFF, path),
@@ -85,30 +86,40 @@ def _large(work: str, path: Path) -> Iterator[Row]:
         target=f"{row.target}, less memory",
         met=row.met and ours.mebibytes < unidiff.mebibytes,
     )
-    yield _ratio("The same", ours.seconds, "`git apply --numstat`", git.seconds)
+    yield _ratio("The same", ours.seconds, "`git apply --numstat`", git.seconds, most)
 
 
 def editing() -> Iterator[Row]:
-    path = inputs.git_diff(100_000)
-    lines = path.read_bytes().split(b"\n")
-    servers = [Server(command, path) for command in (OURS, STOCK)]
+    small, large = inputs.git_diff(100_000), inputs.git_diff(1_000_000)
+    wheels: dict[str, object] = {"wheels": str(inputs.STORE / "wheels")}
+    with tempfile.TemporaryDirectory() as folder:
+        stock = Server(STOCK, Path(shutil.copy(small, folder)))
 
-    def hover(line: int, server: Server) -> None:
-        server.edit(line).hover(line)
+        def edits(
+            work: str, ask: str, path: Path, line: int, most: float, **settings: object
+        ) -> Row:
+            ours = Server(OURS, path, settings)
+            actions = (
+                partial(server.edit_and, ask, server.hunk_line(near))
+                for server, near in ((ours, line), (stock, min(line, 50_000)))
+            )
+            times = medians(*actions, rounds=41)
+            ours.stop()
+            return _ratio(work, times[0], "stock pygls", times[1], most)
 
-    def diagnose(line: int, server: Server) -> None:
-        server.edit(line).diagnose()
-
-    for work, action, near, most in (
-        ("Edit, then hover, 100,000 lines", hover, 50_000, 0.25),
-        ("Edit, then fresh diagnostics, 100,000 lines", diagnose, 50_000, 1),
-        ("The same, when the edit moves 7,000 RECORD rows", diagnose, 0, 1),
-    ):
-        line = next(at for at in range(near, len(lines)) if lines[at].startswith(b"@@")) + 2
-        ours, stock = medians(*(partial(action, line, server) for server in servers), rounds=41)
-        yield _ratio(work, ours, "stock pygls", stock, most)
-    for server in servers:
-        server.stop()
+        for what, home, settings in (
+            ("", folder, {}),
+            (", with wheels", folder, wheels),
+            (", in a repository", inputs.REPOSITORY, {}),
+        ):
+            one, other = (Path(shutil.copy(path, home)) for path in (small, large))
+            work = f"Edit, then hover, 100,000 lines{what}"
+            yield edits(work, "hover", one, 50_000, 0.25, **settings)
+            yield edits("The same on 1M lines", "hover", other, 500_000, 0.75, **settings)
+        path = Path(folder, small.name)
+        yield edits("Edit, then fresh diagnostics, 100,000 lines", "diagnostic", path, 50_000, 1)
+        yield edits("The same, when the edit moves 7,000 RECORD rows", "diagnostic", path, 0, 1)
+        stock.stop()
 
 
 def starting() -> Iterator[Row]:

@@ -1,9 +1,9 @@
 """The benchmark's inputs: real diffs of published wheels, and synthetic ones of any size."""
 
 import re
+import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,8 @@ from hunkwise.syntax.hashes import hash_of
 
 ROOT = Path(__file__).resolve().parents[2]
 STORE = ROOT / ".tools"
+REPOSITORY = STORE / "large-pairs"
+"""It has the blobs of the large diffs."""
 LARGE_PAIRS = (("django", "2.2", "5.1"), ("sympy", "1.6", "1.13.3"), ("plotly", "4.14.3", "5.24.1"))
 SAMPLE_DAYS = (
     *(("20241222", "20241223"), ("20250216", "20250217"), ("20250410", "20250411")),
@@ -43,7 +45,9 @@ def sample() -> Path:
 def git_diff(lines: int, *, records: bool = True) -> Path:
     """git's diff of distant releases, cut at the first file boundary past so many lines."""
     path, whole = STORE / f"{lines}{'' if records else '-no-records'}.diff", STORE / "whole.diff"
-    if not whole.exists():
+    if not whole.exists() or not REPOSITORY.exists():
+        shutil.rmtree(REPOSITORY, ignore_errors=True)
+        REPOSITORY.mkdir(parents=True)
         whole.write_bytes(b"".join(_git_diff_of(*pair) for pair in LARGE_PAIRS))
     if not path.exists():
         sections = re.split(rb"(?m)^(?=diff --git )", whole.read_bytes())
@@ -55,10 +59,12 @@ def git_diff(lines: int, *, records: bool = True) -> Path:
 
 
 def _git_diff_of(name: str, old: str, new: str) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        # Bundles of several megabytes on a line would make this a test of copying.
-        ids = trees(folder, [wheel(name, old), wheel(name, new)], without=(".js",))
-        return subprocess.check_output(["git", "-C", folder, "diff-tree", "-p", "-M", "-l0", *ids])
+    pair = [wheel(name, old), wheel(name, new)]
+    # Bundles of several megabytes on a line would make this a test of copying.
+    ids = trees(str(REPOSITORY), pair, without=(".js",))
+    for path in pair:
+        shutil.rmtree(REPOSITORY / path.stem)
+    return subprocess.check_output(["git", "-C", REPOSITORY, "diff-tree", "-p", "-M", "-l0", *ids])
 
 
 def trees(folder: str, wheels: list[Path], without: tuple[str, ...] = ()) -> list[str]:

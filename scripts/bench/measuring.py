@@ -79,21 +79,32 @@ def medians(*actions: Callable[[], object], rounds: int) -> list[float]:
 class Server:
     """A server with one document open. It is asked for diagnostics, so no debounce is timed."""
 
-    def __init__(self, command: Command, path: Path) -> None:
+    def __init__(self, command: Command, path: Path, settings: object = None) -> None:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._document = {"uri": path.as_uri()}
-        self._version = 1
+        self._version, self._is_inserted = 1, False
         capabilities: dict[str, object] = {"textDocument": {"diagnostic": {}}}
-        self._request("initialize", capabilities=capabilities, processId=None, rootUri=None)
-        text = path.read_bytes().decode(errors="replace")
+        self._request(
+            "initialize",
+            capabilities=capabilities,
+            initializationOptions=settings,
+            processId=None,
+            rootUri=path.parent.as_uri(),
+        )
+        self._text = text = path.read_bytes().decode(errors="replace")
         item = {**self._document, "languageId": "diff", "version": 1, "text": text}
         self._send(method="textDocument/didOpen", params={"textDocument": item})
-        self.diagnose()
+        self._request("textDocument/diagnostic", textDocument=self._document)
 
-    def edit(self, line: int) -> "Server":
-        """Insert a line and remove it in turn, which moves everything below."""
+    def hunk_line(self, near: int) -> int:
+        lines = self._text.split("\n")
+        return next(at for at in range(near, len(lines)) if lines[at].startswith("@@")) + 2
+
+    def edit_and(self, ask: str, line: int) -> None:
+        """Insert a line or remove it again, which moves everything below, and ask about it."""
         self._version += 1
-        removes = self._version % 2
+        removes = self._is_inserted
+        self._is_inserted = not removes
         lines = {
             "start": {"line": line, "character": 0},
             "end": {"line": line + removes, "character": 0},
@@ -104,14 +115,8 @@ class Server:
             "contentChanges": changes,
         }
         self._send(method="textDocument/didChange", params=params)
-        return self
-
-    def hover(self, line: int) -> object:
-        position = {"line": line, "character": 1}
-        return self._request("textDocument/hover", textDocument=self._document, position=position)
-
-    def diagnose(self) -> object:
-        return self._request("textDocument/diagnostic", textDocument=self._document)
+        place = {"position": {"line": line, "character": 1}} if ask == "hover" else {}
+        self._request(f"textDocument/{ask}", textDocument=self._document, **place)
 
     def stop(self) -> None:
         self._process.kill()

@@ -17,7 +17,7 @@ from hunkwise.changes.apply.strip_level import existing_sample, strip_level, tar
 from hunkwise.changes.apply.tool import Tool, tool_for
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
-from hunkwise.changes.memo import Memo
+from hunkwise.changes.memo import Memo, Topic
 from hunkwise.changes.model import RowPair, Verdict
 from hunkwise.changes.review_order import Part, reading_order
 from hunkwise.changes.signals.release import (
@@ -37,9 +37,9 @@ from hunkwise.sources.files import Progress, SourceError, has_file
 from hunkwise.syntax.blob_ids import index_line
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.layout import is_own_file
-from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.miscounts import shorter_reading
 from hunkwise.syntax.model import Changeset, Dialect, Section, Status
+from hunkwise.syntax.upgrades import Form
 
 if TYPE_CHECKING:
     from hunkwise.changes.locks.model import LockDiff
@@ -80,7 +80,11 @@ class Analysis:
     def document(self) -> Document:
         """The parsed document, with git's reading of a last hunk where the tree bears that out."""
         parsed = self.parsed
-        sections = parsed.sections if self.evidence.tree else ()
+        known = self.memo[Topic.COUNTED]
+        sections = (
+            [s for s in parsed.sections if s.revision not in known] if self.evidence.tree else []
+        )
+        known.update({s.revision: True for s in sections if not s.hunks or not s.hunks[-1].fault})
         readings = (shorter_reading(self.text, section) for section in sections)
         shorter = {hunk.line: hunk for hunk in readings if hunk}
         if not shorter or not (tree := self.evidence.tree):
@@ -120,12 +124,11 @@ class Analysis:
     @lazy
     def locks(self) -> Locks | None:
         """None if no lock file changes. One inside a release installs nothing, and is not read."""
-        sections = {
-            changes: own
-            for changes in self.changesets
-            if (own := list(filter(is_lock, changes.changeset.sections)))
-            and not (changes.wheels or changes.changeset.title or _is_of_sdists(changes))
-        }
+        sections: dict[Changes, list[Section]] = {}
+        for section in self.document.lock_sections:
+            changes = self.changesets[bisect_right(self._starts, section.start) - 1]
+            if not _is_in_release(changes, section):
+                sections.setdefault(changes, []).append(section)
         if not sections:
             return None
         from hunkwise.changes.locks.packages import Locks
@@ -266,10 +269,13 @@ class Analysis:
     @lazy
     def _plain_by_changeset(self) -> dict[Changes, list[Signal]]:
         found = {changes: list(signals_of(changes)) for changes in self.changesets}
-        starts = [changes.changeset.start for changes in self.changesets]
         for signal in invisible_characters(self.document, self.memo):
-            found[self.changesets[bisect_right(starts, signal.span.line) - 1]].append(signal)
+            found[self.changesets[bisect_right(self._starts, signal.span.line) - 1]].append(signal)
         return found
+
+    @lazy
+    def _starts(self) -> list[int]:
+        return [changes.changeset.start for changes in self.changesets]
 
     @lazy
     def applications(self) -> dict[int, Application]:
@@ -285,7 +291,7 @@ class Analysis:
             return {}
         if not tree.guessed:
             return apply_document(document, tree)
-        is_release = any(section.dialect is Dialect.PACKAGE for section in document.sections)
+        is_release = Dialect.PACKAGE in map(attrgetter("dialect"), document.sections)
         if is_release or self.file_pairs or document.is_history or document.is_git_buffer:
             return {}
         # Most large diffs that people open are of other trees, and should cost nothing here.
@@ -301,7 +307,7 @@ class Analysis:
     def path_in_tree(self, section: Section) -> str | None:
         """The section's file in the tree, under its new name or else its old one."""
         tree = self.evidence.tree
-        paths = filter(None, reversed(target_paths(section, self.strip)))
+        paths = dict.fromkeys(filter(None, reversed(target_paths(section, self.strip))))
         return next((path for path in paths if tree and has_file(tree.files, path)), None)
 
     def old_blob(self, section: Section) -> bytes | None:
@@ -345,5 +351,9 @@ class Analysis:
         )
 
 
-def _is_of_sdists(changes: Changes) -> bool:
-    return any((section.path or "").endswith("PKG-INFO") for section in changes.changeset.sections)
+def _is_in_release(changes: Changes, section: Section) -> bool:
+    upgrade = changes.upgrade
+    is_in_sdist = (
+        upgrade and upgrade.form is Form.SDISTS and (section.path or "").startswith(upgrade.roots)
+    )
+    return bool(changes.wheels or changes.changeset.title or is_in_sdist)

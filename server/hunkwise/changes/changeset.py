@@ -134,11 +134,23 @@ class Changes(Pairing):
         return [change for change in self.files if not change.shown] if may_have_any else []
 
     @lazy
+    def not_shown_count(self) -> int:
+        """How many those are. From rows alone, that lasts while no path or RECORD changes."""
+        if self.account or (self.git and self.git.commit) or not self.records:
+            return len(self.not_shown)
+        known, revision = self.memo[Topic.NOT_SHOWN], self.records[0].section.revision
+        headers = [(*section[3:-2], bool(section.hunks)) for section in self.changeset.sections]
+        key = [record.as_read for record in self.records], self.is_upgrade, headers
+        if known.get(revision, (None,))[0] != key:
+            known[revision] = key, len(self.not_shown)
+        return int(known[revision][1])
+
+    @lazy
     def new_paths(self) -> list[str]:
         """Those that may have new content. Much cheaper than `files`, for a first look."""
         if self.real_changes is not None:
             return [change.path for change in self.files if change.path]
-        paths = [pair.new_path for record in self.records for pair in record.changed_pairs]
+        paths = [pair.new_path for record in self.records for pair in record.as_read.changed_pairs]
         return list(
             filter(None, [*paths, *(section.new_path for section in self.changeset.sections)])
         )
@@ -218,11 +230,11 @@ class Changes(Pairing):
     @lazy
     def _left_out(self) -> list[FileChange]:
         left_out = self.account.left_out() if self.account and self.leads else []
-        new, old = self.pairs_by_path
         old_root, new_root = self.upgrade.roots if self.upgrade else ("", "")
         return [
             change._replace(
-                rows=new.get(f"{new_root}{change.path}") or old.get(f"{old_root}{change.path}")
+                rows=self.pair_for(f"{new_root}{change.path}", Side.NEW)
+                or self.pair_for(f"{old_root}{change.path}", Side.OLD)
             )
             for change in (left_out if isinstance(left_out, list) else ())
         ]

@@ -20,6 +20,9 @@ class Topic(Enum):
     PYTHON_IN_HUNKS = auto()
     SYMBOLS_IN_HUNKS = auto()
     LOCKS = auto()
+    COUNTED = auto()
+    NOT_SHOWN = auto()
+    SOUND_HEADERS = auto()
 
 
 class Memo:

@@ -49,6 +49,8 @@ class Snapshot:
         self.stale = False
         self._is_edited = False
         """Whether typing made it. That leaves looking at the disk to the poll."""
+        self._size = 0
+        """Once it is known, a number of characters that the text does not have more of."""
         self.loaded: Context | None = None
         self._findings: list[Finding] | None = None
         self._loading, self._checking = threading.Lock(), threading.Lock()
@@ -80,6 +82,7 @@ class Snapshot:
         lone_cr = self.mapper.lone_cr or has_lone_cr(touched, ends_text=end == len(document.text))
         snapshot = Snapshot(self.source, version, document, self.units, lone_cr, self._memo)
         snapshot._is_edited = True
+        snapshot._size = self._size and self._size + len(change.text)
         return snapshot
 
     def _changed_at_start(
@@ -161,8 +164,10 @@ class Snapshot:
                 checkpoint()
                 self._memo.prune(self.document)
                 settings, text = self.context.settings, self.document.text
+                limits = settings.limits
                 try:
-                    disk.check_text(text, settings.limits)
+                    if not 0 < self._size <= min(limits.document_size, limits.line_length):
+                        self._size = disk.check_text(text, limits)
                     self._findings = find_all(self.analysis, settings, checkpoint)
                 except TooLarge as error:
                     self._findings = configured([too_large(error)], settings)

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.tool import Tool
+from hunkwise.changes.memo import Topic
 from hunkwise.rules.context import TOOL_REFUSES
 from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.syntax import binary_patch, boundaries, paths
@@ -44,11 +45,14 @@ def check(analysis: Analysis) -> Iterator[Finding]:
         return
     tolerated = Refuser.GIT if analysis.tool is Tool.PATCH else Refuser.NOBODY
     is_applied = bool(analysis.tool and tree and (analysis.applications or not tree.guessed))
+    sound = analysis.memo[Topic.SOUND_HEADERS]
     for changes in analysis.changesets:
         if changes.account:  # The wheels report all of this as false.
             continue
         for section in changes.changeset.sections:
-            faults = _faults(text, section)
+            faults = [] if section.revision in sound else _faults(text, section)
+            if not faults:
+                sound[section.revision] = True
             if faults and (is_applied or not all(fault.of_two_folders for fault in faults)):
                 line, message, refuser, _ = max(faults, key=attrgetter("refuser"))
                 at_most = Severity.WARNING if refuser > tolerated else Severity.INFO

@@ -56,7 +56,7 @@ def _not_shown(changes: Changes) -> Iterator[Finding]:
         source, advice = "RECORD shows", "Get the wheels to read them"
     else:
         source, advice = f"The {changes.wheels.kind}s have", "Open the complete diff to read them"
-    if number := len(changes.not_shown):
+    if number := changes.not_shown_count:
         opening = f"{source} {count(number, 'changed file')} that this diff does not show"
         message = ". ".join([opening, *release.unknowns(changes), advice])
         line = (

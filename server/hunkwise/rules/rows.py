@@ -78,9 +78,7 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     yield from _duplicates(text, rows, removable=True)
     for changes in analysis.changesets:
         for record in changes.record_diffs:
-            old, new = (
-                [r for r in record.rows(side) if r.line in record.unusual_rows] for side in Side
-            )
+            old, new = map(record.unusual_rows, Side)
             removed = [row for row in old if text.marks[row.line] in "-<!"]
             for finding in _check_rows(new, record.in_wheel):
                 # A context row must go on matching the file that the patch is for.

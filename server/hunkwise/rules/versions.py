@@ -85,8 +85,8 @@ def _version_claims(changes: Changes, side: Side) -> Iterator[tuple[str, _Claim]
             yield own.name, claim
     for record in changes.records:
         if layout.is_own_file(record.section.path, "RECORD"):
-            for row in record.rows(side):
-                if ".dist-info/" in row.path and (own := layout.release_of(row.path)):
+            for row in record.dist_info_rows(side):
+                if own := layout.release_of(row.path):
                     span = _find(text, row.line, own.version, Side.OLD)
                     yield own.name, _Claim("RECORD", own.version, span)
 

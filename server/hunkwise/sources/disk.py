@@ -63,13 +63,14 @@ def check_size(size: int, limits: Limits) -> None:
         raise TooLarge("The size in bytes is", size, limits.document_size, "document-size")
 
 
-def check_text(text: Text, limits: Limits) -> None:
-    """Counts characters, which is enough for a text that is in memory already."""
+def check_text(text: Text, limits: Limits) -> int:
+    """Hold a text to the limits, and give its size. For one in memory, characters will do."""
     size = sum(map(len, text.lines)) + len(text) - 1
     check_size(size, limits)
     longest = max(map(len, text.lines)) if size > limits.line_length else 0
     if longest > limits.line_length:
         raise TooLarge("The longest line's length is", longest, limits.line_length, "line-length")
+    return size
 
 
 def set_executable(path: Path, executable: bool) -> None:

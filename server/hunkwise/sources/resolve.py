@@ -25,7 +25,6 @@ from hunkwise.sources.installed import installed_evidence
 from hunkwise.syntax import layout
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.lines import section_lines, side_lines
-from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.model import Commit, Dialect, Side
 from hunkwise.syntax.upgrades import Form, Upgrade
 from hunkwise.text import decode
@@ -58,7 +57,7 @@ def resolve_evidence(document: Document, path: Path | None, context: CheckContex
     git = GitEvidence(blobs, bool(context.repo_option)) if blobs else None
     if tree and not blobs:
         blobs = _blobs_in(trees.repository_around(tree.files.location), document, path, context)
-    locks = _for_locks(path, context) if any(map(is_lock, document.sections)) else None
+    locks = _for_locks(path, context) if document.lock_sections else None
     return Evidence(tree, wheels, git=git, merge_bases=blobs, locks=locks)
 
 

@@ -33,7 +33,9 @@ def find_tree(document: Document, patch: Path | None, context: CheckContext) -> 
     folders = [Folder(root, limits, context.watch) for root in roots_for(patch, context)]
     if not folders:
         return None
-    files = max(folders, key=lambda files: sum(has_file(files, path) for path in paths))
+    files = folders[0]
+    if folders[1:]:
+        files = max(folders, key=lambda files: sum(has_file(files, path) for path in paths))
     tree = Tree(files, not context.settings.root)
     if not patch or not (found := series_of(document, patch, files.location, context)):
         return tree

@@ -22,7 +22,7 @@ def with_brief_headers(text: Text, items: Iterable[Item], top: int) -> Iterator[
     """Add these commits to what the scanner found. The diff starts at line `top`."""
     start, is_brief, in_message = top, False, False
     for item in items:
-        is_section = isinstance(item, Section)
+        is_section = type(item) is Section
         if item.start > start:
             gap = range(start, item.start)
             if is_brief:

@@ -1,5 +1,7 @@
 """The run of hunks that follows a file header, in any style."""
 
+from collections.abc import Sequence
+
 from hunkwise.syntax import boundaries, legacy, unified
 from hunkwise.syntax.model import Hunk, Status
 from hunkwise.text import BLANK, Text
@@ -51,7 +53,7 @@ def _read_after_gap(text: Text, start: int, package: bool) -> Hunk | None:
     return None
 
 
-def status_from_ranges(hunks: tuple[Hunk, ...]) -> Status:
+def status_from_ranges(hunks: Sequence[Hunk]) -> Status:
     """`-0,0` is a new file and `+0,0` a deleted one, where no header says so."""
     if len(hunks) == 1 and hunks[0].numbered:
         if hunks[0].old_start == hunks[0].old_length == 0:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hunkwise.text import Span
 
@@ -100,12 +101,42 @@ class Hunk(NamedTuple):
         return max(0, self.new_start - bool(self.new_length))
 
 
+class _MovedHunks(Sequence[Hunk]):
+    """Hunks that are renumbered only when they are looked at. A keystroke moves thousands."""
+
+    __slots__ = ("_lines", "_unmoved")
+
+    def __init__(self, hunks: Sequence[Hunk], lines: int) -> None:
+        self._unmoved, self._lines = hunks, lines
+        if type(hunks) is _MovedHunks:
+            self._unmoved, self._lines = hunks._unmoved, hunks._lines + lines
+
+    def _moved(self, hunk: Hunk) -> Hunk:
+        return tuple.__new__(Hunk, (hunk[0] + self._lines, hunk[1] + self._lines) + hunk[2:])  # noqa: RUF005
+
+    def __len__(self) -> int:
+        return len(self._unmoved)
+
+    def __iter__(self) -> Iterator[Hunk]:
+        return map(self._moved, self._unmoved)
+
+    def __getitem__(self, index: Any) -> Any:
+        found: Any = self._unmoved[index]
+        return tuple(map(self._moved, found)) if type(index) is slice else self._moved(found)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+
 class Section(NamedTuple):
     """One file's header and hunks."""
 
     start: int
     end: int
-    hunks: tuple[Hunk, ...]
+    hunks: Sequence[Hunk]
     dialect: Dialect
     status: Status = Status.MODIFIED
     old_path: str | None = None
@@ -154,10 +185,9 @@ class Section(NamedTuple):
         return self.old_path if side is Side.OLD else self.new_path
 
     def shifted(self, lines: int) -> Section:
-        # Every keystroke that adds a line comes here for each later hunk, so skip the constructor.
-        make = tuple.__new__
-        hunks = tuple([make(Hunk, (h[0] + lines, h[1] + lines) + h[2:]) for h in self.hunks])  # noqa: RUF005
-        return Section(self.start + lines, self.end + lines, hunks, *self[3:])
+        # Every keystroke that adds a line comes here for each later section.
+        hunks = self[2] and _MovedHunks(self[2], lines)
+        return tuple.__new__(Section, (self[0] + lines, self[1] + lines, hunks) + self[3:])  # noqa: RUF005
 
 
 class Commit(NamedTuple):

@@ -50,11 +50,21 @@ def rescan(
     kept = max(0, bisect_right(items, first - _LOOKAHEAD_LINES, key=_START) - 2)
     fresh = list(items[:kept])
     for item in scan(text, items[kept].start if kept else 0):
-        fresh.append(item)
-        old_start = item.start - growth
+        old_start = item.start - (growth if item.start > first else 0)
         index = bisect_left(items, old_start, key=_START)
-        if old_start > last + 2 and index < len(items) and items[index].start == old_start:
+        was = items[index] if index < len(items) and items[index].start == old_start else None
+        is_untouched = was and (was.end < first or was.start > last + 1)
+        fresh.append(_with_revision_of(was, item) if was and is_untouched else item)
+        if was and old_start > last + 2:
             rest = items[index + 1 :]
             fresh += [old.shifted(growth) for old in rest] if growth else rest
             break
     return tuple(fresh)
+
+
+def _with_revision_of(old: Item, fresh: Item) -> Item:
+    """Keep what was worked out from a section that was only read again."""
+    if not isinstance(old, Section) or not isinstance(fresh, Section):
+        return fresh
+    again = fresh._replace(revision=old.revision)
+    return again if again == old.shifted(fresh.start - old.start) else fresh

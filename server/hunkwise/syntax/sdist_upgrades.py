@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hunkwise.syntax.layout import SdistName
 from hunkwise.syntax.lines import hunk_lines, side_lines
-from hunkwise.syntax.model import Changeset, Section, Side
+from hunkwise.syntax.model import Section, Side
 from hunkwise.text import Text, to_bytes
 
 
@@ -18,11 +19,11 @@ class UnpackedSdist(NamedTuple):
     """Whether its folder has the release's name, as it has in the archive."""
 
 
-def unpacked_sdist(text: Text, changeset: Changeset, side: Side) -> UnpackedSdist | None:
+def unpacked_sdist(text: Text, sections: Sequence[Section], side: Side) -> UnpackedSdist | None:
     """Go by the PKG-INFO nearest to the top: by its folder's name, or else by its first lines."""
     found = [
         (path.removesuffix("PKG-INFO"), section)
-        for section in changeset.sections
+        for section in sections
         if (path := section.side_path(side)) and path.endswith("PKG-INFO")
         if f"/{path}".endswith("/PKG-INFO") and not path.endswith(".egg-info/PKG-INFO")
     ]

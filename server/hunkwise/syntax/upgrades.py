@@ -134,7 +134,8 @@ def _by_pkg_info(text: Text, changeset: Changeset) -> Upgrade | None:
     """Read an upgrade of sdists. Unless their folders say so, it may be of a checkout instead."""
     if isinstance(changeset.heading, Commit):
         return None
-    old, new = (unpacked_sdist(text, changeset, side) for side in Side)
+    sections = [s for s in changeset.sections if "PKG-INFO" in (s.new_path or s.old_path or "")]
+    old, new = (unpacked_sdist(text, sections, side) for side in Side)
     if not old or not new or (old.root and old.root == new.root):
         return None
     (name, before), (project, after) = old.release, new.release
@@ -152,7 +153,7 @@ def _form_of(title: Title, by_paths: Upgrade | None) -> Form:
 
 def _by_paths(text: Text, changeset: Changeset) -> Upgrade | None:
     """Read the upgrade from the `.dist-info` folders at the top, if just one project has any."""
-    sections = [s for s in changeset.sections if ".dist-info/" in (s.path or "")]
+    sections = [s for s in changeset.sections if ".dist-info/" in (s.new_path or s.old_path or "")]
     old, new = (_folders(sections, side) for side in Side)
     projects = [name for name in new if name in old]
     if len(projects) != 1:

@@ -31,7 +31,7 @@ def strip_level(sections: Sequence[Section], root: PurePath, exists: Callable[[s
         targets = (filter(None, target_paths(section, level)) for section in sample)
         return sum(any(map(exists, paths)) for paths in targets)
 
-    if not levels or found(levels[0]) == len(sample) or not existing_sample(sample):
+    if len(levels) < 2 or found(levels[0]) == len(sample) or not existing_sample(sample):
         return levels[0] if levels else 1
     return max(levels, key=found)
 

@@ -59,13 +59,23 @@ class RowChecks:
 
     def contradictions(self) -> Iterator[tuple[FieldCheck, RowPair]]:
         """Without the wheels, only rows that have a section or contradict another need a look."""
-        suspects = self._pairing.pairs
-        if not self._wheels and self._pairing.records:
-            lines = {*self._inconsistent, *self._contradicted_lines()}
-            suspects = [pair for pair in suspects if lines and _lines_of(pair) & lines]
+        if self._wheels:
+            suspects = self._pairing.pairs
+        else:
+            lines = self.false_lines
+            suspects = (
+                [pair for pair in self._pairing.pairs if _lines_of(pair) & lines] if lines else []
+            )
         for pair in suspects:
             found = self.checks_for(pair)
             yield from ((p, pair) for p in found if p.verdict is Verdict.CONTRADICTED)
+
+    @lazy
+    def false_lines(self) -> set[int]:
+        """The rows that the diff alone contradicts."""
+        return (
+            {*self._inconsistent, *self._contradicted_lines()} if self._pairing.records else set()
+        )
 
     def _contradicted_lines(self) -> Iterator[int]:
         agreeing = self._pairing.memo[Topic.AGREEING_ROWS]

@@ -9,7 +9,7 @@ from hunkwise.changes.model import RowPair
 from hunkwise.changes.record.rows import RecordDiff, is_record_section, record_diffs
 from hunkwise.lazy import lazy
 from hunkwise.syntax import layout
-from hunkwise.syntax.model import Changeset, Dialect, Section, Status
+from hunkwise.syntax.model import Changeset, Dialect, Section, Side, Status
 from hunkwise.text import Text
 
 
@@ -37,23 +37,24 @@ class Pairing:
     def pairs(self) -> list[RowPair]:
         return [pair for record in self.records for pair in record.pairs]
 
-    @lazy
-    def pairs_by_path(self) -> tuple[dict[str | None, RowPair], dict[str | None, RowPair]]:
-        new: dict[str | None, RowPair] = {}
-        old: dict[str | None, RowPair] = {}
-        for record in self.records:
-            new |= record.pairs_by_path[0]
-            old |= record.pairs_by_path[1]
-        return new, old
+    def pair_for(self, path: str | None, side: Side) -> RowPair | None:
+        """Find the rows of a file by its old or its new path. The last RECORD counts."""
+        for record in reversed(self.records):
+            if pair := record.pair_for(path, side):
+                return pair
+        return None
 
     @lazy
     def unshown(self) -> list[RowPair]:
         """The changed rows whose files have no section."""
+        return [record.placed(pair) for record in self.records for pair in self.unshown_in(record)]
+
+    def unshown_in(self, record: RecordDiff) -> list[RowPair]:
+        """List those of one RECORD, with the lines that they had when they were read."""
         new, old = self._sections_by_path
         return [
             pair
-            for record in self.records
-            for pair in record.changed_pairs
+            for pair in record.as_read.changed_pairs
             if pair.new_path not in new and pair.old_path not in old and pair.old_path not in new
         ]
 
@@ -78,9 +79,8 @@ class Pairing:
 
     def rows_of(self, section: Section) -> RowPair:
         """The rows for a section's two paths. In a rename, they belong to different pairs."""
-        new, old = self.pairs_by_path
-        before = old.get(section.old_path)
-        after = new.get(section.new_path)
+        before = self.pair_for(section.old_path, Side.OLD)
+        after = self.pair_for(section.new_path, Side.NEW)
         if section.dialect is Dialect.PACKAGE and not (section.old_path and section.new_path):
             # Only the rows tell a new or deleted file from one that was or became empty.
             pair = before or after
@@ -107,5 +107,5 @@ class Pairing:
 
     @lazy
     def _repeated_paths(self) -> set[str | None]:
-        counts = Counter(section.path for section in self.changeset.sections)
+        counts = Counter([s.new_path or s.old_path for s in self.changeset.sections])
         return {path for path, number in counts.items() if number > 1 and path}

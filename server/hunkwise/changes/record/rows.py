@@ -30,25 +30,47 @@ def is_record_section(text: Text, section: Section) -> bool:
 
 
 class RecordDiff:
-    """`before` is the deleted RECORD, where a diff shows the `.dist-info` rename as two files.
+    """`sections` starts with the deleted RECORD, where a diff shows its rename as two files.
 
     It keeps no text, so one can serve every version of a document in which its lines stand still.
     """
 
-    def __init__(self, text: Text, section: Section, before: Section | None = None) -> None:
-        self._reaches_end = trailing_context(text, section.hunks[-1]) < USUAL_CONTEXT
-        self.section = section
-        self.sections = (before, section) if before else (section,)
-        self.old_rows: list[Row] = []
-        self.new_rows: list[Row] = []
-        for source in self.sections:
+    def __init__(self, text: Text, sections: tuple[Section, ...]) -> None:
+        self.sections, self.section = sections, sections[-1]
+        self._reaches_end = trailing_context(text, self.section.hunks[-1]) < USUAL_CONTEXT
+        self._old: list[Row] = []
+        self._new: list[Row] = []
+        for source in sections:
             for hunk in source.hunks:
                 for line, column, in_old, in_new in hunk_entries(text, hunk):
                     row = parse_row(text.lines[line][column:].rstrip("\r"), line, column)
                     if in_old:
-                        self.old_rows.append(row)
+                        self._old.append(row)
                     if in_new:
-                        self.new_rows.append(row)
+                        self._new.append(row)
+        self.as_read = self
+        """The same rows, perhaps on other lines. It is the quick way to what they say."""
+        self._shift = 0
+
+    def moved(self, sections: tuple[Section, ...]) -> RecordDiff:
+        """Give the same rows on other lines. Only those that are asked for are renumbered."""
+        first, moved = self.as_read, object.__new__(RecordDiff)
+        moved.sections, moved.section, moved.as_read = sections, sections[-1], first
+        moved._shift = moved.section.start - first.section.start
+        return moved
+
+    def _placed(self, rows: list[Row]) -> list[Row]:
+        shift, make = self._shift, tuple.__new__
+        return [make(Row, (row[0] + shift, *row[1:])) for row in rows] if shift else rows
+
+    def placed(self, pair: RowPair) -> RowPair:
+        """Renumber a pair of `as_read`."""
+        if not self._shift:
+            return pair
+        rows = self._placed([row for row in (pair.old, pair.new) if row])
+        new = rows[-1] if pair.new else None
+        old = new if pair.old is pair.new else rows[0] if pair.old else None
+        return RowPair(old, new, pair.old_path, pair.new_path)
 
     @property
     def in_wheel(self) -> bool:
@@ -56,13 +78,23 @@ class RecordDiff:
         section = self.section
         return section.dialect is Dialect.PACKAGE and layout.is_own_file(section.path, "RECORD")
 
-    def rows(self, side: Side) -> list[Row]:
-        return self.old_rows if side is Side.OLD else self.new_rows
+    def unusual_rows(self, side: Side) -> list[Row]:
+        """List the rows that may break a rule of form. In most diffs that is RECORD's own."""
+        return self._placed(self.as_read._unusual[side])
+
+    def dist_info_rows(self, side: Side) -> list[Row]:
+        return self._placed(self.as_read._in_dist_info[side])
+
+    def pair_for(self, path: str | None, side: Side) -> RowPair | None:
+        pair = self.as_read.pairs_by_path[side is Side.OLD].get(path)
+        return pair and self.placed(pair)
 
     @lazy
     def pairs(self) -> list[RowPair]:
         """In document order. A row that no hunk shows is unknown, not absent."""
-        old, new = _by_key(self.old_rows), _by_key(self.new_rows)
+        if self.as_read is not self:
+            return list(map(self.placed, self.as_read.pairs))
+        old, new = _by_key(self._old), _by_key(self._new)
         old_root = _root(self.sections[0].old_path)
         new_root = _root(self.section.new_path)
         pairs = [
@@ -78,13 +110,13 @@ class RecordDiff:
     @lazy
     def complete(self) -> bool:
         """Whether, as far as a diff can tell, every changed row is here and can be read."""
-        if any(not row.readable for row in (*self.old_rows, *self.new_rows)):
+        if self.as_read is not self:
+            return self.as_read.complete
+        if any(not row.readable for rows in self._unusual.values() for row in rows):
             return False
         if not all(section.sound and _no_hunk_lost(section) for section in self.sections):
             return False
-        return self._reaches_end or any(
-            layout.is_own_file(row.path, "RECORD") for row in self.new_rows
-        )
+        return self._reaches_end or any(layout.is_own_file(row.path, "RECORD") for row in self._new)
 
     @lazy
     def changed_pairs(self) -> list[RowPair]:
@@ -99,35 +131,45 @@ class RecordDiff:
         )
 
     @lazy
-    def unusual_rows(self) -> set[int]:
-        """The lines of rows that may break a rule of form. In most diffs there are none."""
+    def _unusual(self) -> dict[Side, list[Row]]:
         lines: set[int] = set()
-        for rows in (self.old_rows, self.new_rows):
+        for rows in (self._old, self._new):
             paths = {row.path for row in rows}
             repeats = len(paths) < len(rows) or "\\" in "".join(paths)
             lines.update(row.line for row in rows if repeats or not row.is_usual)
-        return lines
+        return {side: [row for row in rows if row.line in lines] for side, rows in self._sides}
+
+    @lazy
+    def _in_dist_info(self) -> dict[Side, list[Row]]:
+        return {side: [r for r in rows if ".dist-info/" in r.path] for side, rows in self._sides}
+
+    @property
+    def _sides(self) -> tuple[tuple[Side, list[Row]], ...]:
+        return (Side.OLD, self._old), (Side.NEW, self._new)
 
     @lazy
     def inconsistencies(self) -> dict[int, FieldCheck]:
-        return check_consistency(
-            {row.line: row for row in (*self.old_rows, *self.new_rows)}.values()
-        )
+        first = self.as_read
+        if first is not self and not first.inconsistencies:
+            return {}
+        rows = self._placed([*first._old, *first._new])
+        return check_consistency({row.line: row for row in rows}.values())
 
     def covers(self, path: str) -> bool:
         """Whether a file in the same diff belongs to this distribution."""
-        return self.in_wheel or path.startswith(self._top_folders)
+        return self.in_wheel or path.startswith(self.as_read._top_folders)
 
     @lazy
     def _top_folders(self) -> tuple[str, ...]:
         """Those with an `__init__.py`; a namespace folder is shared with other distributions."""
         root = _root(self.section.path)
-        paths = (row.path.partition("/") for row in self.new_rows)
+        paths = (row.path.partition("/") for row in self._new)
         return tuple(f"{root}{top}/" for top, _, rest in paths if rest == "__init__.py")
 
 
 def record_diffs(text: Text, sections: tuple[Section, ...], memo: Memo) -> Iterator[RecordDiff]:
-    records = [section for section in sections if is_record_section(text, section)]
+    named = [s for s in sections if (s.new_path or s.old_path or "").endswith("RECORD")]
+    records = [section for section in named if is_record_section(text, section)]
     deleted = {_identity(section): section for section in records if not section.new_path}
     for section in records:
         if section.new_path:
@@ -143,12 +185,16 @@ def _record_diff(text: Text, section: Section, before: Section | None, memo: Mem
     """Typing elsewhere in a document does not make us read its RECORD again."""
     known: RecordDiff | None = memo[Topic.RECORD_ROWS].get(section.revision)
     sections = (before, section) if before else (section,)
-    if known and [(s.start, s.revision) for s in known.sections] == [
-        (s.start, s.revision) for s in sections
-    ]:
-        return known
-    record = memo[Topic.RECORD_ROWS][section.revision] = RecordDiff(text, section, before)
-    return record
+    if not known or _layout(known.sections) != _layout(sections):
+        known = RecordDiff(text, sections)
+    elif known.section.start != section.start:
+        known = known.moved(sections)
+    memo[Topic.RECORD_ROWS][section.revision] = known
+    return known
+
+
+def _layout(sections: tuple[Section, ...]) -> list[tuple[int, int]]:
+    return [(section.revision, section.start - sections[0].start) for section in sections]
 
 
 def _identity(section: Section) -> tuple[str, str]:

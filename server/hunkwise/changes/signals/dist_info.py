@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from hunkwise.changes.changeset import Changes
@@ -49,7 +50,7 @@ def signals(changes: Changes) -> Iterator[Signal]:
             [sdist_metadata.with_requirements(sdist, text) for text in side]
             for sdist, side in zip(sdists, texts, strict=True)
         ]
-    facts = metadata.facts(*texts, whole=whole, is_new=is_new)
+    facts: Iterable[Fact] = _metadata_facts(tuple(texts[0]), tuple(texts[1]), whole, is_new)
     yield from _placed(changes, list(facts), old, new, metadata.statements)
     if sdists:
         yield from sdist_metadata.entry_point_signals(changes, sdists)
@@ -59,11 +60,20 @@ def signals(changes: Changes) -> Iterator[Signal]:
     yield from _placed(changes, list(facts), old, new, entry_points.statements)
 
 
+@lru_cache(maxsize=8)  # Each edit asks again.
+def _metadata_facts(
+    old: tuple[str, ...], new: tuple[str, ...], whole: bool, is_new: bool
+) -> tuple[Fact, ...]:
+    return tuple(metadata.facts(list(old), list(new), whole=whole, is_new=is_new))
+
+
 def unknowns(changes: Changes) -> Iterator[str]:
     """Say what the signals cannot tell, because a file changed and its content is not available."""
     if changes.real_changes is not None:
         return
-    paths = [pair.path for pair in changes.unshown]
+    pairs = (pair for record in changes.records for pair in changes.unshown_in(record))
+    named = [pair.new_path or pair.old_path or "" for pair in pairs]
+    paths = [path for path in named if ".dist-info" in path or "PKG-INFO" in path]
     for section in changes.changeset.sections:
         moved_here = section.old_path and _role(section.old_path) != _role(section.path)
         if section.binary or (moved_here and section.new_path):
@@ -85,7 +95,12 @@ def _role(path: str | None) -> str | None:
 
 def _versions(changes: Changes, name: str, gap: str) -> tuple[list[_Version], list[_Version]]:
     """Collect a file's old and new texts. A diff may show it as deleted and added."""
-    sections = (s for s in changes.changeset.sections if name in map(_role, (s.old_path, s.path)))
+    sections = (
+        section
+        for section in changes.changeset.sections
+        if "INFO" in (paths := f"{section.old_path} {section.new_path}") or "-info" in paths
+        if name in map(_role, (section.old_path, section.path))
+    )
     sides: dict[Side, dict[str | int | None, _Version]] = {side: {} for side in Side}
     for change in changes.files if changes.wheels else map(changes.shown_by, sections):
         wanted = [side for side in Side if _role(change.side_path(side)) == name]

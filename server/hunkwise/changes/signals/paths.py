@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import read_head
@@ -24,6 +23,9 @@ _CUSTOMIZE = regex(
     r"(?:__pycache__/)?(?:site|user)customize[./]"
 )
 """In site-packages, or in another folder of the environment that Python imports from."""
+_PLAIN_SUFFIXES = (".py", ".pyi", ".po", ".mo", ".html", ".css", ".js", ".json", ".txt")
+_SPECIAL_WORDS = ("customize", ".data", "..", ".so.")
+"""Without one of these, a file with a plain suffix has no signal by its name."""
 _EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 
 
@@ -31,7 +33,7 @@ def signals(changes: Changes) -> Iterator[Signal]:
     """Report each installed file once, though a section and a row may spell it differently."""
     reported: dict[tuple[Kind, str], Signal] = {}
     is_of_sdists = build_scripts.is_of_sdists(changes)
-    if changes.wheels or is_of_sdists or any(map(_is_notable, changes.new_paths)):
+    if changes.wheels or is_of_sdists or _has_notable(changes.new_paths):
         for change in changes.files:
             if change.path and change.status is not Status.REMOVED:
                 for signal in _of_file(changes, change, change.path):
@@ -40,9 +42,14 @@ def signals(changes: Changes) -> Iterator[Signal]:
     yield from _new_in_sdist(changes) if is_of_sdists else _new_top_levels(changes)
 
 
-@lru_cache(maxsize=1 << 16)  # Each edit asks again, of every row.
+def _has_notable(paths: list[str]) -> bool:
+    """Tell by names alone whether a file may have a signal, which spares listing all changes."""
+    if not any(word in "\n".join(paths) for word in _SPECIAL_WORDS):
+        paths = [path for path in paths if not path.endswith(_PLAIN_SUFFIXES)]
+    return any(map(_is_notable, paths))
+
+
 def _is_notable(path: str) -> bool:
-    """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
     installed = layout.installed_path(path)
     is_compiled = layout.is_native(installed) or _is_byte_code(installed)
     return is_compiled or is_hook(installed) or _is_script(installed)
@@ -121,11 +128,8 @@ def _new_top_levels(changes: Changes) -> Iterator[Signal]:
     if changes.changeset.title and not changes.changeset.title.names_wheels:
         return
     old_paths = set(changes.wheels.old.paths() if changes.wheels else _known_old_paths(changes))
-    unseen = set(map(_top_level, set(changes.new_paths) - old_paths)) - {None}
-    for path in old_paths:
-        if not unseen:
-            return
-        unseen.discard(_top_level(path))
+    fresh = set(changes.new_paths) - old_paths
+    unseen = _top_levels(fresh) - _top_levels(old_paths) if fresh else set()
     for change in changes.files if unseen else ():
         path = change.side_path(Side.NEW) or ""
         name = _top_level(path)
@@ -156,8 +160,18 @@ def _top_level_signal(changes: Changes, change: FileChange, name: str) -> Signal
 
 
 def _known_old_paths(changes: Changes) -> Iterator[str]:
-    paths = [path for record in changes.records for path in record.pairs_by_path[1]]
+    paths = [path for record in changes.records for path in record.as_read.pairs_by_path[1]]
     return filter(None, [*paths, *(section.old_path for section in changes.changeset.sections)])
+
+
+def _top_levels(paths: set[str]) -> set[str]:
+    """Most paths are in a package that is already known, and need no closer look."""
+    names: set[str] = set()
+    for path in paths:
+        is_known = path.partition("/")[0] in names and ".." not in path
+        if not is_known and (name := _top_level(path)):
+            names.add(name)
+    return names
 
 
 def _top_level(path: str) -> str | None:

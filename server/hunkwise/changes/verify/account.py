@@ -109,8 +109,9 @@ class Account:
     def tally_in(self, changes: Changes) -> Tally:
         """Count one changeset's files. One that is left out may be contradicted as well."""
         shown = Tally.of(verification.verdict for verification in self.shown_in(changes))
-        hidden = len(self._contradicted(changes, changes.not_shown))
-        return shown.plus(Tally(contradicted=hidden, left_out=len(changes.not_shown)))
+        may_be_false = changes.wheels or changes.row_checks.false_lines
+        hidden = len(self._contradicted(changes, changes.not_shown)) if may_be_false else 0
+        return shown.plus(Tally(contradicted=hidden, left_out=changes.not_shown_count))
 
     def contradicted_in(self, changes: Changes) -> list[FileChange]:
         """List the files that `tally_in` counts as contradicted."""

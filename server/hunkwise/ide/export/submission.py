@@ -14,7 +14,6 @@ from hunkwise.ide.review.review import Placed, Review
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import HunkLine
-from hunkwise.syntax.locks.names import is_lock
 from hunkwise.syntax.model import Side
 from hunkwise.wording import count
 
@@ -89,7 +88,7 @@ def place_of(document: Document, placed: Placed) -> str:
     note, _, home, first, last, absence = placed
     if first is None or last is None:
         extent, section = note.extent, document.locate(home).section
-        is_in_package = section and is_lock(section) and section.path != note.path
+        is_in_package = section and section in document.lock_sections and section.path != note.path
         if not ((extent.outside or is_in_package) and extent.number):
             return absence or ""
         return f"{extent.side} {_span(extent.number, extent.number + extent.length)}, {absence}"

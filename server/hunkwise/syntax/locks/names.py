@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from hunkwise.lazy import regex
 from hunkwise.syntax.locks.model import LockFormat
-from hunkwise.syntax.model import Section
 
+LOCK_SUFFIXES = (".lock", ".toml", ".txt")
 _PYLOCK = regex(r"pylock(?:\.[^.]+)?\.toml")
 _REQUIREMENTS = regex(r"(?:.*[-_.])?(?:requirements|constraints).*\.(?:txt|lock)")
 _REQUIREMENTS_FOLDERS = ("requirements", "constraints")
 
 
-def is_lock(section: Section) -> bool:
-    return bool(lock_format(section.new_path or section.old_path or ""))
-
-
 def lock_format(path: str) -> LockFormat | None:
     """The format that a file of this name has, if it is a lock."""
-    if not path.endswith((".lock", ".toml", ".txt")):
+    if not path.endswith(LOCK_SUFFIXES):
         return None
     folder, _, name = path.replace("\\", "/").lower().rpartition("/")
     if name == "uv.lock" or name.endswith(".py.lock"):
