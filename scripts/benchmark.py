@@ -107,15 +107,18 @@ def editing() -> Iterator[Row]:
             ours.stop()
             return _ratio(work, times[0], "stock pygls", times[1], most)
 
-        for what, home, settings in (
-            ("", folder, {}),
-            (", with wheels", folder, wheels),
-            (", in a repository", inputs.REPOSITORY, {}),
+        for what, home, larger, settings in (
+            ("", folder, large, {}),
+            (", with wheels", folder, inputs.LARGEST_PAIR, wheels),
+            (", in a repository", inputs.REPOSITORY, large, {}),
         ):
-            one, other = (Path(shutil.copy(path, home)) for path in (small, large))
+            one, other = (Path(shutil.copy(path, home)) for path in (small, larger))
             work = f"Edit, then hover, 100,000 lines{what}"
             yield edits(work, "hover", one, 50_000, 0.25, **settings)
-            yield edits("The same on 1M lines", "hover", other, 500_000, 0.75, **settings)
+            lines = round(other.read_bytes().count(b"\n"), -5)
+            yield edits(
+                f"The same on {lines:,} lines", "hover", other, lines // 2, 0.75, **settings
+            )
         path = Path(folder, small.name)
         yield edits("Edit, then fresh diagnostics, 100,000 lines", "diagnostic", path, 50_000, 1)
         yield edits("The same, when the edit moves 7,000 RECORD rows", "diagnostic", path, 0, 1)

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 STORE = ROOT / ".tools"
 REPOSITORY = STORE / "large-pairs"
 """It has the blobs of the large diffs."""
+LARGEST_PAIR = STORE / "largest-pair.diff"
 LARGE_PAIRS = (("django", "2.2", "5.1"), ("sympy", "1.6", "1.13.3"), ("plotly", "4.14.3", "5.24.1"))
 SAMPLE_DAYS = (
     *(("20241222", "20241223"), ("20250216", "20250217"), ("20250410", "20250411")),
@@ -45,10 +46,12 @@ def sample() -> Path:
 def git_diff(lines: int, *, records: bool = True) -> Path:
     """git's diff of distant releases, cut at the first file boundary past so many lines."""
     path, whole = STORE / f"{lines}{'' if records else '-no-records'}.diff", STORE / "whole.diff"
-    if not whole.exists() or not REPOSITORY.exists():
+    if not whole.exists() or not LARGEST_PAIR.exists():
         shutil.rmtree(REPOSITORY, ignore_errors=True)
         REPOSITORY.mkdir(parents=True)
-        whole.write_bytes(b"".join(_git_diff_of(*pair) for pair in LARGE_PAIRS))
+        diffs = [_git_diff_of(*pair) for pair in LARGE_PAIRS]
+        LARGEST_PAIR.write_bytes(diffs[-1])
+        whole.write_bytes(b"".join(diffs))
     if not path.exists():
         sections = re.split(rb"(?m)^(?=diff --git )", whole.read_bytes())
         wanted = (s for s in sections if records or b"/RECORD" not in s.partition(b"\n")[0])

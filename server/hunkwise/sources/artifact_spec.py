@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -45,10 +46,12 @@ class ArtifactSpec(NamedTuple):
 
     def files_in(self, folder: Path) -> list[Path]:
         """List the files in a folder that are named like this one."""
+        start = layout.normal_name(self.name).partition("-")[0]
         try:
-            return sorted(path for path in folder.iterdir() if self.matches(path.name))
+            names = [name for name in os.listdir(folder) if name.lower().startswith(start)]  # noqa: PTH208
         except OSError:
             return []
+        return sorted(folder / name for name in names if self.matches(name))
 
 
 def _expanded(tags: str) -> frozenset[str]:

@@ -11,6 +11,10 @@ FIELD = regex(
     r"(index|old mode|new mode|deleted file mode|new file mode|mode|(?:dis)?similarity index"
     r"|(?:rename|copy) (?:from|to)|rename (?:old|new)) (.*)"
 )
+_USUAL_HEADER = regex(
+    r'diff --git a/([^\s"]++) b/\1\nindex [0-9a-f]++\.\.[0-9a-f]++ ([0-7]{6})\n'
+    r"--- a/\1\n\+\+\+ b/\1"
+)
 _BINARY_DATA = regex(r"[A-Za-z][!-~]{5,65}$")
 _MOST_SPACES_TRIED = 64
 
@@ -20,6 +24,8 @@ def read_section(text: Text, start: int) -> Section | None:
     opener = text.content(start)
     if not opener.startswith(OPENERS):
         return None
+    if usual := _read_usual(text, start):
+        return usual
     fields: dict[str, str] = {}
     line = start + 1
     while match := FIELD.match(text.content(line)):
@@ -75,6 +81,17 @@ def read_section(text: Text, start: int) -> Section | None:
         old_size=sizes[1] if old_exists else None,
         new_size=sizes[0] if new_exists else None,
     )
+
+
+def _read_usual(text: Text, start: int) -> Section | None:
+    """Read the header that nearly every edited file has, with a single match."""
+    match = _USUAL_HEADER.fullmatch("\n".join(text.lines[start : start + 4]))
+    if not match or text.mark(start + 4) != "@":
+        return None
+    path, mode = match.groups()
+    hunks = read_hunks(text, start + 4, expected=True)
+    end, names = hunks[-1].end if hunks else start + 4, (path, path, f"a/{path}", f"b/{path}")
+    return Section(start, end, hunks, Dialect.GIT, Status.MODIFIED, *names, False, mode, mode)
 
 
 def is_remerge(text: Text, section: Section) -> bool:

@@ -32,7 +32,12 @@ def read_hunks(
     if expected and (headless := unified.read_headless_hunk(text, line)):
         hunks.append(headless)
         line = headless.end
-    while hunk := read_hunk(text, line, package=package) or _read_after_gap(text, line, package):
+    while True:
+        hunks += unified.usual_hunks(text, line)
+        line = hunks[-1].end if hunks else line
+        hunk = read_hunk(text, line, package=package) or _read_after_gap(text, line, package)
+        if not hunk:
+            break
         hunks.append(hunk)
         line = hunk.end
     return tuple(hunks)

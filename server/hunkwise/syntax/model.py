@@ -184,6 +184,9 @@ class Section(NamedTuple):
     def side_path(self, side: Side) -> str | None:
         return self.old_path if side is Side.OLD else self.new_path
 
+    def revised(self, revision: int) -> Section:
+        return tuple.__new__(Section, (*self[:-2], revision, self.unpacked))
+
     def shifted(self, lines: int) -> Section:
         # Every keystroke that adds a line comes here for each later section.
         hunks = self[2] and _MovedHunks(self[2], lines)

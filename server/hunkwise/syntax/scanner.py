@@ -24,7 +24,7 @@ def scan(text: Text, line: int = 0) -> Iterator[Item]:
     while line < len(marks):
         item = None if marks[line] == BLANK else _read_item(text, line)
         if item:
-            yield item._replace(revision=next(_revisions)) if isinstance(item, Section) else item
+            yield item.revised(next(_revisions)) if isinstance(item, Section) else item
         line = item.end if item else line + 1
 
 
@@ -66,5 +66,5 @@ def _with_revision_of(old: Item, fresh: Item) -> Item:
     """Keep what was worked out from a section that was only read again."""
     if not isinstance(old, Section) or not isinstance(fresh, Section):
         return fresh
-    again = fresh._replace(revision=old.revision)
+    again = fresh.revised(old.revision)
     return again if again == old.shifted(fresh.start - old.start) else fresh

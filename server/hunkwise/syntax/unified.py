@@ -5,6 +5,7 @@ from the shape of its lines, so that one fault does not disturb what follows.
 """
 
 import re
+from collections.abc import Iterator
 
 from hunkwise.lazy import regex
 from hunkwise.syntax import boundaries
@@ -22,28 +23,42 @@ _LOOSE_RUN = regex(r"[ +\-\\\n]*")
 _STRAY = regex(r"[^ +\-\\\n]")
 _DIFFSTAT = regex(r" [^|]++\| ++(?:\d++ ?[-+]*+|Bin.*)\r?$")
 _MOST_STRAYS_IN_A_ROW = 3
+_SOUND = Style.UNIFIED, None, ()
+
+
+def usual_hunks(text: Text, line: int) -> Iterator[Hunk]:
+    """Read hunks for as long as they are usual, as nearly all are.
+
+    Such a hunk is one run of prefixed lines that fits its counts, up to a `@@` or `diff` line.
+    """
+    lines, marks = text.lines, text.marks
+    match_header, match_body, make = HEADER.match, _BODY_RUN.match, tuple.__new__
+    while marks[line : line + 1] == "@" and (header := match_header(lines[line])):
+        old_start, old, new_start, new = map(int, header.groups("1"))
+        body = match_body(marks, line + 1)[0]  # type: ignore[index]
+        context, added, removed = body.count(" "), body.count("+"), body.count("-")
+        end = line + 1 + len(body)
+        if (
+            context + removed != old
+            or context + added != new
+            or marks[end : end + 1] not in "@d"
+            or (marks[end - 2 : end] == "-+" and boundaries.is_certain_file_header(text, end - 2))
+        ):
+            break
+        numbers = line, end, old_start, old, new_start, new, added, removed, context
+        yield make(Hunk, numbers + _SOUND)
+        line = end
 
 
 def read_hunk(text: Text, line: int, *, package: bool = False) -> Hunk:
     """Read the hunk whose `@@` line is `line`. The cursor continues at the hunk's `end`."""
+    if usual := next(usual_hunks(text, line), None):
+        return usual
     header = HEADER.match(text.lines[line])
     if not header:
         return _read_combined(text, line) or _read_unnumbered(text, line, Fault.BROKEN_HEADER)
     old_start, old, new_start, new = map(int, header.groups("1"))
-    marks, body = text.marks, line + 1
-
-    # Nearly every hunk is one run of prefixed lines that ends at the next hunk or `diff` line.
-    end = _run_end(_BODY_RUN, marks, body)
-    context = marks.count(" ", body, end)
-    added, removed = marks.count("+", body, end), marks.count("-", body, end)
-    if (
-        context + removed == old
-        and context + added == new
-        and marks[end : end + 1] in "@d"
-        and (marks[end - 1] != "+" or not boundaries.is_certain_file_header(text, end - 2))
-    ):
-        return Hunk(line, end, old_start, old, new_start, new, added, removed, context)
-
+    body = line + 1
     counted_end = _end_by_counts(text, body, old, new, package)
     if counted_end and counted_end > body and _is_plausible_end(text, counted_end, package):
         end = counted_end

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
 from hunkwise.changes.locks.approvals import Standing, needs, standing
-from hunkwise.changes.locks.artifacts import gather
 from hunkwise.changes.locks.contents import Contents, Inside, insides_of, read_in_processes
 from hunkwise.changes.locks.model import (
     ArtifactPair,
@@ -18,7 +17,6 @@ from hunkwise.changes.locks.model import (
     PackageArtifacts,
     PackageChange,
 )
-from hunkwise.changes.locks.sections import lock_diffs
 from hunkwise.changes.review_order import Part
 from hunkwise.changes.signals.model import Signal
 from hunkwise.lazy import lazy
@@ -159,6 +157,8 @@ class Locks:
     """Nothing is downloaded or compared until it is asked for."""
 
     def __init__(self, analysis: Analysis, sections: dict[Changes, list[Section]]) -> None:
+        from hunkwise.changes.locks.sections import lock_diffs
+
         self._evidence, self._memo = analysis.evidence.locks, analysis.memo
         self.by_changeset = {
             changes: list(lock_diffs(analysis, changes, own)) for changes, own in sections.items()
@@ -184,6 +184,8 @@ class Locks:
             return self._packages
 
     def _gathered(self) -> list[Package]:
+        from hunkwise.changes.locks.artifacts import gather
+
         evidence = self._evidence
         wanted = (
             [change for change in self.changes if evidence.wants(change.name)] if evidence else []

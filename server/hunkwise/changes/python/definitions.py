@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import cast
 
 from hunkwise.changes.python import lexing
@@ -19,18 +18,24 @@ _DEEPEST = 100
 """Python refuses more levels of indentation."""
 
 
-@dataclass(slots=True)
 class Block:
     """A definition as `lines[start:end]`, with its decorators."""
 
-    name: str
-    is_class: bool
-    indent: int
-    head: int
-    """The line of `def` or `class`; -1 where that is above the lines."""
-    start: int
-    end: int
-    members: list[Block] = field(default_factory=list)
+    def __init__(
+        self,
+        name: str,
+        is_class: bool,
+        indent: int,
+        head: int,
+        start: int,
+        end: int,
+        members: Iterable[Block] = (),
+    ) -> None:
+        self.name, self.is_class, self.indent = name, is_class, indent
+        self.head = head
+        """The line of `def` or `class`; -1 where that is above the lines."""
+        self.start, self.end = start, end
+        self.members = list(members)
 
 
 def bodies(node: ast.stmt) -> Iterator[list[ast.stmt]]:

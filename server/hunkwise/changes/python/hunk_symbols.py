@@ -136,7 +136,7 @@ def _around(title: str, source: str, are_nested: bool) -> list[Block]:
     """Make up the definitions in which a hunk starts."""
 
     def block(name: str, is_class: bool, indent: int, *members: Block) -> Block:
-        return Block(name, is_class, indent, -1, 0, 0, list(members))
+        return Block(name, is_class, indent, -1, 0, 0, members)
 
     code = [(len(t) - len(t.lstrip()), t.lstrip()) for _, t in lexing.logical_lines(source)]
     flush = next((line for indent, line in code if not indent), "")

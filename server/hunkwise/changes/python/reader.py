@@ -6,10 +6,13 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from hunkwise.changes.python.model import Module
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _MOST_KEPT = 20_000
 _LARGEST_AT_ONCE = 20_000

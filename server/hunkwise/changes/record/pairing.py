@@ -18,6 +18,7 @@ class Pairing:
         self.memo = memo
         self.text = text
         self.changeset = changeset
+        self._rows: dict[int, RowPair] = {}
 
     @lazy
     def record_diffs(self) -> list[RecordDiff]:
@@ -79,6 +80,11 @@ class Pairing:
 
     def rows_of(self, section: Section) -> RowPair:
         """The rows for a section's two paths. In a rename, they belong to different pairs."""
+        if section.start not in self._rows:
+            self._rows[section.start] = self._rows_of(section)
+        return self._rows[section.start]
+
+    def _rows_of(self, section: Section) -> RowPair:
         before = self.pair_for(section.old_path, Side.OLD)
         after = self.pair_for(section.new_path, Side.NEW)
         if section.dialect is Dialect.PACKAGE and not (section.old_path and section.new_path):

@@ -87,7 +87,7 @@ class RecordDiff:
 
     def pair_for(self, path: str | None, side: Side) -> RowPair | None:
         pair = self.as_read.pairs_by_path[side is Side.OLD].get(path)
-        return pair and self.placed(pair)
+        return self.placed(pair) if pair and self._shift else pair
 
     @lazy
     def pairs(self) -> list[RowPair]:

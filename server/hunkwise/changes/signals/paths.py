@@ -24,8 +24,6 @@ _CUSTOMIZE = regex(
 )
 """In site-packages, or in another folder of the environment that Python imports from."""
 _PLAIN_SUFFIXES = (".py", ".pyi", ".po", ".mo", ".html", ".css", ".js", ".json", ".txt")
-_SPECIAL_WORDS = ("customize", ".data", "..", ".so.")
-"""Without one of these, a file with a plain suffix has no signal by its name."""
 _EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 
 
@@ -33,7 +31,7 @@ def signals(changes: Changes) -> Iterator[Signal]:
     """Report each installed file once, though a section and a row may spell it differently."""
     reported: dict[tuple[Kind, str], Signal] = {}
     is_of_sdists = build_scripts.is_of_sdists(changes)
-    if changes.wheels or is_of_sdists or _has_notable(changes.new_paths):
+    if changes.wheels or is_of_sdists or any(map(_is_notable, changes.new_paths)):
         for change in changes.files:
             if change.path and change.status is not Status.REMOVED:
                 for signal in _of_file(changes, change, change.path):
@@ -42,17 +40,18 @@ def signals(changes: Changes) -> Iterator[Signal]:
     yield from _new_in_sdist(changes) if is_of_sdists else _new_top_levels(changes)
 
 
-def _has_notable(paths: list[str]) -> bool:
-    """Tell by names alone whether a file may have a signal, which spares listing all changes."""
-    if not any(word in "\n".join(paths) for word in _SPECIAL_WORDS):
-        paths = [path for path in paths if not path.endswith(_PLAIN_SUFFIXES)]
-    return any(map(_is_notable, paths))
-
-
 def _is_notable(path: str) -> bool:
+    """Tell by its name alone whether a file may have a signal, which spares listing all changes."""
+    if path.endswith(_PLAIN_SUFFIXES) and not ("customize" in path or _lands_elsewhere(path)):
+        return False
     installed = layout.installed_path(path)
     is_compiled = layout.is_native(installed) or _is_byte_code(installed)
     return is_compiled or is_hook(installed) or _is_script(installed)
+
+
+def _lands_elsewhere(path: str) -> bool:
+    """Tell whether a member may be installed in another folder than the one that it starts with."""
+    return ".data" in path or ".." in path
 
 
 def _is_byte_code(installed: str) -> bool:
@@ -129,9 +128,12 @@ def _new_top_levels(changes: Changes) -> Iterator[Signal]:
         return
     old_paths = set(changes.wheels.old.paths() if changes.wheels else _known_old_paths(changes))
     fresh = set(changes.new_paths) - old_paths
-    unseen = _top_levels(fresh) - _top_levels(old_paths) if fresh else set()
+    seen = _top_levels(old_paths) if fresh else set()
+    unseen = _top_levels(fresh) - seen
     for change in changes.files if unseen else ():
         path = change.side_path(Side.NEW) or ""
+        if path.partition("/")[0] in seen and not _lands_elsewhere(path):
+            continue
         name = _top_level(path)
         rest = layout.installed_path(path).partition("/")[2]
         certain = changes.wheels or not rest or rest.startswith("__init__.")
@@ -168,7 +170,7 @@ def _top_levels(paths: set[str]) -> set[str]:
     """Most paths are in a package that is already known, and need no closer look."""
     names: set[str] = set()
     for path in paths:
-        is_known = path.partition("/")[0] in names and ".." not in path
+        is_known = path.partition("/")[0] in names and not _lands_elsewhere(path)
         if not is_known and (name := _top_level(path)):
             names.add(name)
     return names

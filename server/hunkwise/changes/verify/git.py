@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import cast
 
@@ -41,6 +41,7 @@ class GitAccount:
         self._repository = blobs.repository
         self._verified = memo[Topic.VERIFIED_BLOBS]
         self._verifications: dict[int, Verification] = {}
+        self._known_headers: dict[str | None, Counter[str]] = {}
 
     @property
     def commit(self) -> CommitClaims | None:
@@ -130,7 +131,9 @@ class GitAccount:
 
     @lazy
     def _is_remerge(self) -> bool:
-        return any(is_remerge(self._text, section) for section in self._changeset.sections)
+        text, changeset = self._text, self._changeset
+        has_line = "r" in text.marks[changeset.start : changeset.end + 1]
+        return has_line and any(is_remerge(text, section) for section in changeset.sections)
 
     @property
     def _named_parent(self) -> str | None:
@@ -193,14 +196,24 @@ class GitAccount:
             return "its header is damaged"
         if self.commit:
             return self._unsaid_parent(self.commit) or self.commit.why_foreign(section)
-        return "it is in the diff twice" if self._repeats[self._header(section)] > 1 else None
+        alike = self._by_path[section.new_path or section.old_path]
+        is_repeated = len(alike) > 1 and self._headers(section.path)[self._header(section)] > 1
+        return "it is in the diff twice" if is_repeated else None
 
     def _header(self, section: Section) -> str:
         return "\n".join(self._text.lines[section.start : section.header_end])
 
+    def _headers(self, path: str | None) -> Counter[str]:
+        if path not in self._known_headers:
+            self._known_headers[path] = Counter(map(self._header, self._by_path[path]))
+        return self._known_headers[path]
+
     @lazy
-    def _repeats(self) -> Counter[str]:
-        return Counter(map(self._header, self._changeset.sections))
+    def _by_path(self) -> dict[str | None, list[Section]]:
+        sections = defaultdict(list)
+        for section in self._changeset.sections:
+            sections[section.new_path or section.old_path].append(section)
+        return sections
 
     def _ids(self, section: Section) -> IndexLine | None:
         """Take the stated ids, in full where the commit bears them out, and else the commit's."""

@@ -125,7 +125,8 @@ class WheelAccount:
             return Verification.unchecked("the hunks name no file")
         if fault := self._claims.fault(section):
             return Verification.contradicted(Difference(self._text.line_span(section.start), fault))
-        if (folders := _folders(written)) not in (None, ("a/", "b/"), self._usual_folders):
+        folders = _folders(written)
+        if folders not in (None, ("a/", "b/")) and folders != self._usual_folders:
             names, usual = (" and ".join(each or ()) for each in (folders, self._usual_folders))
             why = f"its names start with {names}, as if it were there, but others with {usual}"
             return Verification.unchecked(why, omits=True)
