@@ -8,15 +8,19 @@ from random import Random
 
 import pytest
 
+from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.memo import Memo
 from hunkwise.ide.code_actions import rewrites
 from hunkwise.lsp.commands import COMMANDS
+from hunkwise.rules.engine import find_all
+from hunkwise.settings import Settings
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
 from hunkwise.text import Edit, Span
 from support.builders import distribution, write
 from support.checks import check, findings, summary
 from support.client import Refused, between, position
-from support.mutation import random_document, random_edit
+from support.mutation import SEEDS, random_document, random_edit
 from support.needs import EXAMPLES
 
 ROUNDS = int(os.environ.get("HUNKWISE_TEST_SEEDS", "25"))
@@ -25,18 +29,20 @@ CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 WHOLE = ["documentSymbol", "foldingRange", "codeLens", "documentLink", "semanticTokens/full"]
 
 
+def edited_at_random(random, document, text):
+    start, end, replacement = random_edit(random, text)
+    places = [(text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1) for at in (start, end)]
+    edit = Edit(Span(*places[0], *places[1]), replacement)
+    return document.edited(edit), text[:start] + replacement + text[end:]
+
+
 def test_any_text_parses_and_an_edit_equals_a_fresh_parse():
     for seed in range(ROUNDS * 20):
         random = Random(seed)
         text = random_document(random)
         document = Document.of(text)
         for _ in range(8):
-            start, end, replacement = random_edit(random, text)
-            places = [
-                (text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1) for at in (start, end)
-            ]
-            document = document.edited(Edit(Span(*places[0], *places[1]), replacement))
-            text = text[:start] + replacement + text[end:]
+            document, text = edited_at_random(random, document, text)
             fresh = Document.of(text)
             assert (document.text.lines, document.text.marks) == (
                 fresh.text.lines,
@@ -46,6 +52,21 @@ def test_any_text_parses_and_an_edit_equals_a_fresh_parse():
         for span in (found.span for found in findings(text)):
             assert span.start <= span.end, seed
             assert span.end_column <= len(document.text.lines[span.end_line]), seed
+
+
+@pytest.mark.parametrize("name", ["upgrade.diff", "tampered.diff", "bump/uv.lock.diff"])
+def test_what_is_kept_across_edits_changes_no_finding(name):
+    def seen(analysis):
+        found = find_all(analysis, Settings())
+        return [finding._replace(fix=None) for finding in found], analysis.tally
+
+    for seed in range(ROUNDS * 3):
+        random, memo = Random(seed), Memo()
+        text = SEEDS[1] + (EXAMPLES / name).read_text("utf-8")
+        document = Document.of(text)
+        for _ in range(8):
+            assert seen(Analysis(document, memo=memo)) == seen(Analysis(Document.of(text))), seed
+            document, text = edited_at_random(random, document, text)
 
 
 def width(text, encoding):

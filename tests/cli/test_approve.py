@@ -122,6 +122,13 @@ def test_a_lock_whose_lines_are_not_shown_does_not_pass(bump, form):
     assert summary(bump.diff)["unknown"]
 
 
+def test_a_file_named_like_an_sdists_does_not_turn_approvals_off(bump):
+    bump.approvals.write_text("version = 1\n")
+    moved = "diff --git a/{0} b/{1}\nsimilarity index 100%\nrename from {0}\nrename to {1}\n"
+    bump.diff.write_text(moved.format("x-1/PKG-INFO", "x-2/PKG-INFO") + bump.diff.read_text())
+    assert check(bump.diff).codes.count(UNREVIEWED) == 3
+
+
 def test_the_projects_own_version_needs_none(bump):
     approve(bump.diff)
     own = '\n[[package]]\nname = "app"\nversion = "{}"\nsource = {{ editable = "." }}\n'
