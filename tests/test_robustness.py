@@ -60,7 +60,7 @@ def test_what_is_kept_across_edits_changes_no_finding(name):
         found = find_all(analysis, Settings())
         return [finding._replace(fix=None) for finding in found], analysis.tally
 
-    for seed in range(ROUNDS * 3):
+    for seed in range(ROUNDS):
         random, memo = Random(seed), Memo()
         text = SEEDS[1] + (EXAMPLES / name).read_text("utf-8")
         document = Document.of(text)

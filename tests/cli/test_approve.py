@@ -125,7 +125,7 @@ def test_a_lock_whose_lines_are_not_shown_does_not_pass(bump, form):
 def test_a_file_named_like_an_sdists_does_not_turn_approvals_off(bump):
     bump.approvals.write_text("version = 1\n")
     moved = "diff --git a/{0} b/{1}\nsimilarity index 100%\nrename from {0}\nrename to {1}\n"
-    bump.diff.write_text(moved.format("x-1/PKG-INFO", "x-2/PKG-INFO") + bump.diff.read_text())
+    bump.diff.write_text(bump.diff.read_text() + moved.format("x-1/PKG-INFO", "x-2/PKG-INFO"))
     assert check(bump.diff).codes.count(UNREVIEWED) == 3
 
 
