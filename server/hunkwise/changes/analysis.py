@@ -5,19 +5,13 @@ from __future__ import annotations
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from hunkwise.changes.apply.application import Application
-from hunkwise.changes.apply.placement import Outcome
-from hunkwise.changes.apply.repairs import fitting_shorter
-from hunkwise.changes.apply.series import apply_document
-from hunkwise.changes.apply.strip_level import existing_sample, strip_level, target_paths
-from hunkwise.changes.apply.tool import Tool, tool_for
+from hunkwise.changes.apply.in_tree import InTree
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
-from hunkwise.changes.memo import Memo, Topic
+from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import RowPair, Verdict
 from hunkwise.changes.review_order import Part, reading_order
 from hunkwise.changes.signals.release import (
@@ -33,12 +27,10 @@ from hunkwise.changes.verify.model import Basis, Tally
 from hunkwise.changes.verify.wheels import WheelAccount
 from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import Evidence, FilePair, Level, Origin, OriginKind, Unavailable
-from hunkwise.sources.files import Progress, SourceError, has_file
-from hunkwise.syntax.blob_ids import index_line
+from hunkwise.sources.files import Progress
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.layout import is_own_file
-from hunkwise.syntax.miscounts import shorter_reading
-from hunkwise.syntax.model import Changeset, Dialect, Section, Status
+from hunkwise.syntax.model import Changeset, Section
 from hunkwise.syntax.upgrades import Form
 
 if TYPE_CHECKING:
@@ -49,7 +41,7 @@ if TYPE_CHECKING:
 _LONGEST_READ_ALONE = 20_000
 
 
-class Analysis:
+class Analysis(InTree):
     def __init__(
         self,
         document: Document,
@@ -58,11 +50,8 @@ class Analysis:
         most_read: int | None = None,
     ) -> None:
         """`most_read` limits the files whose Python is read, except from wheels."""
+        super().__init__(document, evidence or Evidence(), memo or Memo())
         self._most_read = most_read
-        self.parsed = document
-        self.text = document.text
-        self.evidence = evidence or Evidence()
-        self.memo = memo or Memo()
         self._behaviours: dict[Changes, Behaviour] = {}
         self._lock = threading.Lock()
         self._changesets: list[Changes] | None = None
@@ -75,22 +64,6 @@ class Analysis:
         analysis = cls(Document.of(""), Evidence(made_from=pair))
         analysis._changesets = [Comparison(pair, progress)]
         return analysis
-
-    @lazy
-    def document(self) -> Document:
-        """The parsed document, with git's reading of a last hunk where the tree bears that out."""
-        parsed = self.parsed
-        known = self.memo[Topic.COUNTED]
-        sections = (
-            [s for s in parsed.sections if s.revision not in known] if self.evidence.tree else []
-        )
-        known.update({s.revision: True for s in sections if not s.hunks or not s.hunks[-1].fault})
-        readings = (shorter_reading(self.text, section) for section in sections)
-        shorter = {hunk.line: hunk for hunk in readings if hunk}
-        if not shorter or not (tree := self.evidence.tree):
-            return parsed
-        applications = apply_document(parsed.with_shorter_hunks(shorter), tree)
-        return parsed.with_shorter_hunks(fitting_shorter(parsed, shorter, applications))
 
     @property
     def plain(self) -> Analysis:
@@ -276,79 +249,6 @@ class Analysis:
     @lazy
     def _starts(self) -> list[int]:
         return [changes.changeset.start for changes in self.changesets]
-
-    @lazy
-    def applications(self) -> dict[int, Application]:
-        """By each section's first line. Empty where there is no tree that the patch is for."""
-        tree = self.evidence.tree
-        return self.trial if tree and (not tree.guessed or self._is_right_tree(self.trial)) else {}
-
-    @lazy
-    def trial(self) -> dict[int, Application]:
-        """The applications, even where they suggest that the tree was guessed wrongly."""
-        tree, document = self.evidence.tree, self.document
-        if not tree or document.kind is Kind.SERIES:
-            return {}
-        if not tree.guessed:
-            return apply_document(document, tree)
-        is_release = Dialect.PACKAGE in map(attrgetter("dialect"), document.sections)
-        if is_release or self.file_pairs or document.is_history or document.is_git_buffer:
-            return {}
-        # Most large diffs that people open are of other trees, and should cost nothing here.
-        sample = existing_sample(document.sections)
-        if len(sample) > 8 and not tree.position and not any(map(self.path_in_tree, sample)):
-            return {}
-        return apply_document(document, tree)
-
-    @lazy
-    def tool(self) -> Tool:
-        return tool_for(self.document, self.evidence.tree)
-
-    def path_in_tree(self, section: Section) -> str | None:
-        """The section's file in the tree, under its new name or else its old one."""
-        tree = self.evidence.tree
-        paths = dict.fromkeys(filter(None, reversed(target_paths(section, self.strip))))
-        return next((path for path in paths if tree and has_file(tree.files, path)), None)
-
-    def old_blob(self, section: Section) -> bytes | None:
-        """Find the file that a section was made from, by the id on its `index` line."""
-        blobs, ids = self.evidence.merge_bases, index_line(self.text, section)
-        try:
-            blob = blobs.find(ids.old, None) if blobs and ids else None
-        except SourceError:
-            return None
-        return blob.data if blob else None
-
-    @lazy
-    def strip(self) -> int:
-        """How many leading folders the patch's names lose."""
-        tree = self.evidence.tree
-        if not tree:
-            return 1
-        stated = tree.series and tree.series.members[tree.position].strip
-        if isinstance(stated, int):
-            return stated
-        root = tree.files.location.resolve()
-        return strip_level(self.document.sections, root, partial(has_file, tree.files))
-
-    def _is_right_tree(self, found: dict[int, Application]) -> bool:
-        """Whether half of the files are there, and some of them have a hunk's lines."""
-        existing = [
-            found[section.start]
-            for section in self.document.sections
-            if section.status is not Status.ADDED and section.start in found
-        ]
-        if not existing:
-            return not any(Outcome.FAILS in application.outcomes for application in found.values())
-        if any(application.has_markers for application in existing):
-            return True
-        present = [application for application in existing if not application.missing]
-        return 2 * len(present) >= len(existing) and any(
-            placement.resembles
-            for application in present
-            if application.before is not None
-            for placement in application.placements.values()
-        )
 
 
 def _is_in_release(changes: Changes, section: Section) -> bool:
