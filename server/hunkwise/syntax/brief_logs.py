@@ -12,7 +12,7 @@ from hunkwise.syntax import classic, stats
 from hunkwise.syntax.model import Commit, Item, Section
 from hunkwise.text import BLANK, Text
 
-_ONELINE = regex(r"(?:[<>=] )?([0-9a-f]{7,64})(?: \(from [0-9a-f]+\))?(?:\t\S+)? (.*)")
+_ONELINE = regex(r"(?:[-+<>=] )?([0-9a-f]{7,64})(?: \(from [0-9a-f]+\))?(?:\t\S+)? (.*)")
 _REFERENCE = regex(r"([0-9a-f]{7,64}) \((.*), \d{4}-\d\d-\d\d\)")
 _DIFF_TREE = regex(r"([0-9a-f]{40}|[0-9a-f]{64})()")
 _NOTES_OR_DIRSTAT = regex(r"Notes(?: \(.+\))?:$|    | +\d+\.\d% ")

@@ -22,6 +22,7 @@ _BODY_RUN = regex(r"[ +\-\\]*")
 _LOOSE_RUN = regex(r"[ +\-\\\n]*")
 _STRAY = regex(r"[^ +\-\\\n]")
 _DIFFSTAT = regex(r" [^|]++\| ++(?:\d++ ?[-+]*+|Bin.*)\r?$")
+_ONELINE = regex(r"(?:[-+<>=] )?[0-9a-f]{7,64} \S")
 _MOST_STRAYS_IN_A_ROW = 3
 _SOUND = Style.UNIFIED, None, ()
 
@@ -181,6 +182,8 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
     mark = text.mark(line)
     if mark == " " and (_DIFFSTAT.match(text.lines[line][:4096]) or _is_blank_to_end(text, line)):
         return True
+    if mark in "+-" and not package and _is_marked_commit(text, line):
+        return True
     if mark in _BODY_MARKS:
         lone_rule = text.mark(line + 1) not in _BODY_MARKS + "@" and not (
             package or boundaries.is_opener(text, line + 1) or _is_removal_before_end(text, line)
@@ -197,6 +200,13 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
     # Past an empty line, prefixed lines are prose, unless they run on into the next hunk.
     shape_end = _end_by_shape(text, line)
     return shape_end == line or not (package or boundaries.is_hunk_header(text, shape_end))
+
+
+def _is_marked_commit(text: Text, line: int) -> bool:
+    """Whether this is a commit of `git log --oneline` with `--boundary` or `--cherry-mark`."""
+    after = text.content(line + 1)
+    is_followed = after.startswith("diff --") or _ONELINE.match(after) or line + 2 >= len(text)
+    return bool(_ONELINE.match(text.lines[line]) and is_followed)
 
 
 def _is_blank_to_end(text: Text, line: int) -> bool:

@@ -45,6 +45,7 @@ def subjects(repository, text):
         "--oneline --shortstat",
         "--oneline --notes --stat",
         "--oneline --left-right",
+        "--oneline --cherry-mark",
         "--oneline --source",
         "--pretty=oneline --raw",
         "--format=reference",
@@ -62,6 +63,11 @@ def test_a_log_is_split_into_its_commits(repository, options):
     assert subjects(repository, text) == ["Edit", "Edit", "Grow", "Grow", "Start"]
     status, [found] = judged(repository, output(repository, f"log -p -1 {options} -- f"))
     assert (status, found.endswith("does not show: g")) == (1, True)
+
+
+def test_a_boundary_commit_is_no_removed_line(repository):
+    text = output(repository, "log -p --oneline --boundary HEAD~..HEAD")
+    assert ("\n- " in text, judged(repository, text)) == (True, (0, []))
 
 
 def test_diff_tree_names_its_commit(repository):
