@@ -9,6 +9,7 @@ import compileall
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,13 +17,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, cast
-from unittest import mock
 
-from bench import behaviour, bumps, inputs, refreshing
-from bench.measuring import HUNKWISE, Cost, Server, costs, medians, peak_of_all
+from bench import behaviour, bumps, diffing, inputs, refreshing
+from bench.measuring import HUNKWISE, Command, Cost, Server, cost_of, costs, medians, peak_of_all
+from rapidfuzz.distance import Indel
 
 from hunkwise.changes.content import content_of
-from hunkwise.changes.diff import comparison, writer
+from hunkwise.changes.diff import comparison
+from hunkwise.changes.diff.line_diff import changed_blocks
 from hunkwise.changes.memo import Memo
 from hunkwise.changes.python.files import python_files
 from hunkwise.changes.python.reader import READER
@@ -31,6 +33,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources.archives.wheel import Wheel
 from hunkwise.sources.evidence import FilePair
 from hunkwise.syntax.model import Side
+from hunkwise.text import from_bytes, split_lines
 
 OURS = (HUNKWISE, "serve")
 STOCK = (sys.executable, Path(__file__).parent / "bench/stock_server.py")
@@ -68,11 +71,11 @@ def _ratio(work: str, ours: float, peer: str, theirs: float, most: float | None 
 
 
 def large() -> Iterator[Row]:
-    yield from _large("`check`, 1M-line git diff", inputs.git_diff(1_000_000, records=False))
+    yield from _large("`check`, 1M-line git diff", inputs.git_diff(1_000_000, records=False), 5)
     yield from _large("`check`, 1M-line git diff with RECORDs", inputs.git_diff(1_000_000))
 
 
-def _large(work: str, path: Path) -> Iterator[Row]:
+def _large(work: str, path: Path, most: float | None = None) -> Iterator[Row]:
     ours, unidiff, git = costs(
         (HUNKWISE, "check", path),
         (sys.executable, "-c", UNIDIFF, path),
@@ -85,30 +88,43 @@ def _large(work: str, path: Path) -> Iterator[Row]:
         target=f"{row.target}, less memory",
         met=row.met and ours.mebibytes < unidiff.mebibytes,
     )
-    yield _ratio("The same", ours.seconds, "`git apply --numstat`", git.seconds)
+    yield _ratio("The same", ours.seconds, "`git apply --numstat`", git.seconds, most)
 
 
 def editing() -> Iterator[Row]:
-    path = inputs.git_diff(100_000)
-    lines = path.read_bytes().split(b"\n")
-    servers = [Server(command, path) for command in (OURS, STOCK)]
+    small, large = inputs.git_diff(100_000), inputs.git_diff(1_000_000)
+    wheels: dict[str, object] = {"wheels": str(inputs.STORE / "wheels")}
+    with tempfile.TemporaryDirectory() as folder:
+        stock = Server(STOCK, Path(shutil.copy(small, folder)))
 
-    def hover(line: int, server: Server) -> None:
-        server.edit(line).hover(line)
+        def edits(
+            work: str, ask: str, path: Path, line: int, most: float, **settings: object
+        ) -> Row:
+            ours = Server(OURS, path, settings)
+            actions = (
+                partial(server.edit_and, ask, server.hunk_line(near))
+                for server, near in ((ours, line), (stock, min(line, 50_000)))
+            )
+            times = medians(*actions, rounds=41)
+            ours.stop()
+            return _ratio(work, times[0], "stock pygls", times[1], most)
 
-    def diagnose(line: int, server: Server) -> None:
-        server.edit(line).diagnose()
-
-    for work, action, near, most in (
-        ("Edit, then hover, 100,000 lines", hover, 50_000, 0.25),
-        ("Edit, then fresh diagnostics, 100,000 lines", diagnose, 50_000, 1),
-        ("The same, when the edit moves 7,000 RECORD rows", diagnose, 0, 1),
-    ):
-        line = next(at for at in range(near, len(lines)) if lines[at].startswith(b"@@")) + 2
-        ours, stock = medians(*(partial(action, line, server) for server in servers), rounds=41)
-        yield _ratio(work, ours, "stock pygls", stock, most)
-    for server in servers:
-        server.stop()
+        for what, home, larger, settings in (
+            ("", folder, large, {}),
+            (", with wheels", folder, inputs.LARGEST_PAIR, wheels),
+            (", in a repository", inputs.REPOSITORY, large, {}),
+        ):
+            one, other = (Path(shutil.copy(path, home)) for path in (small, larger))
+            work = f"Edit, then hover, 100,000 lines{what}"
+            yield edits(work, "hover", one, 50_000, 0.25, **settings)
+            lines = round(other.read_bytes().count(b"\n"), -5)
+            yield edits(
+                f"The same on {lines:,} lines", "hover", other, lines // 2, 0.75, **settings
+            )
+        path = Path(folder, small.name)
+        yield edits("Edit, then fresh diagnostics, 100,000 lines", "diagnostic", path, 50_000, 1)
+        yield edits("The same, when the edit moves 7,000 RECORD rows", "diagnostic", path, 0, 1)
+        stock.stop()
 
 
 def starting() -> Iterator[Row]:
@@ -145,7 +161,7 @@ def wheels() -> Iterator[Row]:
                 (sys.executable, "-c", INSTALLER, new),
             )
         totals = [total + cost.seconds / 5 for total, cost in zip(totals, found, strict=True)]
-    yield _ratio("`diff`, a sample pair", totals[0], "unzip and `git diff`", totals[1], 1)
+    yield _ratio("`diff`, a sample pair", totals[0], "unzip and `git diff`", totals[1], 0.75)
     yield _ratio("`check`, a sample wheel", totals[2], "installer", totals[3], 1)
 
 
@@ -227,22 +243,44 @@ def python() -> Iterator[Row]:
 def line_diff() -> Iterator[Row]:
     pairs = [FilePair(*(Wheel(path, Limits()) for path in pair)) for pair in inputs.sample_pairs()]
     texts = [
-        content_of(pair, change)
+        [split_lines(from_bytes(data or b"")) for data in content_of(pair, change)]
         for pair in pairs
         for change in comparison.changed_files(pair)
         if change.status == "modified"
     ]
+    ours, theirs = medians(
+        lambda: [changed_blocks(*sides) for sides in texts],
+        lambda: [Indel.opcodes(old, new) for old, new in texts],
+        rounds=5,
+    )
+    yield _ratio(f"Line diff of the samples' {len(texts)} files", ours, "rapidfuzz", theirs)
+    for name, make in diffing.EDITS.items():
+        (old, new), large = make(19_000), make(190_000)
+        ours, theirs, tenfold = medians(
+            partial(changed_blocks, old, new),
+            partial(Indel.opcodes, old, new),
+            partial(changed_blocks, *large),
+            rounds=9,
+        )
+        yield _ratio(f"Line diff, every third of 19,000 {name}", ours, "rapidfuzz", theirs, 3)
+        yield _ratio("Ten times the lines", tenfold, "a tenth", ours, 12)
+    stop = diffing.longest_pause(*diffing.EDITS["lines of 50 kinds"](190_000))
+    yield Row("Longest wait for a cancel, in those 190,000 lines", _time(stop), "", "")
 
-    def write_hunks() -> None:
-        for old, new in texts:
-            list(writer.hunks(old or b"", new or b""))
 
-    def with_difflib() -> None:
-        with mock.patch.dict(sys.modules, {"rapidfuzz.distance": None}):
-            write_hunks()
-
-    ours, fallback = medians(write_hunks, with_difflib, rounds=5)
-    yield _ratio(f"Hunks of {len(texts)} files, with rapidfuzz", ours, "with difflib", fallback)
+def binaries() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        wheels, sdists = diffing.releases_with_binary(Path(folder), mebibytes=400)
+        commands: dict[str, Command] = {
+            "`diff`": ("diff", *wheels),
+            "`diff --style git`": ("diff", *wheels, "--style=git"),
+            "`summary`": ("summary", *wheels),
+            "`summary` of sdists": ("summary", *sdists),
+        }
+        for work, command in commands.items():
+            cost = cost_of((HUNKWISE, *command))
+            work, result = f"{work}, a 400 MiB binary changed", f"{cost.mebibytes:.0f} MiB"
+            yield Row(work, _cost(cost), "", result, "under 120 MiB", cost.mebibytes < 120)
 
 
 def scaling() -> Iterator[Row]:
@@ -314,6 +352,7 @@ GROUPS = (
     bump,
     python,
     line_diff,
+    binaries,
     scaling,
     applying,
     refreshes,

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from hunkwise.ide.locations import View
 from hunkwise.lsp import view_cache
 from hunkwise.lsp.positions import Units
-from hunkwise.sources.files import SourceError
+from hunkwise.sources.files import Progress, SourceError, no_progress
 from hunkwise.text import to_bytes
 
 SCHEME = "hunkwise"
@@ -47,12 +47,12 @@ class Views:
         match = _TOKEN.search(uri)
         return match and (self._views.get(match[1]) or view_cache.restore(match[1]))
 
-    def content(self, uri: str) -> str:
+    def content(self, uri: str, progress: Progress = no_progress) -> str:
         match, view = _TOKEN.search(uri), self.get(uri)
         if not match or not view:
             return "This view is gone from the cache. Open it again from its diff.\n"
         try:
-            content = view.content()
+            content = view.stoppable(progress) if view.stoppable else view.content()
         except SourceError:  # Its wheel may be gone. The text that was last shown is not.
             if not (kept := view_cache.restore(match[1])):
                 raise

@@ -12,7 +12,7 @@ from hunkwise.syntax import classic, stats
 from hunkwise.syntax.model import Commit, Item, Section
 from hunkwise.text import BLANK, Text
 
-_ONELINE = regex(r"(?:[<>=] )?([0-9a-f]{7,64})(?: \(from [0-9a-f]+\))?(?:\t\S+)? (.*)")
+_ONELINE = regex(r"(?:[-+<>=] )?([0-9a-f]{7,64})(?: \(from [0-9a-f]+\))?(?:\t\S+)? (.*)")
 _REFERENCE = regex(r"([0-9a-f]{7,64}) \((.*), \d{4}-\d\d-\d\d\)")
 _DIFF_TREE = regex(r"([0-9a-f]{40}|[0-9a-f]{64})()")
 _NOTES_OR_DIRSTAT = regex(r"Notes(?: \(.+\))?:$|    | +\d+\.\d% ")
@@ -22,7 +22,7 @@ def with_brief_headers(text: Text, items: Iterable[Item], top: int) -> Iterator[
     """Add these commits to what the scanner found. The diff starts at line `top`."""
     start, is_brief, in_message = top, False, False
     for item in items:
-        is_section = isinstance(item, Section)
+        is_section = type(item) is Section
         if item.start > start:
             gap = range(start, item.start)
             if is_brief:
