@@ -1,60 +1,37 @@
-"""Fuzzes the parsers, rules and features with atheris, which has to be installed first.
+"""Fuzzes one parser, and all that follows it, with atheris, which has to be installed first.
 
-python scripts/fuzz.py -max_total_time=300 [CORPUS FOLDER...]
+python scripts/fuzz.py [diff|mail|binary|lock|approvals|tar] -max_total_time=90 [CORPUS FOLDER...]
 """
 
+import contextlib
 import sys
+import tempfile
 from importlib import import_module
+from pathlib import Path
 
-atheris = import_module("atheris")
-
-with atheris.instrument_imports(include=["hunkwise"]):
-    from hunkwise.changes.analysis import Analysis
-    from hunkwise.ide import (
-        code_actions,
-        code_lens,
-        document_symbols,
-        hover,
-        inlay_hints,
-        selection_ranges,
-        semantic_tokens,
-    )
-    from hunkwise.ide.review.review import Review
-    from hunkwise.rules.engine import find_all
-    from hunkwise.rules.fixing import fix_all
-    from hunkwise.settings import Settings
-    from hunkwise.sources.review_store import State
-    from hunkwise.syntax.document import Document
-    from hunkwise.text import Edit, Position, Span, decode
+TARGETS = ("diff", "mail", "binary", "lock", "approvals", "tar")
 
 
-def exercise(data: bytes) -> None:
-    text, encoding = decode(data)
-    assert encoding.codec != "utf-8" or encoding.encode(text) == data
-    document = Document(text)
-    analysis, line = Analysis(document), sum(data) % len(text)
-    for finding in find_all(analysis, Settings()):
-        assert finding.span.start <= finding.span.end
-        assert finding.span.end_column <= len(text.lines[finding.span.end_line])
-        assert finding.message.isprintable()
-
-    fixed, _ = fix_all(analysis, Settings(), unsafe=True)
-    assert fix_all(fixed, Settings(), unsafe=True)[1] == 0, "fixes must converge"
-
-    edited = document.edited(Edit(text.whole_lines(line, line + 1), text.lines[0] + "\n"))
-    assert edited.reads_like(Document(edited.text)), "an edit must equal a fresh parse"
-
-    review = Review(analysis, State())
-    document_symbols.outline(analysis)
-    hover.hover(analysis, Position(line, 0))
-    selection_ranges.selections(document, Span.at(line).start)
-    inlay_hints.hints(review.analysis, review.notes, 0, line)
-    list(code_lens.lenses(review))
-    list(semantic_tokens.tokens(analysis, line, line + 5))
-    for action in code_actions.rewrites(document, line):
-        text.edited(action.edits)
+def main(arguments: list[str]) -> None:
+    name = arguments.pop(0) if arguments and arguments[0] in TARGETS else "diff"
+    arguments = [each if each.startswith("-") else str(Path(each).resolve()) for each in arguments]
+    options = ["-max_len=6000", "-timeout=10", f"-artifact_prefix={Path.cwd()}/"]
+    atheris = import_module("atheris")
+    # The product imports lazily, so the hook stays on.
+    with (
+        atheris.instrument_imports(include=["hunkwise"]),
+        tempfile.TemporaryDirectory(prefix="hunkwise-fuzz-") as folder,
+        contextlib.chdir(folder),
+    ):
+        target = import_module(f"fuzzing.{name}")
+        Path("seeds").mkdir()
+        for number, seed in enumerate(target.SEEDS):
+            target.exercise(seed)
+            Path("seeds", str(number)).write_bytes(seed)
+        is_replay = any(Path(each).is_file() for each in arguments)
+        atheris.Setup(["fuzz", *options, *arguments, *["seeds"] * (not is_replay)], target.exercise)
+        atheris.Fuzz()
 
 
 if __name__ == "__main__":
-    atheris.Setup([sys.argv[0], "-max_len=3000", "-timeout=10", *sys.argv[1:]], exercise)
-    atheris.Fuzz()
+    main(sys.argv[1:])

@@ -23,6 +23,9 @@ class Limits(NamedTuple):
     line_length: int = 64 << 20
     archive_members: int = 500_000
     expanded_size: int = 16 << 30
+    delta_size: int = 64 << 20
+    lock_size: int = 64 << 20
+    lock_lines: int = 500_000
 
 
 class Settings(NamedTuple):

@@ -5,6 +5,7 @@ import hashlib
 from typing import NamedTuple
 
 from hunkwise.changes.locks.reading import read_lock
+from hunkwise.settings import Limits
 from hunkwise.syntax.document import Document
 from hunkwise.text import Text
 
@@ -122,7 +123,7 @@ def read_diff(diff, whole=None):
     """What `read_lock` makes of a diff of one file."""
     document = Document(Text.of(diff))
     [section] = document.sections
-    return read_lock(document.text, section, whole)
+    return read_lock(document.text, section, whole, Limits())
 
 
 def assert_lines_are_shared_out(diff, lock):

@@ -12,6 +12,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.settings import Limits
 from hunkwise.sources import config, disk, resolve
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Cause, Evidence, FilePair, Unavailable
 from hunkwise.sources.files import SourceError
@@ -147,6 +148,7 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
         expected = is_stream(name) or path.suffix in _DIFF_SUFFIXES
         if not expected or any(map(str.strip, text.lines)):
             raise SourceError("neither a diff nor a RECORD")
+    check_binary_patches(document, limits)
     return document, encoding
 
 

@@ -175,7 +175,7 @@ def _add_wheel_options(parser: argparse.ArgumentParser) -> None:
         type=_limit,
         action="append",
         metavar="NAME=N",
-        help="set document-size, line-length, archive-members or expanded-size",
+        help="raise or lower a limit, such as document-size or expanded-size",
     )
 
 

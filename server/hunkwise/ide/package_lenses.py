@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from hunkwise.changes.locks import wording
@@ -15,7 +16,7 @@ from hunkwise.wording import count
 
 
 def lenses(review: Review, locks: Locks, lock: LockDiff) -> Iterator[Lens]:
-    own = [package for package in locks.packages if package.lock is lock]
+    own = locks.packages_in(lock.section)
     top = lock.section.header_end  # The header's own lenses fill their line.
     if own:
         yield Lens(top, wording.totals(lock.packages))
@@ -23,10 +24,13 @@ def lenses(review: Review, locks: Locks, lock: LockDiff) -> Iterator[Lens]:
         yield Lens(top, DOWNLOAD_PACKAGES, "fetchWheels")
     if lock.is_only_reformatted:
         yield Lens(top, "only reformatted")
+    by_package = defaultdict(list)
+    for entry in review.entries if any(package.insides for package in own) else ():
+        by_package[id(entry.changes.package)].append(entry)
     for package in own[:MOST_LENSES]:
         change, line = package.change, package.line
         signals = len(packages.package_headlines(package))
-        entries = [entry for entry in review.entries if entry.changes.package is change]
+        entries = by_package[id(change)]
         left = sum(not review.has_viewed(entry) for entry in entries)
         facts = [
             f"{MARKS[packages.verdict(package)]} " * bool(change.new)

@@ -49,7 +49,7 @@ def row(locks: Locks, package: Package) -> Row:
         f"{signals:,}" * bool(signals),
         uploaded.isoformat() if uploaded else "",
         "" if not found else "no" if found.lacks else "yes",
-        escape_unprintable(change.lock) if len({each.lock for each in locks.changes}) > 1 else "",
+        escape_unprintable(change.lock) if locks.has_several_files else "",
     )
 
 

@@ -19,6 +19,7 @@ from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.files import SourceError, TooLarge
 from hunkwise.syntax.document import Document
 from hunkwise.text import Edit, Encoding, Text, decode, encoding_of
@@ -163,6 +164,7 @@ class Snapshot:
                 settings, text = self.context.settings, self.document.text
                 try:
                     disk.check_text(text, settings.limits)
+                    check_binary_patches(self.document, settings.limits)
                     self._findings = find_all(self.analysis, settings, checkpoint)
                 except TooLarge as error:
                     self._findings = configured([too_large(error)], settings)

@@ -19,7 +19,8 @@ TOO_LARGE = Rule(
     "too-large",
     Severity.ERROR,
     "Input past a stated limit.",
-    "Nothing else is checked. The `limits` setting holds the limits.",
+    "Nothing else is checked in the document, or in the lock file that it is reported on. The "
+    "`limits` setting holds the limits.",
 )
 UNSUPPORTED_FORMAT = Rule(
     "unsupported-format",

@@ -9,7 +9,7 @@ from hunkwise.changes.locks.model import FaultKind, PackageChange
 from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.locks.wording import label, name_of
 from hunkwise.rules.claims import HASH_MISMATCH, SIZE_MISMATCH
-from hunkwise.rules.inputs import NOT_CHECKED
+from hunkwise.rules.inputs import NOT_CHECKED, TOO_LARGE
 from hunkwise.rules.locks import ARTIFACT_NAME_MISMATCH, UNREVIEWED_UPGRADE
 from hunkwise.rules.model import Finding, Severity
 from hunkwise.rules.rows import MALFORMED_HASH, MALFORMED_SIZE
@@ -37,10 +37,12 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
         if isinstance(locks.approvals, SourceError):
             yield UNREVIEWED_UPGRADE.at(span, f"No approval counts. {locks.approvals}")
         for spot in lock.blind_spots:
-            if locks.approvals is None:
-                yield NOT_CHECKED.at(span, spot)
-            else:
+            if lock.is_past_limit:
+                yield TOO_LARGE.at(span, spot)
+            if locks.approvals is not None:
                 yield UNREVIEWED_UPGRADE.at(span, f"No approval covers what is unknown. {spot}")
+            elif not lock.is_past_limit:
+                yield NOT_CHECKED.at(span, spot)
     for change in locks.changes:
         for lack in found.lacks if (found := locks.standing(change)) else ():
             yield _unreviewed(change, lack)

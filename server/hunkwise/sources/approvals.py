@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -25,8 +27,8 @@ _HEAD = f"""\
 # Anyone who can edit this file can approve, so review changes to it.
 version = {VERSION}
 """
-_RECORD_START = regex(r"(?m)^(?:#.*\n)*\[\[approval\]\]")
-"""With the comments right above it."""
+_RECORD_START = regex(r"(?m)^(?:#.*\n)*+(\[\[approval\]\])?")
+"""With the comments right above it. Other comments match too, so that each is read once."""
 
 
 class Approval(NamedTuple):
@@ -85,20 +87,11 @@ class ApprovalsFile:
         )
         line_end = "\n" if text == stored else "\r\n"
         present = self._parse(text)
-        starts = [found.start() for found in _RECORD_START.finditer(text)]
+        starts = [found.start() for found in _RECORD_START.finditer(text) if found[1]]
         if len(starts) != len(present):
             raise SourceError(f"{self.path}: start each approval with [[approval]] on its own line")
         head, *blocks = map(text.__getitem__, map(slice, [0, *starts], [*starts, None]))
-        records = list(zip(present, blocks, strict=True))
-        for fresh in approvals:
-            at = sum(1 for _ in _before(fresh, records))
-            if at < len(records) and records[at][0].order == fresh.order:
-                earlier, block = records.pop(at)
-                fresh = fresh._replace(note=fresh.note or earlier.note)
-                comments = "".join(line for line in block.splitlines(True) if line.startswith("#"))
-                records.insert(at, (fresh, comments + _written(fresh)))
-            else:
-                records.insert(at, (fresh, _written(fresh)))
+        records = _inserted(approvals, list(zip(present, blocks, strict=True)))
         text = "\n".join(part.rstrip("\n") + "\n" for part in (head, *(b for _, b in records)))
         if len(self._parse(text)) != len(records):
             raise SourceError(f"{self.path} has a form that cannot be added to; edit it by hand")
@@ -111,27 +104,39 @@ class ApprovalsFile:
             raise SourceError(f"cannot read {self.path}: {error}") from error
 
     def _parse(self, text: str) -> list[Approval]:
-        import tomllib
+        from hunkwise.syntax import toml
 
         try:
-            table = tomllib.loads(text.removeprefix("\ufeff"))
+            table = toml.loads(text.removeprefix("\ufeff"))
             if (version := table.get("version")) is None:
                 if table:
                     raise ValueError(f"it needs `version = {VERSION}` at its top")
             elif type(version) is not int or version != VERSION:
                 raise ValueError(f"its version is {version!r}, not {VERSION}; upgrade Hunkwise")
             return [_approval(record) for record in _field(table, "approval", list, [])]
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise SourceError(f"{self.path}: {escape_unprintable(str(error))}") from error
 
 
-def _before(fresh: Approval, records: list[tuple[Approval, str]]) -> Iterator[Approval]:
-    """List the records above a new one's place, also in a file that someone has reordered."""
-    is_there = any(approval.order == fresh.order for approval, _ in records)
-    for approval, _ in records:
-        if approval.order == fresh.order or (approval.order > fresh.order and not is_there):
-            return
-        yield approval
+def _inserted(
+    approvals: Iterable[Approval], records: list[tuple[Approval, str]]
+) -> list[tuple[Approval, str]]:
+    """Put each above the first record that sorts after it, also in a file that was reordered."""
+    places = {approval.order: at for at, (approval, _) in reversed(list(enumerate(records)))}
+    highest = list(accumulate((approval.order for approval, _ in records), max))
+    added: dict[Approval, tuple[Approval, str]] = {}
+    for fresh in approvals:
+        at = places.get(fresh.order)
+        earlier, block = added.get(fresh.order, (fresh, "")) if at is None else records[at]
+        fresh = fresh._replace(note=fresh.note or earlier.note)
+        comments = "".join(line for line in block.splitlines(True) if line.startswith("#"))
+        if at is None:
+            added[fresh.order] = fresh, _written(fresh)
+        else:
+            records[at] = fresh, comments + _written(fresh)
+    for order in sorted(added, reverse=True):
+        records.insert(bisect(highest, order), added[order])
+    return records
 
 
 def _is_there(path: Path) -> bool:

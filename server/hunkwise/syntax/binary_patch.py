@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import zlib
 from collections.abc import Iterator
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from hunkwise.lazy import regex
@@ -15,6 +16,9 @@ OPENER = "GIT binary patch"
 BLOCK = regex(r"(literal|delta) ([0-9]{1,18})$")
 
 _PIECE = 1 << 24
+_SHORTEST_DELTA = 4
+_LINES_WITH_SIZES = 16
+"""Enough for the longest table of Huffman codes, and the two sizes that start a delta."""
 _LENGTHS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 """A line's first character says how many bytes it holds, from 1."""
 
@@ -80,7 +84,29 @@ def read_blocks(text: Text, section: Section) -> list[Block] | None:
         line = end + 1
     if not blocks:
         raise DamagedData(opener, "no literal or delta block follows")
+    if len(blocks) == 1 and text.content(line).startswith(("literal ", "delta ")):
+        raise DamagedData(line, "this line does not end in a size")
     return blocks
+
+
+def stated_sizes(text: Text, section: Section) -> Iterator[tuple[int, int]]:
+    """Give the size of each block's file and of its delta, from its first lines alone."""
+    for line in range(section.start, section.end):
+        if text.marks[line] in "ld" and (header := BLOCK.match(text.content(line))):
+            size = int(header[2])
+            yield (size, 0) if header[1] == "literal" else (_result_size(text, line + 1), size)
+
+
+def _result_size(text: Text, start: int) -> int:
+    """0 if the delta does not tell at its start. `Block.apply` holds it to a size in any case."""
+    lines = takewhile(text.content, range(start, start + _LINES_WITH_SIZES))
+    try:
+        deflated = b"".join(_decode(text.content(line), line) for line in lines)
+        stream = iter(zlib.decompressobj().decompress(deflated, 20))
+        _read_size(stream)
+        return _read_size(stream)
+    except (ValueError, StopIteration, zlib.error):
+        return 0
 
 
 def _decode(content: str, line: int) -> bytes:
@@ -97,19 +123,24 @@ def _apply_delta(source: bytes, delta: bytes, most: int) -> bytes:
     """Follow git's pack delta format: two sizes, then instructions to copy or to insert."""
     stream = iter(delta)
     source_size, size = _read_size(stream), _read_size(stream)
-    if source_size != len(source) or size > most:
+    if source_size != len(source) or size > most or len(delta) < _SHORTEST_DELTA:
         raise ValueError
-    result = bytearray()
+    shifts = [[8 * bit for bit in range(7) if bits >> bit & 1] for bits in range(0x80)]
+    result, original = bytearray(), memoryview(source)
     for instruction in stream:
         if instruction & 0x80:
-            fields = bytes([next(stream) if instruction >> bit & 1 else 0 for bit in range(7)])
-            start = int.from_bytes(fields[:4], "little")
-            end = start + (int.from_bytes(fields[4:], "little") or 0x10000)
+            fields = 0
+            for shift in shifts[instruction & 0x7F]:
+                fields |= next(stream) << shift
+            start = fields & 0xFFFF_FFFF
+            end = start + (fields >> 32 or 0x10000)
             if end > len(source):
                 raise ValueError
-            result += source[start:end]
+            result += original[start:end]
+        elif len(inserted := bytes(islice(stream, instruction))) == instruction:
+            result += inserted
         else:
-            result += bytes([next(stream) for _ in range(instruction)])
+            raise ValueError
         if not instruction or len(result) > size:
             raise ValueError
     if len(result) != size:

@@ -16,6 +16,7 @@ _PATCH_START = regex(rf"{_FILE_START}|---\s*$")
 _BOUNDARY = regex(r'boundary=(?:"([^"\n]+)|([^;"\s]+))', re.IGNORECASE)
 _FOOTER = regex(r"-- \n|--\n-- ?$|-[-=_]{9,}\n")
 _LONGEST_HEADER = 200
+_MOST_DELIMITERS = 100
 
 
 def read_commit(text: Text, start: int) -> Commit | None:
@@ -58,7 +59,7 @@ def sections_of_mail(text: Text, mail: Commit, sections: list[Section]) -> list[
         start = patch_start(text, mail.end, sections[-1].start + 1) or 0
         sections = [s for s in sections if s.start >= start or s.dialect not in headless]
     above = "\n".join(text.lines[mail.start : sections[0].start]) if sections else ""
-    delimiters = tuple(delimiters_in(above))
+    delimiters = tuple(dict.fromkeys(delimiters_in(above)))[:_MOST_DELIMITERS]
     return [_without_footer(text, section, delimiters) for section in sections]
 
 
@@ -121,12 +122,12 @@ def header_end(text: Text, line: int) -> int:
 def _decoded(subject: str) -> str:
     if "=?" not in subject:
         return subject
-    from email.errors import HeaderParseError
+    from email.errors import MessageError
     from email.header import decode_header, make_header
 
     try:
         return str(make_header(decode_header(subject[:1000])))
-    except (HeaderParseError, LookupError, ValueError):
+    except (MessageError, LookupError, ValueError):
         return subject
 
 

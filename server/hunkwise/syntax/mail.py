@@ -14,7 +14,7 @@ from typing import NamedTuple
 from hunkwise.lazy import regex
 from hunkwise.syntax import commits, mime, scanner
 from hunkwise.syntax.detect import UnreadForm
-from hunkwise.syntax.mime import Mail, Part, Transfer
+from hunkwise.syntax.mime import ContentType, Mail, Part, Transfer
 from hunkwise.syntax.model import Commit, Section
 from hunkwise.text import Text, from_bytes, to_bytes
 
@@ -22,7 +22,6 @@ _ESCAPE = regex(rb"=(?:([0-9A-Fa-f]{2})|\n)")
 _NOT_BASE64 = regex(rb"[^A-Za-z0-9+/]")
 _BASE64_LINE = regex(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _MIME_FIELD = regex(r"content-(?:type|transfer-encoding):|mime-version:", re.IGNORECASE)
-_NEVER_A_PATCH = regex(r"image/|application/[\w-]*signature", re.IGNORECASE)
 _ADVICE = "Ask for the patch again, sent with git send-email"
 
 _Line = tuple[int, bytes]
@@ -40,7 +39,11 @@ class Decoding(NamedTuple):
 
 def decode(text: Text, first: Commit) -> Decoding | UnreadForm | None:
     """Decode the mails from `first` on, or say why that fails. None if they need no decoding."""
-    mails = mime.mails_in(text, first)
+    try:
+        mails = mime.mails_in(text, first)
+    except mime.TooDeep as error:
+        cause = f"This mail's parts are nested more than {mime.DEEPEST} deep, which git refuses"
+        return UnreadForm(error.line, cause, _ADVICE)
     if form := next(filter(None, (_damage(text, mail) for mail in mails)), None):
         return form
     if not any(part.is_encoded for mail in mails for part in mail.parts):
@@ -74,26 +77,31 @@ def _header(text: Text, heading: Commit) -> Iterator[_Line]:
 
 
 def _body(text: Text, part: Part) -> Iterator[_Line]:
-    is_flowed, deletes_space = part.is_flowed, part.deletes_space
-    start, held = part.lines.start, b""  # The start of a line whose end is yet to come.
+    start, held = part.lines.start, bytearray()  # The start of a line whose end is yet to come.
     for number in part.lines:
         start = start if held else number
-        data = _unwrapped(_raw(text, number), part.transfer)
-        if part.transfer is not Transfer.PLAIN:
-            data, held = held + data, b""
-        *whole, rest = data.split(b"\n")
-        for line in whole:
-            content = line.removesuffix(b"\r")
-            if is_flowed and content != b"-- ":
-                line, content = line.removeprefix(b" "), content.removeprefix(b" ")
-                if content.endswith(b" "):
-                    held += content[:-1] if deletes_space else content
-                    continue
-            yield start, held + line + b"\n"
-            start, held = number, b""
+        *whole, rest = _unwrapped(_raw(text, number), part.transfer).split(b"\n")
+        for index, line in enumerate(whole):
+            # git reads what it holds once more with the next line that it decodes.
+            own = len(held) if index or part.transfer is Transfer.PLAIN else 0
+            held += line
+            if not (part.content_type.is_flowed and _unflow(held, own, part.content_type)):
+                yield start, bytes(held) + b"\n"
+                start, held = number, bytearray()
         held += rest
     if held:
-        yield start, held
+        yield start, bytes(held)
+
+
+def _unflow(held: bytearray, start: int, content_type: ContentType) -> bool:
+    """Take out what a mailer added to the line from `start` on, and tell whether it flows on."""
+    if held[start : start + 5] in (b"-- ", b"-- \r"):
+        return False
+    if held.startswith(b" ", start):
+        del held[start : start + 1]
+    if flows := held.endswith((b" ", b" \r"), start):
+        del held[held.rindex(b" ") + (not content_type.deletes_space) :]
+    return flows
 
 
 def _unwrapped(line: bytes, transfer: Transfer) -> bytes:
@@ -145,7 +153,7 @@ def _binary_only(bodies: list[tuple[Part, list[_Line]]]) -> UnreadForm | None:
     binary = (
         part
         for part, body in bodies
-        if not _NEVER_A_PATCH.match(part.content_type) and any(b"\0" in line for _, line in body)
+        if part.content_type.may_be_patch and any(b"\0" in line for _, line in body)
     )
     part = next(binary, None)
     if not part or any(

@@ -13,6 +13,10 @@ from hunkwise.syntax import commits
 from hunkwise.syntax.model import Commit
 from hunkwise.text import BLANK, Text
 
+DEEPEST = 4
+"""As many multiparts within each other as git reads."""
+
+_NEVER_A_PATCH = regex(r"image/|application/[\w-]*signature", re.IGNORECASE)
 _FLOWED = regex(r'format="?flowed', re.IGNORECASE)
 _DELSP = regex(r'delsp="?yes', re.IGNORECASE)
 _DASH = regex("-")
@@ -32,25 +36,35 @@ _TRANSFERS = {
 }
 
 
+class ContentType(NamedTuple):
+    is_flowed: bool
+    deletes_space: bool
+    """Whether the space that ends a flowed line was added by the mailer."""
+    may_be_patch: bool
+
+    @classmethod
+    def of(cls, value: str) -> ContentType:
+        is_flowed, deletes_space = bool(_FLOWED.search(value)), bool(_DELSP.search(value))
+        return cls(is_flowed, deletes_space, not _NEVER_A_PATCH.match(value))
+
+
 class Part(NamedTuple):
     """A run of body lines that are all encoded in one way."""
 
     lines: range
     transfer: Transfer
-    content_type: str
-
-    @property
-    def is_flowed(self) -> bool:
-        return bool(_FLOWED.search(self.content_type))
-
-    @property
-    def deletes_space(self) -> bool:
-        """Whether the space that ends a flowed line was added by the mailer."""
-        return bool(_DELSP.search(self.content_type))
+    content_type: ContentType
 
     @property
     def is_encoded(self) -> bool:
-        return self.transfer is not Transfer.PLAIN or self.is_flowed
+        return self.transfer is not Transfer.PLAIN or self.content_type.is_flowed
+
+
+class TooDeep(Exception):
+    """The header at `line` opens one multipart more than `DEEPEST`."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
 
 
 class Mail(NamedTuple):
@@ -64,7 +78,7 @@ class Mail(NamedTuple):
 
 
 def mails_in(text: Text, first: Commit) -> list[Mail]:
-    """List the mails from the one that `first` heads to the end of the text."""
+    """List the mails from the one that `first` heads to the end of the text. Raises `TooDeep`."""
     lines = (found.start() for found in re.finditer("F", text.marks))
     later = filter(None, (commits.read_mail(text, line) for line in lines if line >= first.end))
     headings = [first, *later]
@@ -85,13 +99,16 @@ def fields(text: Text, lines: range) -> Iterator[tuple[str, range]]:
 def _parts(text: Text, heading: Commit, end: int) -> Iterator[Part]:
     header = range(heading.start, heading.end)
     open_boundaries: list[str] = []
-    content_type = ""  # git keeps it for a later part that has none.
+    content_type = ContentType.of("")  # git keeps it for a later part that has none.
     while True:
         values = _values(text, header)
-        content_type = values.get("content-type", content_type)
+        if "content-type" in values:
+            content_type = ContentType.of(values["content-type"])
         line = min(end, header.stop + (text.mark(header.stop) == BLANK))
         boundary = commits.delimiters_in(values.get("content-type", ""))[:1]
         open_boundaries += boundary
+        if len(open_boundaries) > DEEPEST:
+            raise TooDeep(header.start)
         stop = _find(text, open_boundaries[-1], line, end) if open_boundaries else end
         if not boundary:
             name = values.get("content-transfer-encoding", "").lower()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -43,15 +44,41 @@ class Standing(NamedTuple):
     lacks: list[Lack]
 
 
+class Approvals:
+    """A project's approvals, by what a release is known by."""
+
+    def __init__(self, approvals: Iterable[Approval]) -> None:
+        self._by_name: defaultdict[str, list[Approval]] = defaultdict(list)
+        self._by_hash: defaultdict[str, list[Approval]] = defaultdict(list)
+        for approval in approvals:
+            self._by_name[approval.package].append(approval)
+            for each in approval.hashes:
+                self._by_hash[each].append(approval)
+
+    def about(self, need: Need) -> list[Approval]:
+        """Lines whose package the hunks do not tell can only be known by their hashes."""
+        release = need.release
+        if release.name is None:
+            found = {id(a): a for each in sorted(need.hashes) for a in self._by_hash.get(each, ())}
+            return list(found.values())
+        is_any_version = release.version is None and bool(release.artifacts)
+        return [
+            approval
+            for approval in self._by_name.get(release.name, ())
+            if is_any_version or _same_version(approval.version or None, release.version)
+        ]
+
+
 def needs(change: PackageChange) -> Iterator[Need]:
     sources = {release.source for release in change.old}
+    old_hosts = {host for release in change.old for host in _hosts(release)}
     if change.name and not change.new and change.movement is Movement.CHANGED:
         loose = LockedRelease(change.name, None, None, (), has_all_artifacts=True)
         yield Need(loose, frozenset(), frozenset(), is_unhashed=True, has_new_source=False)
     for release in change.new:
         before = [old for old in change.old if _same_version(old.version, release.version)]
         hashes = _hashes(release).difference(*map(_hashes, before))
-        hosts = _hosts(release).difference(*map(_hosts, change.old))
+        hosts = _hosts(release) - old_hosts
         is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, before)))
         has_new_source = bool(release.source and change.old and release.source not in sources)
         is_new = not before or hashes or hosts or is_unhashed or has_new_source
@@ -59,18 +86,17 @@ def needs(change: PackageChange) -> Iterator[Need]:
             yield Need(release, hashes, hosts, is_unhashed, has_new_source)
 
 
-def standing(change: PackageChange, approvals: Sequence[Approval]) -> Standing | None:
+def standing(change: PackageChange, approvals: Approvals) -> Standing | None:
     """Hold a change against the approvals. None if it needs none."""
     found = Standing([], [])
     for need in needs(change):
         release = need.release
-        named = [a for a in approvals if _is_about(a, release)]
+        named = approvals.about(need)
         fitting = [approval for approval in named if _has_source(approval, need)]
         missing = sorted(need.hashes.difference(*(approval.hashes for approval in fitting)))
         hosts = sorted(need.hosts.difference(*(approval.hosts for approval in fitting)))
         is_met = not (missing or hosts) and any(a.unhashed >= need.is_unhashed for a in fitting)
         if is_met and (release.name or (need.hashes and not need.is_unhashed)):
-            # Of a package that is not named, any approval fits, so only these say something.
             telling = [a for a in fitting if need.hashes.intersection(a.hashes)]
             found.approvals.extend(telling or fitting)
         else:
@@ -97,16 +123,6 @@ def approvals_for(change: PackageChange, reviewer: str, day: date, note: str) ->
             day,
             note,
         )
-
-
-def _is_about(approval: Approval, release: LockedRelease) -> bool:
-    """Lines whose package the hunks do not tell can only be known by their hashes."""
-    if release.name is None:
-        return True
-    is_any_version = release.version is None and bool(release.artifacts)
-    return approval.package == release.name and (
-        is_any_version or _same_version(approval.version or None, release.version)
-    )
 
 
 def _has_source(approval: Approval, need: Need) -> bool:

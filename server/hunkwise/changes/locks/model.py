@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from datetime import date
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hunkwise.changes.signals.model import Signal
 from hunkwise.sources.evidence import Unavailable
 from hunkwise.syntax.locks.model import LockedRelease, LockFormat
 from hunkwise.syntax.model import Section, Side
 from hunkwise.text import Span
+
+Placed = TypeVar("Placed", "LockFault", Signal)
 
 
 class Movement(StrEnum):
@@ -49,8 +52,15 @@ class PackageChange(NamedTuple):
         has_direction = self.movement in (Movement.UPGRADED, Movement.DOWNGRADED)
         return Movement.CHANGED if has_direction else self.movement
 
-    def has_line(self, line: int) -> bool:
-        return line == self.span.line or any(line in lines for lines in self.lines)
+    def own(self, items: Sequence[Placed]) -> list[Placed]:
+        """Pick those on its lines, from faults or signals in the order of the diff."""
+
+        def index(line: int) -> int:
+            return bisect_left(items, line, key=lambda item: item.span.line)
+
+        runs = (range(self.span.line, self.span.line + 1), *self.lines) if items else ()
+        found = {at for run in runs for at in range(index(run.start), index(run.stop))}
+        return [items[at] for at in sorted(found)]
 
     def versions(self, side: Side) -> list[str]:
         return list(dict.fromkeys(r.version for r in self.releases(side) if r.version))
@@ -93,6 +103,8 @@ class LockDiff(NamedTuple):
     """Runs of changed lines that are neither those nor of `packages`, such as a marker's."""
     blind_spots: tuple[str, ...] = ()
     """Those of `unknowns` that may hide a change to a package that is not in `packages`."""
+    is_past_limit: bool = False
+    """Whether it was not read for that reason. Its one blind spot then names the limit."""
 
     @property
     def is_only_reformatted(self) -> bool:

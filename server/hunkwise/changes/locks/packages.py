@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
-from hunkwise.changes.locks.approvals import Standing, needs, standing
+from hunkwise.changes.locks.approvals import Approvals, Standing, needs, standing
 from hunkwise.changes.locks.artifacts import gather
 from hunkwise.changes.locks.contents import Contents, Inside, insides_of, read_in_processes
 from hunkwise.changes.locks.model import (
@@ -22,7 +23,6 @@ from hunkwise.changes.locks.sections import lock_diffs
 from hunkwise.changes.review_order import Part
 from hunkwise.changes.signals.model import Signal
 from hunkwise.lazy import lazy
-from hunkwise.sources.approvals import Approval
 from hunkwise.sources.files import Archive, Progress, SourceError, no_progress
 from hunkwise.syntax.locks.model import SourceKind
 from hunkwise.syntax.model import Section
@@ -40,6 +40,8 @@ class Package(NamedTuple):
     lock: LockDiff
     artifacts: PackageArtifacts
     insides: tuple[Inside, ...]
+    has_needs: bool
+    """Whether the lock lets something new of it be installed."""
 
     @property
     def line(self) -> int:
@@ -61,7 +63,7 @@ class Package(NamedTuple):
     @property
     def lacks_reading(self) -> bool:
         """Whether the lock lets something new be installed that was not read."""
-        return bool(self.why_not) and any(needs(self.change))
+        return bool(self.why_not) and self.has_needs
 
     @property
     def can_be_fetched(self) -> bool:
@@ -75,7 +77,7 @@ class Package(NamedTuple):
 
     @property
     def is_approvable(self) -> bool:
-        return bool(self.change.name) and any(needs(self.change)) and not self.is_contradicted
+        return bool(self.change.name) and self.has_needs and not self.is_contradicted
 
     @property
     def why_not(self) -> str:
@@ -95,8 +97,7 @@ class Package(NamedTuple):
 
     @property
     def faults(self) -> list[LockFault]:
-        own = (fault for fault in self.lock.faults if self.change.has_line(fault.span.line))
-        return [*own, *self.artifacts.faults]
+        return [*self.change.own(self.lock.faults), *self.artifacts.faults]
 
     @property
     def is_contradicted(self) -> bool:
@@ -105,7 +106,7 @@ class Package(NamedTuple):
     @property
     def lock_signals(self) -> list[Signal]:
         """Those that the lock file alone gives."""
-        return [s for s in self.lock.signals if self.change.has_line(s.span.line)]
+        return self.change.own(self.lock.signals)
 
     @property
     def found_signals(self) -> list[Signal]:
@@ -195,25 +196,52 @@ class Locks:
             pairs = (pair for artifacts in found.values() for pair in artifacts.pairs)
             insides = insides_of(pairs, evidence.limits, self._memo.packages)
         return [
-            Package(change, lock, artifacts, tuple(insides[pair] for pair in artifacts.pairs))
+            Package(
+                change,
+                lock,
+                artifacts,
+                tuple(insides[pair] for pair in artifacts.pairs),
+                any(needs(change)),
+            )
             for lock in self.diffs
             for change in lock.packages
             for artifacts in [found.get(id(change), _NOT_LOOKED_FOR)]
         ]
 
+    @lazy
+    def _index_by_line(self) -> dict[int, int]:
+        """Into `changes`, and `packages`, which is in the same order."""
+        return {
+            line: index
+            for index, change in reversed(list(enumerate(self.changes)))
+            for line in chain([change.span.line], *change.lines)
+        }
+
+    @lazy
+    def _packages_by_start(self) -> dict[int, list[Package]]:
+        groups = groupby(self.packages, lambda package: package.lock.section.start)
+        return {start: list(packages) for start, packages in groups}
+
+    @lazy
+    def has_several_files(self) -> bool:
+        return len({change.lock for change in self.changes}) > 1
+
     def change_at(self, line: int) -> PackageChange | None:
-        return next((change for change in self.changes if change.has_line(line)), None)
+        index = self._index_by_line.get(line)
+        return None if index is None else self.changes[index]
 
     def at(self, line: int) -> Package | None:
-        change = self.change_at(line)
-        return change and next(package for package in self.packages if package.change is change)
+        index = self._index_by_line.get(line)
+        return None if index is None else self.packages[index]
+
+    def packages_in(self, section: Section) -> list[Package]:
+        return self._packages_by_start.get(section.start, [])
 
     def contradicts(self, section: Section) -> bool:
         """Tell whether an artifact or an index proves a line of this lock file false."""
         return section.start in self._by_start and any(
             fault.is_proven
-            for package in self.packages
-            if package.lock.section.start == section.start
+            for package in self.packages_in(section)
             for fault in package.artifacts.faults
         )
 
@@ -251,16 +279,17 @@ class Locks:
         return [part for part in parts if part.entries]
 
     @lazy
-    def approvals(self) -> list[Approval] | SourceError | None:
+    def approvals(self) -> Approvals | SourceError | None:
         """None where the project keeps none."""
         try:
-            return self._evidence.approvals.load() if self._evidence else None
+            records = self._evidence.approvals.load() if self._evidence else None
         except SourceError as error:
             return error
+        return None if records is None else Approvals(records)
 
     def standing(self, change: PackageChange) -> Standing | None:
         """None where the project keeps no approvals, or this change needs none."""
-        return standing(change, self.approvals) if isinstance(self.approvals, list) else None
+        return standing(change, self.approvals) if isinstance(self.approvals, Approvals) else None
 
 
 def _parts_of(package: Package, insides: list[Inside]) -> Iterator[Part]:

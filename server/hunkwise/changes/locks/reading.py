@@ -7,10 +7,13 @@ from collections.abc import Iterable, Iterator
 
 from hunkwise.changes.locks import movements
 from hunkwise.changes.locks.faults import faults_of
+from hunkwise.changes.locks.limits import read_sides
 from hunkwise.changes.locks.model import LockDiff, PackageChange
 from hunkwise.changes.locks.sides import Group, Sides
 from hunkwise.changes.locks.swaps import Swaps
 from hunkwise.changes.signals.model import Signal
+from hunkwise.settings import Limits
+from hunkwise.sources.files import SourceError
 from hunkwise.syntax.locks.entries import Entry, Line
 from hunkwise.syntax.locks.model import LockFormat
 from hunkwise.syntax.locks.names import lock_format
@@ -22,7 +25,9 @@ _PINS = ("==", "--hash", "://", "coding")
 """Another encoding can turn a comment into a pin."""
 
 
-def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> LockDiff | None:
+def read_lock(
+    text: Text, section: Section, whole: tuple[str, str] | None, limits: Limits
+) -> LockDiff | None:
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
     lock = section.path or ""
     format = lock_format(lock)
@@ -32,7 +37,13 @@ def read_lock(text: Text, section: Section, whole: tuple[str, str] | None) -> Lo
         return LockDiff(section, format, False, (), unknowns=(why,), blind_spots=(why,))
     if not section.hunks or not section.regular:
         return None
-    sides = Sides(text, section, format, whole)
+    try:
+        sides = read_sides(text, section, format, whole, limits)
+    except SourceError as error:
+        refusal = (str(error),)
+        return LockDiff(
+            section, format, False, (), unknowns=refusal, blind_spots=refusal, is_past_limit=True
+        )
     if not sides.changed or (format is LockFormat.REQUIREMENTS and not _changes_pins(sides)):
         return None
 

@@ -10,6 +10,7 @@ from hunkwise.changes.locks.model import LockDiff
 from hunkwise.changes.locks.reading import read_lock
 from hunkwise.changes.memo import Topic
 from hunkwise.changes.model import Verdict
+from hunkwise.settings import Limits
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.model import Section, Side
 from hunkwise.syntax.rebuild import rebuild
@@ -23,12 +24,13 @@ def lock_diffs(
     analysis: Analysis, changes: Changes, sections: Iterable[Section]
 ) -> Iterator[LockDiff]:
     known = analysis.memo[Topic.LOCKS]
+    limits = analysis.evidence.locks.limits if analysis.evidence.locks else Limits()
     for section in sections:
         data = _from_git(changes, section) or _from_tree(analysis, section)
-        key = section.start, hash(data)
+        key = section.start, hash(data), limits
         if known.get(section.revision, (None,))[0] != key:
             whole = data and (from_bytes(data[0]), from_bytes(data[1]))
-            known[section.revision] = key, read_lock(analysis.text, section, whole)
+            known[section.revision] = key, read_lock(analysis.text, section, whole, limits)
         if found := known[section.revision][1]:
             yield found
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
-from hunkwise.changes.locks.approvals import approvals_for, needs
+from hunkwise.changes.locks.approvals import approvals_for
 from hunkwise.changes.locks.packages import Package
 from hunkwise.changes.locks.wording import label
 from hunkwise.changes.model import Verdict
@@ -49,7 +49,7 @@ def sign_off(analysis: Analysis, packages: list[Package], reviewer: str, note: s
     evidence = analysis.evidence.locks
     if not evidence:
         raise SourceError("this diff belongs to no project, so it has no file of approvals")
-    due = [package for package in packages if any(needs(package.change))]
+    due = [package for package in packages if package.has_needs]
     if not due:
         raise SourceError("there is nothing to approve: no release or hash is new in the lock")
     for package in due:

@@ -31,10 +31,10 @@ _SHOWN_KEY = regex(
 
 
 def read_toml(text: str) -> dict[str, Any] | None:
-    import tomllib
+    from hunkwise.syntax import toml
 
     try:
-        return tomllib.loads(text)
+        return toml.loads(text)
     except (ValueError, RecursionError):
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -58,14 +59,13 @@ def _check_name(name: str, top: str) -> Iterator[Flaw]:
 
 def _check_folders(names: list[str], top: str, files: Counter[str]) -> Iterator[Flaw]:
     """Report a member below a file or a link, through which it could replace any other."""
-    folders: dict[str, str] = {}
-    for name in names:
-        path = place(name, top) + "/" * name.endswith("/")
-        while (path := path.rpartition("/")[0]) and path not in folders:
-            folders[path] = name
-    for path in sorted(files.keys() & folders.keys()):
-        template = "{} is a file or a link, but {} needs a folder of that name"
-        yield Flaw(template, path, folders[path], ambiguous=True)
+    named = {place(name, top) + "/" * name.endswith("/"): name for name in reversed(names)}
+    paths = sorted(named)
+    for path in sorted(files):
+        at = bisect_left(paths, f"{path}/")
+        if at < len(paths) and paths[at].startswith(f"{path}/"):
+            template = "{} is a file or a link, but {} needs a folder of that name"
+            yield Flaw(template, path, named[paths[at]], ambiguous=True)
 
 
 def _check_cases(files: Counter[str], sdist: Archive) -> Iterator[Flaw]:

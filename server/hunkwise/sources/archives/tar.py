@@ -24,6 +24,9 @@ _BLOCK = tarfile.BLOCKSIZE
 _LONGEST_HEADER = 1 << 20
 _USUAL_HEADER = 256
 """Extended headers may take this much for each member that the limits allow."""
+_MOST_FIELDS = 1000
+_USUAL_FIELDS = 32
+"""Each pax header may have this many, and all together `_MOST_FIELDS` more."""
 _LONGEST_PATH = 4096
 _MOST_PADDING = 16 << 20
 _GNU_FIELDS = {tarfile.GNUTYPE_LONGNAME: "path", tarfile.GNUTYPE_LONGLINK: "linkpath"}
@@ -56,6 +59,7 @@ class Walk:
     def __init__(self, stream: BinaryIO, limits: Limits) -> None:
         self._stream, self._limits = stream, limits
         self._offset = self._expanded = self._headers = self._extended = 0
+        self._spare_fields = _MOST_FIELDS
         self._formats: set[bytes] = set()
         self.flaws: list[Flaw] = []
         self.entries = list(self._entries())
@@ -120,7 +124,11 @@ class Walk:
         if header.type in _GNU_FIELDS:
             return {_GNU_FIELDS[header.type]: from_bytes(data.removesuffix(b"\0"))}
         fields: dict[str, str] = {}
+        self._spare_fields += _USUAL_FIELDS
         for key, value in _pax_records(data):
+            self._spare_fields -= 1
+            if self._spare_fields < 0:
+                raise SourceError("its extended headers have far more fields than files need")
             if key.startswith("GNU.sparse."):
                 raise _sparse(header.name)
             if key in _PLACING and (fields.setdefault(key, value) != value or not value):

@@ -97,8 +97,11 @@ def _read_line(content: str, entry: Entry, reading: Reading, is_first: bool) -> 
 
 def _options(text: str) -> list[tuple[str, str]] | None:
     """Each option's full name, which pip lets one shorten, and its value."""
+    is_quoted = any(char in text for char in "\"'\\")
+    if is_quoted and len(text) > _LONGEST_REQUIREMENT:  # shlex takes quadratic time for a word.
+        return None
     try:
-        words = iter(shlex.split(text) if any(char in text for char in "\"'\\") else text.split())
+        words = iter(shlex.split(text) if is_quoted else text.split())
     except ValueError:
         return None
     options = []

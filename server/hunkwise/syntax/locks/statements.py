@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import tomllib
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from hunkwise.lazy import regex
+from hunkwise.syntax import toml
 
 Table = dict[str, Any]
 
@@ -18,8 +18,6 @@ _USUAL_FILE = regex(
 )
 _BRACKETS = regex(r"(\][\], ]*+)(\[?)\s*+(?:#.*)?")
 _SIZE = regex(r"\bsize = ([^,}\"'\\]{0,80}?)(?= ?[,}]|$)")
-_DEEP_KEY = regex(r"\.(?:[^.,=\n]{0,40}+\.){200}")
-"""tomllib takes quadratic time for one."""
 
 
 class Shape(Enum):
@@ -44,10 +42,12 @@ class Statement(NamedTuple):
 
 
 def load(source: str) -> Table | None:
-    """None if it is not TOML."""
+    """None if it is not TOML. Raises `TooDeep`."""
     try:
-        return None if _DEEP_KEY.search(source) else tomllib.loads(source)
-    except (ValueError, RecursionError):
+        return toml.loads(source)
+    except toml.TooDeep:
+        raise
+    except ValueError:
         return None
 
 

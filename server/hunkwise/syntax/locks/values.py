@@ -64,7 +64,9 @@ def byte_count(size: object) -> int | None:
 
 def public_url(url: str) -> str:
     """The URL without its user, password, query and fragment, any of which may be secret."""
-    bare = _CREDENTIALS.sub(r"\1", url.replace("\\", "/"))
+    bare = url.replace("\\", "/")
+    if "@" in bare:
+        bare = _CREDENTIALS.sub(r"\1", bare)
     return bare.partition("#")[0].partition("?")[0]
 
 
@@ -110,6 +112,7 @@ def version_key(version: str | None) -> tuple[int, Version | str]:
     return (1, parsed) if parsed else (0, version or "")
 
 
+@lru_cache(maxsize=4096)
 def identity_of(file: str | None) -> Identity | None:
     """None for a name that follows no standard, as those of some old sdists do not."""
     if not file or len(file) > _LONGEST_FILE_NAME:
