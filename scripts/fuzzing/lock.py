@@ -38,10 +38,10 @@ def _lock(name: str, version: str) -> bytes:
 
 def changed(name: str, new: bytes, context: int = 3) -> bytes:
     """Write the diff from the usual lock of that name."""
-    old = _lock(name, "1.0")
-    sides = ([line + b"\n" for line in side.split(b"\n")[:-1]] for side in (old, new))
-    paths = f"a/{name}".encode(), f"b/{name}".encode()
-    return b"".join(difflib.diff_bytes(difflib.unified_diff, *sides, *paths, n=context))
+    sides = _lock(name, "1.0"), new
+    before, after = ([line + b"\n" for line in side.split(b"\n")[:-1]] for side in sides)
+    a, b = f"a/{name}".encode(), f"b/{name}".encode()
+    return b"".join(difflib.diff_bytes(difflib.unified_diff, before, after, a, b, n=context))
 
 
 BUMP = changed("uv.lock", _lock("uv.lock", "1.1"))

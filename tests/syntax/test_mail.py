@@ -4,6 +4,7 @@ import base64
 import gzip
 import os
 import quopri
+import subprocess
 import textwrap
 from random import Random
 
@@ -204,3 +205,36 @@ def test_an_editor_opens_the_decoded_mail_and_checks_it_against_the_tree(server,
     [found] = server.diagnostics(server.open(view, content))
     assert found["message"] == raw["message"]
     assert content.split("\n")[found["range"]["start"]["line"]] == "-x = 0"
+
+
+@pytest.mark.parametrize("depth", [4, 5])
+def test_parts_nest_as_deep_as_git_reads_them(tmp_path, depth):
+    body = part(PATCH)
+    for level in range(depth):
+        body = multipart(b"%d=" % level, body)
+    command = ["git", "mailinfo", "message", "patch"]
+    theirs = subprocess.run(command, input=HEADER + body, cwd=tmp_path, capture_output=True)
+    is_read = not Document.from_bytes(HEADER + body).unread
+    assert is_read == (theirs.returncode == 0) == (depth == 4)
+
+
+def test_a_subject_in_a_charset_that_is_not_ascii_stays_as_it_is():
+    """Found by the fuzzer."""
+    mail = HEADER.replace(b"Bump", "=?é?q?x?=".encode()) + b"\n" + PATCH
+    [changeset] = Document.from_bytes(mail).changesets
+    assert changeset.heading.subject == "[PATCH] =?é?q?x?="
+
+
+def test_damaged_mail_is_checked_on_its_own_lines_or_refused(tmp_path):
+    pieces = [b"", b"\n", b"=", b"=\n", b" ", b"\r", b"\0", b"\xff", b"--", b"\n--inner--\n", b"=?"]
+    for seed in range(ROUNDS * 8):
+        random = Random(seed)
+        mail = ENVELOPE + random_mail(random, PATCH)
+        for _ in range(random.randint(1, 3)):
+            at = random.randrange(len(mail))
+            mail = mail[:at] + random.choice(pieces) + mail[at + random.choice([0, 1, 20]) :]
+        write(tmp_path, TREE | {"a.eml": mail})
+        result, document = check(tmp_path / "a.eml", "--root", tmp_path), Document.from_bytes(mail)
+        assert result.status or not document.unread, seed
+        lines = range(len(document.decoded.text)) if document.decoded else ()
+        assert all(0 <= document.raw_line(line) < len(document.text) for line in lines), seed

@@ -28,11 +28,11 @@ def _read_table(path: Path) -> dict[str, object] | None:
         return None
     if b"hunkwise" not in data or not re.search(rb"tool\W{0,9}hunkwise|\[tool\]", data):
         return None
-    import tomllib
+    from hunkwise.syntax import toml
 
     try:
-        tool = tomllib.loads(data.decode("utf-8-sig")).get("tool")
-    except (ValueError, RecursionError) as error:
+        tool = toml.loads(data.decode("utf-8-sig")).get("tool")
+    except ValueError as error:
         raise SettingsError(f"{path}: {error}") from error
     table = tool.get("hunkwise") if isinstance(tool, dict) else None
     return table if isinstance(table, dict) else None

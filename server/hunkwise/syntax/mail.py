@@ -95,7 +95,7 @@ def _body(text: Text, part: Part) -> Iterator[_Line]:
 
 def _unflow(held: bytearray, start: int, content_type: ContentType) -> bool:
     """Take out what a mailer added to the line from `start` on, and tell whether it flows on."""
-    if held[start : start + 5] in (b"-- ", b"-- \r"):
+    if bytes(held[start : start + 5]) in (b"-- ", b"-- \r"):
         return False
     if held.startswith(b" ", start):
         del held[start : start + 1]

@@ -151,6 +151,7 @@ BOMBS = {
     "a huge pax header": (lambda: header(tarfile.XHDTYPE, 1 << 32), "extended headers"),
     "a huge long name": (lambda: header(tarfile.GNUTYPE_LONGNAME, 1 << 32), "extended headers"),
     "many large headers": (lambda: pax(comment="x" * 500_000) * 5, "extended headers"),
+    "many tiny fields": (lambda: header(tarfile.XHDTYPE, 9000, b"5 a=\n" * 1800), "more fields"),
     "a chain of headers": (lambda: header(tarfile.XHDTYPE, 0) * 5000, "two headers of one kind"),
     "a long path": (lambda: pax(path="demo-1.0/" + "a/" * 9999), "longer than file systems"),
     "a sparse file": (lambda: header(tarfile.GNUTYPE_SPARSE, 0), "sparse"),

@@ -1,14 +1,12 @@
 """`check` on a wheel, and bad archives."""
 
-import resource
-import subprocess
 import zipfile
 
 import pytest
 
 from support.builders import archive, distribution, row, wheel
+from support.caps import capped
 from support.checks import check, cli
-from support.needs import HUNKWISE
 
 FILES = {"demo/a.py": "n = 6\n", "demo/b.py": "b\n", "demo/x,y.txt": "", "DATA/scripts/run": "x"}
 RECORD = "demo-1.0.dist-info/RECORD"
@@ -106,16 +104,6 @@ def test_an_archive_past_a_limit(tmp_path, limit):
     result = check(wheel(tmp_path, FILES), "--limit", limit)
     assert result.codes == ["too-large"]
     assert limit.partition("=")[0] in result.out
-
-
-def capped(*arguments):
-    """The command, in 400 MB of address space and 30 seconds of processor time."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
-        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-
-    return subprocess.run([HUNKWISE, *arguments], capture_output=True, text=True, preexec_fn=cap)
 
 
 def test_large_members_are_streamed_and_bombs_refused_under_a_cap(tmp_path):

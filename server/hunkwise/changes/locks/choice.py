@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from hunkwise.changes.locks.model import Movement, PackageChange
@@ -26,8 +27,11 @@ class Step(NamedTuple):
 
     old: LockedRelease | None
     new: LockedRelease
-    fresh: tuple[LockedArtifact, ...] | None = None
-    """Where the version stays, the files that are added or have another hash."""
+    fresh: frozenset[int] | None = None
+    """Where the version stays, the `id` of each file that is added or has another hash."""
+
+    def is_fresh(self, artifact: LockedArtifact) -> bool:
+        return self.fresh is None or id(artifact) in self.fresh
 
 
 class Choice(NamedTuple):
@@ -63,14 +67,15 @@ def releases(package: PackageChange) -> Iterator[tuple[Side, Release, LockedRele
 
 def steps(package: PackageChange) -> Iterator[Step]:
     olds = [old for old in package.old if not why_unread(old)]
+    gone = [old for old in olds if all(_order(old, new) != 0 for new in package.new)]
     for new in package.new:
         if why_unread(new):
             continue
         if not (kept := [old for old in olds if _order(old, new) == 0]):
-            yield Step(_nearest(olds, new, package.new), new)
+            yield Step(_nearest(gone or olds, new), new)
             continue
         before = [artifact for old in kept for artifact in old.artifacts]
-        if fresh := tuple(each for each in new.artifacts if _is_fresh(each, before)):
+        if fresh := frozenset(map(id, _fresh(new.artifacts, before))):
             yield Step(kept[0], new, fresh)
 
 
@@ -79,28 +84,32 @@ def _order(first: LockedRelease, second: LockedRelease) -> int | None:
     return 0 if one == other else layout.compare_versions(one, other)
 
 
-def _nearest(
-    olds: list[LockedRelease], new: LockedRelease, news: tuple[LockedRelease, ...]
-) -> LockedRelease | None:
-    """Find the release that a new one replaces: the next lower, of those that go if any do."""
-    gone = [old for old in olds if all(_order(old, other) != 0 for other in news)] or olds
-    lower = [old for old in gone if _order(old, new) == -1]
-    return lower[-1] if lower else next(iter(gone), None)
+def _nearest(olds: list[LockedRelease], new: LockedRelease) -> LockedRelease | None:
+    """Find the release that a new one replaces: the next lower, or else the lowest."""
+    lower = [old for old in olds if _order(old, new) == -1]
+    return lower[-1] if lower else next(iter(olds), None)
 
 
-def _is_fresh(artifact: LockedArtifact, before: list[LockedArtifact]) -> bool:
-    hashes = artifact.hashes.items()
-    return not any(
-        old.name == artifact.name and (hashes <= old.hashes.items() or not artifact.hashes)
-        for old in before
-    )
+def _fresh(
+    artifacts: Sequence[LockedArtifact], before: Sequence[LockedArtifact]
+) -> Iterator[LockedArtifact]:
+    """Leave out each for which there was a file of the same name, with all of its hashes."""
+    having: defaultdict[object, set[int]] = defaultdict(set)
+    for index, old in enumerate(before):
+        for pair in (None, *old.hashes.items()):
+            having[old.name, pair].add(index)
+    for new in artifacts:
+        first, *others = sorted(
+            (having[new.name, p] for p in new.hashes.items() or [None]), key=len
+        )
+        if not any(all(index in other for other in others) for index in first):
+            yield new
 
 
 def choose(step: Step, old: Ties | None, new: Ties) -> Choice:
     """Pick like files. A refused new one is picked too, so that no other stands in for it."""
     names = [*new.usable, *new.refused]
-    if step.fresh is not None:
-        names = [name for name in names if new.entries.get(name, step.fresh[0]) in step.fresh]
+    names = [name for name in names if name not in new.entries or step.is_fresh(new.entries[name])]
     if not names:
         return Choice(None, None)
     best = best_for_this_machine(names)

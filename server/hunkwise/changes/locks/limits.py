@@ -12,7 +12,7 @@ from hunkwise.syntax.toml import TooDeep
 from hunkwise.text import Text
 from hunkwise.wording import quoted
 
-_MOST_ALIKE = 200
+_MOST_ALIKE = 100
 """Releases of one package, or hashes of one file. Each is compared with all the others."""
 _ADVICE = "No tool writes that, so lock again"
 

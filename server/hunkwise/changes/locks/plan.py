@@ -218,7 +218,7 @@ class Plan:
                 continue
             if name in new.refused:
                 why = new.refused[name]
-            elif step.fresh is not None and listed[name] not in step.fresh:
+            elif step.fresh is not None and not step.is_fresh(listed[name]):
                 why = "it is the same as before"
             elif not has_pair:
                 why = self._why_not[-1]

@@ -35,7 +35,7 @@ def read_toml(text: str) -> dict[str, Any] | None:
 
     try:
         return toml.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
 
 

@@ -37,7 +37,7 @@ def followed(path: str, entries: Mapping[str, Entry], top: str) -> str | None:
                 break
             if entry.type == tarfile.LNKTYPE:
                 done, target = [], place(target, top)
-            pending += target.split("/")[::-1]
+            pending += target.split("/", _MOST_STEPS)[::-1]  # Any more would not be reached.
     return None
 
 
