@@ -15,7 +15,7 @@ _DELTA = b"\xc8\x01\xcb\x01" + b"\x90\x64" + b"\x03new" + b"\x91\x64\x64"
 
 
 def _literal(data: bytes) -> bytes:
-    return "".join(write_literal(data)).encode()
+    return "".join(write_literal(len(data), [data])).encode()
 
 
 def _delta(data: bytes) -> bytes:
