@@ -26,6 +26,7 @@ from hunkwise.rules.patch_status import Judgement, judge_patch
 from hunkwise.rules.series import judge_flaw
 from hunkwise.settings import Settings
 from hunkwise.sources import disk, resolve, search
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.environment import Site
 from hunkwise.sources.evidence import Evidence
@@ -157,6 +158,7 @@ class _Checker:
         context = self._context(path.parent) if path and not installed else self._here
         document, encoding = inputs.read_document(name, context.settings.limits)
         evidence = resolve.resolve_evidence(document, path, context)
+        check_binary_patches(document, evidence, context.settings.limits)
         if target.left_out:
             evidence = evidence._replace(tree=None)
         self._root_applies |= bool(evidence.tree)

@@ -121,7 +121,6 @@ def read_document(name: str, limits: Limits) -> tuple[Document, Encoding]:
         expected = is_stream(name) or path.suffix in _DIFF_SUFFIXES
         if not expected or any(map(str.strip, text.lines)):
             raise SourceError("neither a diff nor a RECORD")
-    check_binary_patches(document, limits)
     return document, encoding
 
 
@@ -142,6 +141,7 @@ def read_diff(name: str, options: Namespace) -> Analysis:
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
     evidence = resolve.resolve_evidence(document, path, context)
+    check_binary_patches(document, evidence, context.settings.limits)
     analysis = Analysis(document.plain, evidence)
     if cause := next(wheel_failures(evidence, context), None):
         raise SourceError(f"{name}: {cause}")

@@ -24,6 +24,7 @@ from hunkwise.rules.series import MISSING_PATCH, judge_flaw
 from hunkwise.rules.series import RULES as SERIES_RULES
 from hunkwise.settings import Settings
 from hunkwise.sources import resolve, search
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.listing import is_series
 from hunkwise.sources.watch import Shared
@@ -102,6 +103,7 @@ def _read(options: Namespace) -> tuple[list[Analysis], list[PatchLine]]:
             raise SourceError(f"{name}: {error}") from error
         if document.kind is not Kind.RECORD:
             evidence = resolve.resolve_evidence(document, Path(name).absolute(), context)
+            check_binary_patches(document, evidence, context.settings.limits)
             analyses.append(Analysis(document.plain, evidence))
             if document.kind is not Kind.SERIES:
                 lines.append(PatchLine(name, judge_patch(analyses[-1])))

@@ -169,7 +169,7 @@ class Snapshot:
                 try:
                     if not 0 < self._size <= min(limits.document_size, limits.line_length):
                         self._size = disk.check_text(text, limits)
-                    check_binary_patches(self.document, limits)
+                    check_binary_patches(self.document, self.analysis.evidence, limits)
                     self._findings = find_all(self.analysis, settings, checkpoint)
                 except TooLarge as error:
                     self._findings = configured([too_large(error)], settings)
