@@ -15,7 +15,7 @@ from hunkwise.syntax.document import Document
 from hunkwise.text import Edit, Span
 from support.builders import distribution, write
 from support.checks import check, findings, summary
-from support.client import Refused, between, position
+from support.client import CAPABILITIES, Refused, between, position
 from support.mutation import random_document, random_edit
 from support.needs import EXAMPLES
 
@@ -84,15 +84,15 @@ def test_every_request_is_answered_in_range_and_as_after_a_fresh_open(launch, tm
     capabilities = {
         "general": {"positionEncodings": [encoding]},
         "textDocument": {
+            **CAPABILITIES["textDocument"],
             "diagnostic": {},
-            "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         },
-        "workspace": {"textDocumentContent": {}},
+        "workspace": {"textDocumentContent": {}, "diagnostics": {"refreshSupport": True}},
     }
     shutil.copytree(EXAMPLES / "wheels", tmp_path / "dist")
     server = launch().start(write(tmp_path, {"f.py": "a\nb\nd\n", "f": "a\nc\n"}), capabilities)
     reading = [
-        name for name in COMMANDS if not re.search("Wheels|Record|mark|set|Taken|Made", name)
+        name for name in COMMANDS if not re.search("Wheels|Record|mark|set|Taken|Made|Edit", name)
     ]
     for seed in range(ROUNDS * 3):
         random = Random(f"{encoding} {seed}")

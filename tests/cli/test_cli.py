@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 
 from hunkwise import __version__
+from hunkwise.cli import terminal
 from hunkwise.rules.engine import RULES
 from support.builders import digest, wheel, wheels, write
 from support.checks import check, cli, findings, summary
@@ -226,6 +227,47 @@ def test_sarif_is_valid(tmp_path):
         log = cli("check", *paths, "--format", "sarif").json
         jsonschema.Draft7Validator(schema).validate(log)
         assert len(log["runs"][0]["results"]) == len(check(*paths).json)
+
+
+def sarif_run(*arguments):
+    return cli("check", *arguments, "--format", "sarif").json["runs"][0]
+
+
+def test_sarif_has_help_and_a_region_inside_a_wheel(tmp_path):
+    name = wheel(tmp_path, {"a.py": "1", "b.py": "1"}, tamper={"b.py": "2"}).name
+    run, [finding] = sarif_run(name), check(name).json
+    [rule], [result] = run["tool"]["driver"]["rules"], run["results"]
+    assert RULES["hash-mismatch"].explanation in rule["help"]["text"]
+    place = result["locations"][0]["physicalLocation"]
+    assert result["analysisTarget"] == {"uri": name}
+    assert place["artifactLocation"] == {"uri": f"{name}/demo-1.0.dist-info/RECORD"}
+    assert list(place["region"].values()) == [
+        finding[key] for key in ("line", "column", "end_line", "end_column")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "is_successful"),
+    [
+        ("good.diff --root tree", True),
+        ("bad.diff", True),
+        ("good.diff", False),
+        ("empty.diff", False),
+        ("good.diff --root tree --limit document-size=5", False),
+        ("good.diff absent --root tree", False),
+    ],
+)
+def test_a_sarif_run_that_checked_nothing_is_not_successful(tmp_path, arguments, is_successful):
+    write(tmp_path, {"tree/f": "a\n", "empty.diff": ""})
+    [invocation] = sarif_run(*arguments.split())["invocations"]
+    assert invocation["executionSuccessful"] is is_successful
+    assert ("toolExecutionNotifications" in invocation) is not is_successful
+
+
+def test_a_slow_run_sends_no_progress_to_a_pipe(monkeypatch):
+    quick = check(".")
+    monkeypatch.setattr(terminal.progress, "_next", 0)
+    assert check(".") == quick
 
 
 def test_summary_json_lists_sections_and_then_the_rest():

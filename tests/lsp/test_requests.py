@@ -125,6 +125,8 @@ def test_a_row_leads_to_its_hunks_and_references_link_all_three(server, alone):
     for line in (header, old, new):
         found = server.at("references", alone, line, context={"includeDeclaration": True})
         assert [start_of(location)[0] for location in found] == [header, old, new]
+        found = server.at("references", alone, line, context={"includeDeclaration": False})
+        assert [start_of(location)[0] for location in found] == [old, new]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""A small LSP client that drives the installed server over stdio, in plain JSON."""
+"""A small LSP client that drives the installed server over stdio, in plain JSON.
+
+Any message from the server that breaks the protocol's types fails the test.
+"""
 
 import contextlib
 import itertools
@@ -8,13 +11,27 @@ import subprocess
 import threading
 from pathlib import Path
 
+from support.conformance import Violation, check_message
 from support.needs import HUNKWISE
 
 TIMEOUT = 60
 CAPABILITIES = {
-    "textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}},
-    "workspace": {"textDocumentContent": {}},
+    "textDocument": {
+        "codeAction": {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "refactor"]}},
+            "isPreferredSupport": True,
+        },
+        "documentSymbol": {
+            "hierarchicalDocumentSymbolSupport": True,
+            "symbolKind": {"valueSet": list(range(1, 27))},
+        },
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"relatedInformation": True},
+    },
+    "window": {"showDocument": {"support": True}},
+    "workspace": {"applyEdit": True, "textDocumentContent": {}},
 }
+"""What most editors declare."""
 
 
 class Refused(Exception):
@@ -39,7 +56,9 @@ class Client:
         self.received = []
         """Every request and notification from the server so far."""
         self.answers = {}
-        """Our results for the server's requests, by method."""
+        """Our results for the server's requests, by method. A `Refused` is sent as an error."""
+        self._asked = {}
+        self._violations = []
         self._inbox = queue.Queue()
         self._identifiers = itertools.count(1)
         self._versions = {}
@@ -51,7 +70,12 @@ class Client:
             assert header.startswith(b"Content-Length: "), f"not protocol: {header!r}"
             while self.process.stdout.readline().strip():
                 pass
-            self._inbox.put(json.loads(self.process.stdout.read(int(header.split()[1]))))
+            message = json.loads(self.process.stdout.read(int(header.split()[1])))
+            try:
+                check_message(message, self._asked.pop(message.get("id"), None))
+            except Violation as violation:
+                self._violations.append(violation)
+            self._inbox.put(message)
 
     def start(self, root=None, capabilities=CAPABILITIES, **params):
         params |= {"rootUri": root and root.as_uri(), "capabilities": capabilities}
@@ -64,6 +88,11 @@ class Client:
         self.process.wait()
         with contextlib.suppress(OSError):
             self.process.stdin.close()
+        self._fail_on_violation()
+
+    def _fail_on_violation(self):
+        if self._violations:
+            raise self._violations.pop(0)
 
     def send_bytes(self, body):
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
@@ -77,6 +106,7 @@ class Client:
 
     def begin(self, method, params=None):
         identifier = next(self._identifiers)
+        self._asked[identifier] = method
         self.send(id=identifier, method=method, params=params)
         return identifier
 
@@ -93,12 +123,17 @@ class Client:
 
     def _pump(self):
         message = self._inbox.get(timeout=TIMEOUT)
+        self._fail_on_violation()
         if "method" not in message:
             self._replies[message["id"]] = message
             return
         self.received.append(message)
         if "id" in message:
-            self.send(id=message["id"], result=self.answers.get(message["method"]))
+            answer = self.answers.get(message["method"])
+            if isinstance(answer, Refused):
+                self.send(id=message["id"], error={"code": answer.code, "message": str(answer)})
+            else:
+                self.send(id=message["id"], result=answer)
 
     def wait_for(self, method, test=lambda params: True):
         """The params of the first such message. It is forgotten, with its like before it."""

@@ -12,7 +12,9 @@ from hunkwise.changes.verify.model import Tally
 from hunkwise.cli.reports import Report, located_message
 from hunkwise.cli.tally import origins
 from hunkwise.rules.engine import RULES
+from hunkwise.rules.inputs import TOO_LARGE
 from hunkwise.rules.model import Finding, Severity
+from hunkwise.rules.reference import paragraphs
 from hunkwise.sources.evidence import Origin
 from hunkwise.text import Span
 
@@ -24,7 +26,7 @@ def write_sarif(reports: list[Report], tally: Tally, stream: TextIO, *, successf
     driver = {"name": "hunkwise", "version": __version__, "rules": list(map(_rule, used))}
     run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": successful}],
+        "invocations": [_invocation(reports, tally, successful=successful)],
         "artifacts": list(map(_artifact, origins(reports))),
         "columnKind": "unicodeCodePoints",
         "results": [_result(r, finding, used) for r in reports for finding in r.findings],
@@ -33,11 +35,29 @@ def write_sarif(reports: list[Report], tally: Tally, stream: TextIO, *, successf
     stream.write(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n")
 
 
+def _invocation(reports: list[Report], tally: Tally, *, successful: bool) -> dict[str, object]:
+    """Fail a run that decided nothing, since a dashboard shows success with no error as a pass."""
+    found_error = any(
+        finding.severity is Severity.ERROR and finding.code != TOO_LARGE.name
+        for report in reports
+        for finding in report.findings
+    )
+    if not successful:
+        why = "A check could not be made; standard error says why."
+    elif not (tally.verified or tally.contradicted or found_error):
+        why = "No file was checked against evidence. Give it with --root, --repo or --wheels."
+    else:
+        return {"executionSuccessful": True}
+    notification = {"level": "error", "message": _message(why)}
+    return {"executionSuccessful": False, "toolExecutionNotifications": [notification]}
+
+
 def _rule(name: str) -> dict[str, object]:
     return {
         "id": name,
         "shortDescription": {"text": RULES[name].summary},
         "fullDescription": {"text": RULES[name].explanation},
+        "help": {"text": "\n\n".join(paragraphs(RULES[name]))},
         "defaultConfiguration": {"level": _level(RULES[name].severity)},
     }
 
@@ -48,7 +68,9 @@ def _artifact(origin: Origin) -> dict[str, object]:
 
 
 def _result(report: Report, finding: Finding, used: list[str]) -> dict[str, object]:
+    target = {"analysisTarget": {"uri": _uri(Path(report.file))}} if report.member else {}
     return {
+        **target,
         "ruleId": finding.code,
         "ruleIndex": used.index(finding.code),
         "level": _level(finding.severity),
@@ -75,8 +97,10 @@ def _uri(path: Path) -> str:
 
 
 def _location(report: Report, span: Span) -> dict[str, object]:
-    location: dict[str, object] = {"artifactLocation": {"uri": _uri(Path(report.file))}}
-    if not report.member:
-        names = ("startLine", "startColumn", "endLine", "endColumn")
-        location["region"] = {name: value + 1 for name, value in zip(names, span, strict=True)}
-    return {"physicalLocation": location}
+    """Give a member of a wheel the path that the other formats do: the wheel's, then its own."""
+    uri = _uri(Path(report.file))
+    if report.member:
+        uri += "/" + quote(report.member, errors="surrogateescape")
+    names = ("startLine", "startColumn", "endLine", "endColumn")
+    region = {name: value + 1 for name, value in zip(names, span, strict=True)}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

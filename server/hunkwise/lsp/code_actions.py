@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from lsprotocol import types
 
@@ -12,7 +12,7 @@ from hunkwise.ide.applying import Change
 from hunkwise.ide.code_actions import Action, ActionKind
 from hunkwise.ide.code_lens import DOWNLOAD_PACKAGES, OPEN_DECODED
 from hunkwise.ide.locations import Unsaved
-from hunkwise.lsp.commands import applying, resolving
+from hunkwise.lsp.commands import applying, editing, resolving
 from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.protocol import Refusal
@@ -24,14 +24,41 @@ KINDS = [kind.value for kind in ActionKind]
 
 async def offer_actions(
     session: Session, snapshot: Snapshot, params: types.CodeActionParams
-) -> list[types.CodeAction]:
-    def work() -> list[types.CodeAction]:
-        return list(_offers(session, snapshot, params, session.unsaved))
+) -> list[types.CodeAction] | list[types.Command]:
+    client, uri = session.client, snapshot.source.uri
+    # Taken before any text is read, so that no edit claims a newer version than it was made for.
+    versions = {other: each.version for other, each in session.documents.items()}
+    versions[uri] = snapshot.version
+
+    def work() -> list[types.CodeAction] | list[types.Command]:
+        actions = list(_offers(session, snapshot, params, session.unsaved))
+        if client.has("workspace.workspaceEdit.documentChanges"):
+            for action in actions:
+                action.edit = action.edit and _versioned(action.edit, versions)
+        if client.takes_action_literals:
+            return actions
+        commands = (editing.as_command(client, action, uri, versions) for action in actions)
+        return list(filter(None, commands))
 
     try:
         return await session.run(work, slow=True)
     except Stale:
         raise Refusal("The document has changed", types.LSPErrorCodes.ContentModified) from None
+
+
+def _versioned(edit: types.WorkspaceEdit, versions: Mapping[str, int]) -> types.WorkspaceEdit:
+    """Name the version of each document that is open with us, so that a late edit is refused."""
+    if not edit.changes:
+        return edit
+    return types.WorkspaceEdit(
+        document_changes=[
+            types.TextDocumentEdit(
+                types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=versions.get(uri)),
+                edits,
+            )
+            for uri, edits in edit.changes.items()
+        ]
+    )
 
 
 def _offers(
@@ -59,14 +86,17 @@ def _offers(
             message = f"No fixes or edits here: saving would change this file's {loss}"
             yield applying.offer(session, snapshot, Change(message, message))
         found = []
+    marks_preferred = session.client.has("textDocument.codeAction.isPreferredSupport")
     for action in found:
         if _is_kept(session, snapshot, action):
             edits = [snapshot.mapper.text_edit(edit) for edit in sorted(action.edits)]
             yield types.CodeAction(
                 title=action.title,
                 kind=action.kind.value,
-                diagnostics=[diagnostic(snapshot, action.finding)] if action.finding else None,
-                is_preferred=action.preferred or None,
+                diagnostics=[diagnostic(session.client, snapshot, action.finding)]
+                if action.finding
+                else None,
+                is_preferred=(marks_preferred and action.preferred) or None,
                 edit=types.WorkspaceEdit(changes={snapshot.source.uri: edits}),
             )
     if wanted(ActionKind.WORKSPACE):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -24,6 +24,7 @@ from hunkwise.ide.document_symbols import Shape, Symbol
 from hunkwise.ide.hover import hover as hover_at
 from hunkwise.ide.locations import Location, View
 from hunkwise.ide.references import references as find_references
+from hunkwise.lsp.client import Client
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.positions import Mapper
 from hunkwise.lsp.session import Session
@@ -42,6 +43,10 @@ _KINDS = {
     Shape.CLASS: types.SymbolKind.Class,
     Shape.FUNCTION: types.SymbolKind.Method,
 }
+_FIRST_KINDS = _KINDS | {Shape.COMMIT: types.SymbolKind.Module, Shape.NOTE: types.SymbolKind.String}
+"""The protocol's first kinds end at Array. A client that lists none knows only those."""
+
+_Kinds = Mapping[Shape, types.SymbolKind]
 
 
 def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> types.Hover | None:
@@ -53,7 +58,8 @@ def hover(session: Session, snapshot: Snapshot, params: types.HoverParams) -> ty
     if not found:
         return None
     content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
-    if "markdown" not in (session.client.can("textDocument.hover.contentFormat") or ["markdown"]):
+    formats = session.client.choices("textDocument.hover.contentFormat")
+    if next((name for name in formats if name in ("markdown", "plaintext")), "") != "markdown":
         parts = _BLOCK.split(found.markdown)
         parts[::2] = (_MARKUP.sub(lambda m: m[1] or m[3] or "", part) for part in parts[::2])
         content = types.MarkupContent(types.MarkupKind.PlainText, "".join(parts))
@@ -87,7 +93,8 @@ def definition(
 def references(
     _: Session, snapshot: Snapshot, params: types.ReferenceParams
 ) -> list[types.Location]:
-    spans = find_references(snapshot.analysis, snapshot.mapper.from_client(params.position))
+    at = snapshot.mapper.from_client(params.position)
+    spans = find_references(snapshot.analysis, at, with_header=params.context.include_declaration)
     return [types.Location(snapshot.source.uri, snapshot.mapper.range(span)) for span in spans]
 
 
@@ -104,34 +111,42 @@ def symbols(
     session: Session, snapshot: Snapshot, _: object
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     found = code_symbols.in_outline(snapshot.analysis, document_symbols.outline(snapshot.analysis))
+    kinds = _kinds(session.client, "textDocument.documentSymbol")
     if session.client.can("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
-        return [_nested(snapshot.mapper, symbol) for symbol in found]
-    return list(_flat(snapshot, found, None))
+        return [_nested(snapshot.mapper, kinds, symbol) for symbol in found]
+    return list(_flat(snapshot, kinds, found, None))
 
 
-def _nested(mapper: Mapper, symbol: Symbol) -> types.DocumentSymbol:
+def _kinds(client: Client, feature: str) -> _Kinds:
+    known = client.choices(f"{feature}.symbolKind.valueSet")
+    return {shape: kind if kind in known else _FIRST_KINDS[shape] for shape, kind in _KINDS.items()}
+
+
+def _nested(mapper: Mapper, kinds: _Kinds, symbol: Symbol) -> types.DocumentSymbol:
     return types.DocumentSymbol(
         name=symbol.name,
         detail=symbol.detail,
-        kind=_KINDS[symbol.shape],
+        kind=kinds[symbol.shape],
         range=mapper.range(symbol.span),
         selection_range=mapper.range(symbol.selection),
-        children=[_nested(mapper, child) for child in symbol.children] or None,
+        children=[_nested(mapper, kinds, child) for child in symbol.children] or None,
     )
 
 
 def _flat(
-    snapshot: Snapshot, found: Sequence[Symbol], parent: str | None
+    snapshot: Snapshot, kinds: _Kinds, found: Sequence[Symbol], parent: str | None
 ) -> Iterator[types.SymbolInformation]:
     for symbol in found:
         location = types.Location(snapshot.source.uri, snapshot.mapper.range(symbol.span))
         yield types.SymbolInformation(
-            location, symbol.name, _KINDS[symbol.shape], container_name=parent
+            location, symbol.name, kinds[symbol.shape], container_name=parent
         )
-        yield from _flat(snapshot, symbol.children, symbol.name)
+        yield from _flat(snapshot, kinds, symbol.children, symbol.name)
 
 
-def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.SymbolInformation]:
+def workspace_symbols(
+    client: Client, snapshots: list[Snapshot], query: str
+) -> list[types.SymbolInformation]:
     found = [
         (snapshot, symbol)
         for snapshot in snapshots
@@ -142,7 +157,10 @@ def workspace_symbols(snapshots: list[Snapshot], query: str) -> list[types.Symbo
         snapshot, symbol = found[_MOST_FOUND_FILES]
         name = f"… {len(found) - _MOST_FOUND_FILES:,} more files left out for {query}"
         found[_MOST_FOUND_FILES:] = [(snapshot, symbol._replace(name=name, shape=Shape.NOTE))]
-    return [next(_flat(snapshot, [symbol], snapshot.source.name)) for snapshot, symbol in found]
+    kinds = _kinds(client, "workspace.symbol")
+    return [
+        next(_flat(snapshot, kinds, [symbol], snapshot.source.name)) for snapshot, symbol in found
+    ]
 
 
 def folds(session: Session, snapshot: Snapshot, _: object) -> list[types.FoldingRange]:

@@ -22,6 +22,7 @@ from hunkwise.lsp import commands, features, transport
 from hunkwise.lsp.capabilities import capabilities
 from hunkwise.lsp.client import Client
 from hunkwise.lsp.code_actions import offer_actions
+from hunkwise.lsp.configuration import Configuration
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.protocol import Handler, Refusal, connect
 from hunkwise.lsp.session import Session
@@ -94,9 +95,8 @@ class Server:
         session.workspace.folders = list(
             filter(None, map(path_of, uris or [params.get("rootUri") or ""]))
         )
-        session.workspace.editor_settings = _own_section(params.get("initializationOptions"))
         session.workspace.trusted = client.said("initializationOptions.trusted") is not False
-        session.views.by_scheme = client.can("workspace.textDocumentContent") is not None
+        session.views.by_scheme = client.has("workspace.textDocumentContent")
         self._connection.handlers = {
             **_handlers(session),
             types.SHUTDOWN: self._shutdown,
@@ -135,10 +135,13 @@ def _handlers(session: Session) -> dict[str, Handler]:
 
     def find_files(params: types.WorkspaceSymbolParams) -> object:
         snapshots = list(session.documents.values())
-        return session.run(partial(features.workspace_symbols, snapshots, params.query))
+        return session.run(
+            partial(features.workspace_symbols, session.client, snapshots, params.query)
+        )
 
+    configuration = Configuration(session)
     return {
-        types.INITIALIZED: lambda _: _pull_settings(session),
+        types.INITIALIZED: lambda _: configuration.start(),
         types.TEXT_DOCUMENT_DID_OPEN: session.open,
         types.TEXT_DOCUMENT_DID_CHANGE: session.change,
         types.TEXT_DOCUMENT_DID_SAVE: session.save,
@@ -146,7 +149,7 @@ def _handlers(session: Session) -> dict[str, Handler]:
         types.TEXT_DOCUMENT_DIAGNOSTIC: session.pull,
         types.TEXT_DOCUMENT_CODE_ACTION: _on_document(session, partial(offer_actions, session)),
         types.WINDOW_WORK_DONE_PROGRESS_CANCEL: session.client.cancel,
-        types.WORKSPACE_DID_CHANGE_CONFIGURATION: partial(_settings_changed, session),
+        types.WORKSPACE_DID_CHANGE_CONFIGURATION: configuration.changed,
         types.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda _: session.look_again(),
         types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: partial(_folders_changed, session),
         types.WORKSPACE_EXECUTE_COMMAND: partial(commands.execute, session),
@@ -178,34 +181,6 @@ async def _in_worker(
     result = await session.run(partial(feature, session, snapshot, params))
     session.report_problems(snapshot)
     return result
-
-
-def _own_section(settings: object) -> dict[str, object]:
-    """Clients send our settings bare, or under `hunkwise` or `settings`."""
-    for key in ("settings", "hunkwise"):
-        if isinstance(settings, dict) and key in settings:
-            settings = settings[key]
-    return settings if isinstance(settings, dict) else {}
-
-
-def _use_settings(session: Session, settings: dict[str, object]) -> None:
-    if settings != session.workspace.editor_settings:
-        session.workspace.editor_settings = settings
-        session.renew(session.documents.values())
-
-
-async def _pull_settings(session: Session) -> None:
-    if session.client.can("workspace.configuration"):
-        question = types.ConfigurationParams([types.ConfigurationItem(section="hunkwise")])
-        answer = await session.client.ask(types.WORKSPACE_CONFIGURATION, question)
-        if answer and isinstance(answer, list) and isinstance(answer[0], dict) and answer[0]:
-            _use_settings(session, answer[0])
-
-
-def _settings_changed(session: Session, params: dict[str, Any]) -> object:
-    if isinstance(params.get("settings"), dict):
-        _use_settings(session, _own_section(params["settings"]))
-    return None if params.get("settings") else _pull_settings(session)
 
 
 def _folders_changed(session: Session, params: types.DidChangeWorkspaceFoldersParams) -> None:

@@ -29,6 +29,10 @@ T = TypeVar("T")
 
 DEBOUNCE_SECONDS = 0.05
 _WATCH_SECONDS = 1.0
+_NO_CHANGE = types.TextDocumentContentChangePartial(
+    types.Range(types.Position(0, 0), types.Position(0, 0)), ""
+)
+"""Stands for an empty list of changes, whose version our edits must still name."""
 
 logger = logging.getLogger(__name__)
 
@@ -66,10 +70,9 @@ class Session:
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
         if snapshot := self.documents.get(params.text_document.uri):
-            for change in params.content_changes:
+            for change in params.content_changes or [_NO_CHANGE]:
                 snapshot = snapshot.changed(params.text_document.version, change)
-            if params.content_changes:
-                self._replace(snapshot, DEBOUNCE_SECONDS)
+            self._replace(snapshot, DEBOUNCE_SECONDS)
 
     def save(self, params: types.DidSaveTextDocumentParams) -> None:
         if snapshot := self.documents.get(params.text_document.uri):
@@ -194,7 +197,7 @@ class Session:
     async def _diagnose(self, snapshot: Snapshot) -> list[types.Diagnostic] | None:
         """None if the snapshot has gone stale."""
         try:
-            items = await self.run(lambda: diagnostics.of(snapshot), slow=True)
+            items = await self.run(lambda: diagnostics.of(self.client, snapshot), slow=True)
         except Stale:
             return None
         self.report_problems(snapshot)

@@ -11,6 +11,7 @@ from lsprotocol import types
 from hunkwise.lsp.commands import (
     about_view,
     applying,
+    editing,
     export,
     forwarding,
     mail,
@@ -55,6 +56,7 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
     "hunkwise.approve": packages.approve,
     "hunkwise.decodedMail": mail.decoded_mail,
     "hunkwise.setOrigin": origin.set_origin,
+    editing.COMMAND: editing.apply_edit,
     applying.COMMAND: applying.change_made,
     resolving.COMMAND: resolving.step_taken,
     "hunkwise.sourcePosition": forwarding.source_position,
@@ -64,4 +66,5 @@ COMMANDS: dict[str, Callable[[Call], Awaitable[Any]]] = {
 def execute(session: Session, params: types.ExecuteCommandParams) -> Awaitable[Any]:
     if params.command not in COMMANDS:
         raise Refusal(f"Unknown command {params.command!r}", types.ErrorCodes.InvalidParams)
-    return COMMANDS[params.command](Call(session, next(iter(params.arguments or ()), None)))
+    arguments = next(iter(params.arguments or ()), None)
+    return COMMANDS[params.command](Call(session, arguments, params.work_done_token))

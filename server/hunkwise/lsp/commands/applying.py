@@ -47,7 +47,7 @@ def _inability(client: Client, change: Change) -> str | None:
     """Say why this editor cannot make a change exactly, or could not take it back."""
     if change.old != change.new:
         needed = {"rename"} if change.old and change.new else {"create", "delete"}
-        if not needed <= set(client.can("workspace.workspaceEdit.resourceOperations") or ()):
+        if not needed <= set(client.choices("workspace.workspaceEdit.resourceOperations")):
             return f"this editor does not let a server {' and '.join(sorted(needed))} files"
     before, after = (content[-1:] not in "\n" for content in (change.before, change.after))
     if client.is_neovim and before != after:

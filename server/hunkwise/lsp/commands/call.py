@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,8 +37,11 @@ SAVING = asyncio.Lock()
 class Call:
     """One command's arguments, and the snapshot that was current when it came."""
 
-    def __init__(self, session: Session, arguments: object) -> None:
+    def __init__(
+        self, session: Session, arguments: object, token: types.ProgressToken | None = None
+    ) -> None:
         self.session = session
+        self._token = token
         self._arguments = arguments if isinstance(arguments, dict) else {}
         self.uri = self.get("uri", str, "")
         view = session.views.get(self.uri)
@@ -136,6 +140,9 @@ class Call:
             await self.session.run(work)
         self.session.renew([snapshot])
         await self.session.look_again()  # Other open documents may share this review.
+
+    def progress(self) -> AbstractAsyncContextManager[Progress]:
+        return self.session.client.progress(self._token)
 
     def finder(self, progress: Progress) -> Finder:
         context = self.session.workspace.check_context(None, [], Watch())

@@ -24,7 +24,7 @@ async def fetch_wheels(call: Call) -> dict[str, object]:
     upgrades = list(dict.fromkeys(filter(None, snapshot.document.upgrades)))
     if not upgrades:
         raise Refusal("This diff names no two releases, by a title or by .dist-info paths")
-    async with call.session.client.progress("Hunkwise") as progress:
+    async with call.progress() as progress:
 
         def download(upgrade: Upgrade) -> FilePair:
             context = snapshot.context.check_context._replace(fetch=progress)
@@ -42,7 +42,7 @@ async def fetch_wheels(call: Call) -> dict[str, object]:
 
 
 async def _fetch_packages(call: Call) -> dict[str, object]:
-    async with call.session.client.progress("Hunkwise") as progress:
+    async with call.progress() as progress:
         try:
             result = await call.session.run(lambda: packages.download(call, progress), slow=True)
         finally:
@@ -57,7 +57,7 @@ async def complete_diff(call: Call) -> types.Location | None:
     if locks := await call.session.run(lambda: call.snapshot.analysis.locks):
         if not (package := await call.session.run(lambda: locks.at(call.line))):
             raise Refusal("There is no package here; each has a complete diff of its own")
-        async with call.session.client.progress("Hunkwise") as progress:
+        async with call.progress() as progress:
             return await call.open(lambda: package_diff(package, call.line, progress))
 
     def at_position() -> FilePair | None:
@@ -69,13 +69,13 @@ async def complete_diff(call: Call) -> types.Location | None:
     wheels = await call.session.run(at_position)
     if not wheels:
         raise Refusal("The wheels are not available; download them first")
-    async with call.session.client.progress("Hunkwise") as progress:
+    async with call.progress() as progress:
         return await call.open(lambda: locations.complete_diff(wheels, progress))
 
 
 async def compare_wheels(call: Call) -> types.Location | None:
     ordered = call.get("ordered", bool, False)
-    async with call.session.client.progress("Hunkwise") as progress:
+    async with call.progress() as progress:
 
         def view() -> View:
             wheels = call.finder(progress).pair(call.release("old"), call.release("new"))
@@ -87,7 +87,7 @@ async def compare_wheels(call: Call) -> types.Location | None:
 
 
 async def open_record(call: Call) -> types.Location | None:
-    async with call.session.client.progress("Hunkwise") as progress:
+    async with call.progress() as progress:
 
         def view() -> View:
             finder = call.finder(progress)
