@@ -169,7 +169,7 @@ def test_hover_answers_while_a_huge_file_is_hashed_and_a_request_can_be_cancelle
     server = launch().start(tmp_path, PULL)
     uri = server.open(tmp_path / "d-1.dist-info/RECORD")
     slow = server.begin("textDocument/diagnostic", {"textDocument": {"uri": uri}})
-    assert "**verified**" in server.hover(uri, 0)
+    assert "verified against" in server.hover(uri, 0)
     server.notify("$/cancelRequest", {"id": slow})
     with pytest.raises(Refused) as refusal:
         server.finish(slow)
