@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from hunkwise.changes.diff import writer
 from hunkwise.changes.diff.renames import paired
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.unpacking import Gzipped
 from hunkwise.sources.evidence import FilePair
-from hunkwise.sources.files import Files, Progress, no_progress
+from hunkwise.sources.files import CHUNK, Archive, Files, Progress, no_progress
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
 from hunkwise.syntax.paths import quote
@@ -50,6 +50,8 @@ class View(NamedTuple):
     """For decoded mail, its exact text, which an editor may be unable to hold."""
     stands_for: Path | None = None
     """The file whose settings and tree decoded mail is checked with."""
+    stoppable: Callable[[Progress], str] | None = None
+    """Makes the same text as `content`, where that may take long enough to be cancelled."""
 
 
 class Location(NamedTuple):
@@ -66,8 +68,13 @@ def file_in(files: Files, path: str) -> Path | View:
 
 
 def member_view(files: Files, path: str) -> View:
-    archive = files.location
-    return View(f"{archive.name}/{path}", str(archive), lambda: shown_text(path, files.read(path)))
+    def content() -> str:
+        size = files.size(path) or 0
+        if size > CHUNK and is_binary(cast(Archive, files).head(path)):
+            return _binary_note(path, size)
+        return shown_text(path, files.read(path))
+
+    return View(f"{files.location.name}/{path}", str(files.location), content)
 
 
 def unpacked_view(member: Gzipped, side: Side) -> View:
@@ -80,9 +87,11 @@ def unpacked_view(member: Gzipped, side: Side) -> View:
 
 
 def shown_text(path: str, data: bytes) -> str:
-    if is_binary(data):
-        return f"{quote(path)} is a binary file of {count(len(data), 'byte')}.\n"
-    return from_bytes(data)
+    return _binary_note(path, len(data)) if is_binary(data) else from_bytes(data)
+
+
+def _binary_note(path: str, size: int) -> str:
+    return f"{quote(path)} is a binary file of {count(size, 'byte')}.\n"
 
 
 def text_of(files: Files, path: str) -> Text:
@@ -96,11 +105,13 @@ def current_text(files: Files, path: str, unsaved: Unsaved) -> Text:
 
 
 def file_diff(wheels: FilePair, change: FileChange) -> View:
-    def content() -> str:
-        shown = paired(wheels, change) or writer.without_copy(change)
-        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, shown)}"
+    def content(progress: Progress = no_progress) -> str:
+        shown = paired(wheels, change, progress) or writer.without_copy(change)
+        return f"{writer.title(wheels)}\n\n{writer.package_section(wheels, shown, progress)}"
 
-    return View(f"{change.path}.diff", _origin(wheels), content, _locations(wheels))
+    return View(
+        f"{change.path}.diff", _origin(wheels), content, _locations(wheels), stoppable=content
+    )
 
 
 def complete_diff(wheels: FilePair, progress: Progress = no_progress) -> View:

@@ -1,5 +1,7 @@
 """The run of hunks that follows a file header, in any style."""
 
+from collections.abc import Sequence
+
 from hunkwise.syntax import boundaries, legacy, unified
 from hunkwise.syntax.model import Hunk, Status
 from hunkwise.text import BLANK, Text
@@ -30,7 +32,12 @@ def read_hunks(
     if expected and (headless := unified.read_headless_hunk(text, line)):
         hunks.append(headless)
         line = headless.end
-    while hunk := read_hunk(text, line, package=package) or _read_after_gap(text, line, package):
+    while True:
+        hunks += unified.usual_hunks(text, line)
+        line = hunks[-1].end if hunks else line
+        hunk = read_hunk(text, line, package=package) or _read_after_gap(text, line, package)
+        if not hunk:
+            break
         hunks.append(hunk)
         line = hunk.end
     return tuple(hunks)
@@ -51,7 +58,7 @@ def _read_after_gap(text: Text, start: int, package: bool) -> Hunk | None:
     return None
 
 
-def status_from_ranges(hunks: tuple[Hunk, ...]) -> Status:
+def status_from_ranges(hunks: Sequence[Hunk]) -> Status:
     """`-0,0` is a new file and `+0,0` a deleted one, where no header says so."""
     if len(hunks) == 1 and hunks[0].numbered:
         if hunks[0].old_start == hunks[0].old_length == 0:
