@@ -13,6 +13,7 @@ from hunkwise.cli.context import check_context
 from hunkwise.cli.terminal import complain, progress
 from hunkwise.settings import Limits
 from hunkwise.sources import disk, resolve
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.evidence import Cause, Evidence, Unavailable
 from hunkwise.sources.files import SourceError
@@ -140,6 +141,7 @@ def read_diff(name: str, options: Namespace) -> Analysis:
     except SourceError as error:
         raise SourceError(f"{name}: {error}") from error
     evidence = resolve.resolve_evidence(document, path, context)
+    check_binary_patches(document, evidence, context.settings.limits)
     analysis = Analysis(document.plain, evidence)
     if cause := next(wheel_failures(evidence, context), None):
         raise SourceError(f"{name}: {cause}")

@@ -19,6 +19,7 @@ from hunkwise.rules.inputs import too_large
 from hunkwise.rules.model import Finding
 from hunkwise.settings import Limits
 from hunkwise.sources import disk
+from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.files import SourceError, TooLarge
 from hunkwise.syntax.document import Document
 from hunkwise.text import Edit, Encoding, Text, decode, encoding_of
@@ -168,6 +169,7 @@ class Snapshot:
                 try:
                     if not 0 < self._size <= min(limits.document_size, limits.line_length):
                         self._size = disk.check_text(text, limits)
+                    check_binary_patches(self.document, self.analysis.evidence, limits)
                     self._findings = find_all(self.analysis, settings, checkpoint)
                 except TooLarge as error:
                     self._findings = configured([too_large(error)], settings)

@@ -10,7 +10,7 @@ from unidiff import PatchSet
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.ide.export.pull_request import PullRequest
-from hunkwise.lsp.workspace import path_of
+from hunkwise.lsp.uris import path_of
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import section_lines
 from support.builders import write

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hunkwise.lsp.workspace import path_of
+from hunkwise.lsp.uris import path_of
 from support.builders import write
 from support.git import git
 from support.needs import missing
