@@ -14,7 +14,7 @@ pytestmark = pytest.mark.windows
 
 PATCH = "--- a/f.py\n+++ b/f.py\n@@ -4,3 +4,3 @@\n line 4\n-line 5\n+five\n line 6\n"
 DRIVES = ("z%3A", "Z:", "z:", "Z%3a")
-AS_FILES = {"textDocument": CAPABILITIES["textDocument"]}
+AS_FILES = CAPABILITIES | {"workspace": {"workspaceEdit": {"documentChanges": True}}}
 """A client that is given views as files."""
 
 
@@ -74,6 +74,8 @@ def test_unsaved_text_is_found_under_the_clients_spelling(server, folder):
     server.open(uri(file), "typed\n" * 7 + numbered(9), "python")
     [found] = server.at("definition", patch, 3, 3)
     assert (local(found["uri"]), found["range"]["start"]["line"]) == (file, 10)
+    [change] = server.actions(patch, 4)["Apply this hunk to f.py"]["edit"]["documentChanges"]
+    assert change["textDocument"]["version"] == 1
 
 
 def test_a_hunk_is_applied_to_a_crlf_file_with_crlf(server, folder):

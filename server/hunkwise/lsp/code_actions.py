@@ -17,6 +17,7 @@ from hunkwise.lsp.diagnostics import diagnostic
 from hunkwise.lsp.documents import Snapshot, Stale
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.lsp.session import Session
+from hunkwise.lsp.uris import ByUri
 from hunkwise.syntax.upgrades import Form
 
 KINDS = [kind.value for kind in ActionKind]
@@ -27,7 +28,8 @@ async def offer_actions(
 ) -> list[types.CodeAction] | list[types.Command]:
     client, uri = session.client, snapshot.source.uri
     # Taken before any text is read, so that no edit claims a newer version than it was made for.
-    versions = {other: each.version for other, each in session.documents.items()}
+    versions = ByUri[int]()
+    versions.update((other, each.version) for other, each in session.documents.items())
     versions[uri] = snapshot.version
 
     def work() -> list[types.CodeAction] | list[types.Command]:
