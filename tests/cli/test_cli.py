@@ -251,7 +251,7 @@ def test_sarif_has_help_and_a_region_inside_a_wheel(tmp_path):
     [
         ("good.diff --root tree", True),
         ("bad.diff", True),
-        ("good.diff", False),
+        ("good.diff", True),
         ("empty.diff", False),
         ("good.diff --root tree --limit document-size=5", False),
         ("good.diff absent --root tree", False),

@@ -36,16 +36,12 @@ def write_sarif(reports: list[Report], tally: Tally, stream: TextIO, *, successf
 
 
 def _invocation(reports: list[Report], tally: Tally, *, successful: bool) -> dict[str, object]:
-    """Fail a run that decided nothing, since a dashboard shows success with no error as a pass."""
-    found_error = any(
-        finding.severity is Severity.ERROR and finding.code != TOO_LARGE.name
-        for report in reports
-        for finding in report.findings
-    )
-    if not successful:
-        why = "A check could not be made; standard error says why."
-    elif not (tally.verified or tally.contradicted or found_error):
-        why = "No file was checked against evidence. Give it with --root, --repo or --wheels."
+    """Fail a run that read no file, since a dashboard shows success with no error as a pass."""
+    codes = {finding.code for report in reports for finding in report.findings}
+    if not successful or TOO_LARGE.name in codes:
+        why = "A check could not be made; the results or standard error say why."
+    elif not (codes or tally.verified or tally.contradicted or tally.unchecked):
+        why = "There was no file to check."
     else:
         return {"executionSuccessful": True}
     notification = {"level": "error", "message": _message(why)}

@@ -11,7 +11,7 @@ from hunkwise.changes.model import Related
 from hunkwise.rules import hunk_damage, hunk_edit
 from hunkwise.rules.hunk_damage import EMPTY_HUNK, HUNK_COUNT, MALFORMED_HEADER, MISSING_PREFIX
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
-from hunkwise.syntax import boundaries, headers, miscounts
+from hunkwise.syntax import boundaries, headers, miscounts, unified
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.lines import leading_context, trailing_context
 from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Style
@@ -135,7 +135,9 @@ def _after(analysis: Analysis, section: Section, last: Hunk) -> Iterator[Finding
         message = "The patch ends without a newline; git calls it corrupt"
         yield MISSING_NEWLINE.at(text.line_span(line - 1), message, fix=fix)
     elif text.marks[line - 1 : line + 1] == "+-" and not (
-        text.content(line).startswith("--") or boundaries.is_signature(text, line)
+        text.content(line).startswith("--")
+        or boundaries.is_signature(text, line)
+        or unified.is_marked_commit(text, line)
     ):
         if section.start in analysis.applications and miscounts.is_list(text, line, line + 1):
             yield _prose(text.line_span(line))

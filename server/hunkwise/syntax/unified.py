@@ -182,7 +182,7 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
     mark = text.mark(line)
     if mark == " " and (_DIFFSTAT.match(text.lines[line][:4096]) or _is_blank_to_end(text, line)):
         return True
-    if mark in "+-" and not package and _is_marked_commit(text, line):
+    if mark in "+-" and not package and is_marked_commit(text, line):
         return True
     if mark in _BODY_MARKS:
         lone_rule = text.mark(line + 1) not in _BODY_MARKS + "@" and not (
@@ -202,7 +202,7 @@ def _is_plausible_end(text: Text, line: int, package: bool) -> bool:
     return shape_end == line or not (package or boundaries.is_hunk_header(text, shape_end))
 
 
-def _is_marked_commit(text: Text, line: int) -> bool:
+def is_marked_commit(text: Text, line: int) -> bool:
     """Whether this is a commit of `git log --oneline` with `--boundary` or `--cherry-mark`."""
     after = text.content(line + 1)
     is_followed = after.startswith("diff --") or _ONELINE.match(after) or line + 2 >= len(text)
