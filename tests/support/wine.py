@@ -56,15 +56,22 @@ class Wine:
         shutil.copytree(ROOT / "server/hunkwise", self._server / "libs/hunkwise", ignore=ignored)
         (folder / "command.py").write_text(COMMAND)
         (folder / "prefix").mkdir()
-        # Kept running, or each test would wait for Windows to start. Its services would inherit
-        # the first program's pipes, and never close them.
-        self._quietly("wineserver", "--persistent=60")
+        # Windows shuts down with its last program, so one waits here until the tests end. It is
+        # also the first, whose output the services inherit and never close.
+        self._idle = subprocess.Popen(
+            [self._wine, "cmd"],
+            env=self.environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         # As Windows 7, which is its default, Wine leaves Python's process pool waiting for ever.
         self._quietly(self._wine, "winecfg", "-v", "win10")
 
     def stop(self):
         self._quietly("wineserver", "--kill")  # Only that of our own prefix.
         self._quietly("wineserver", "--wait")
+        self._idle.communicate()
         shutil.rmtree(self._folder / "prefix")
 
     def _quietly(self, *command):
