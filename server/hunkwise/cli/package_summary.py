@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.package import Package
+from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.locks.wording import label, name_of
 from hunkwise.cli.summary_text import Page
 from hunkwise.cli.terminal import inert

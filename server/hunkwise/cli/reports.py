@@ -15,7 +15,7 @@ from hunkwise.text import Span, Text
 from hunkwise.wording import escape_unprintable
 
 if TYPE_CHECKING:
-    from hunkwise.changes.locks.packages import Package
+    from hunkwise.changes.locks.package import Package
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
 _EXCERPT_WIDTH = 120

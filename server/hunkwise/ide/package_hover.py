@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from hunkwise.changes.locks import wording
 from hunkwise.changes.locks.model import LockDiff
-from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.package import Package
+from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.model import Verdict
 from hunkwise.ide import packages
 from hunkwise.ide.hover_wording import MARKS, listed

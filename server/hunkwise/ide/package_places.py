@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hunkwise.changes.locks.packages import Package
+from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.wording import label
 from hunkwise.changes.signals.model import Signal
 from hunkwise.ide.locations import Location, View, complete_diff, file_in

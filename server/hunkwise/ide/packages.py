@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from hunkwise.changes.locks import wording
 from hunkwise.changes.locks.model import Movement, PackageChange
-from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.package import Package
+from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.model import Verdict
 from hunkwise.ide.headlines import Headline, headlines
 from hunkwise.ide.overview import Listing, Overview

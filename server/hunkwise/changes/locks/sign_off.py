@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.locks.approvals import approvals_for
-from hunkwise.changes.locks.packages import Package
+from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.wording import label
 from hunkwise.changes.model import Verdict
 from hunkwise.sources.files import SourceError

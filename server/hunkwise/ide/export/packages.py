@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.package import Package
+from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.locks.wording import label
 from hunkwise.ide import packages
 from hunkwise.ide.export.page import Item, Part, Topic

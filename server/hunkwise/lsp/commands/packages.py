@@ -7,7 +7,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from hunkwise.changes.locks import wording
-from hunkwise.changes.locks.packages import Locks, Package
+from hunkwise.changes.locks.package import Package
+from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.locks.sign_off import SignOff, named, sign_off
 from hunkwise.ide import package_places, packages
 from hunkwise.lsp.commands.call import SAVING, Call

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hunkwise.changes.changeset import Changes
-from hunkwise.changes.locks.packages import Package
+from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.wording import totals
 from hunkwise.changes.reading import as_read
 from hunkwise.changes.review_order import Entry, Group
