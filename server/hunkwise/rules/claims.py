@@ -19,7 +19,8 @@ SIZE_MISMATCH = Rule(
     "A size that the file, the hunks or the hash contradict.",
     "The bytes that a file's hunks add, less those they remove, must equal the change in its "
     "size. One hash has one size. A package diff may hide CRLF line ends and a missing final "
-    "newline, so this is reported only when no such reading fits.",
+    "newline, so this is reported only when no such reading fits. In a lock file, it is the "
+    "size of a wheel or an sdist.",
     "a.py\n\n@@ -1 +1 @@\n-n = 6\n+n = 6000\n\ndemo-1.dist-info/RECORD\n\n"
     "@@ -1 +1 @@\n-a.py,,6\n+a.py,,6",
     "Unsafe, since it can hide tampering: rewrite the size from the evidence.",
@@ -31,7 +32,8 @@ HASH_MISMATCH = Rule(
     "The content is the file on disk or in the wheel, or a new or deleted file that a diff shows "
     "whole. A file whose hunks change it cannot keep its hash. An edited file in a wheel or an "
     "environment gives this one finding, which names both sizes too; `size-mismatch` takes its "
-    "place if this rule is turned off or down.",
+    "place if this rule is turned off or down. In a lock file, the content is the package's "
+    "wheel or sdist, or what the index lists for it.",
     fix="Unsafe, since it can hide tampering: rewrite the hash from the content.",
 )
 MISSING_FILE = Rule(

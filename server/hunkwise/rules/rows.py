@@ -20,7 +20,8 @@ MALFORMED_HASH = Rule(
     "A hash that is not an algorithm, `=`, and a digest in unpadded URL-safe base64.",
     "The algorithm must be one that every Python has. A digest in hex, with padding, or in "
     "standard base64 is reported here, and its value is still checked. In a wheel, every row "
-    "but RECORD's own needs a hash.",
+    "but RECORD's own needs a hash. In a lock file the digest is in hex, and must have its "
+    "algorithm's length.",
     "demo/a.py,sha256=EKmTMkcO+SUNixHseecUiPmaeinF011lPWXucI/hPos=,6",
     "Safe: re-encode the digest, where its value is beyond doubt.",
 )
@@ -28,7 +29,8 @@ MALFORMED_SIZE = Rule(
     "malformed-size",
     Severity.ERROR,
     "A size that is not ASCII decimal digits.",
-    "A size is a number of bytes, with no sign, unit, space or separator. It may be empty.",
+    "A size is a number of bytes, with no sign, unit, space or separator. In RECORD it may be "
+    "empty.",
     "demo/a.py,sha256=EKmTMkcO-SUNixHseecUiPmaeinF011lPWXucI_hPos,6kB",
 )
 MALFORMED_ROW = Rule(

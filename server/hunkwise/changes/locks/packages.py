@@ -63,12 +63,10 @@ class Locks:
         from hunkwise.changes.locks.artifacts import gather
 
         evidence = self._evidence
-        wanted = (
-            [change for change in self.changes if evidence.wants(change.name)] if evidence else []
-        )
         found: dict[int, PackageArtifacts] = {}
         insides: dict[ArtifactPair, Inside] = {}
         if evidence:
+            wanted = [change for change in self.changes if evidence.wants(change.name)]
             found = dict(zip(map(id, wanted), gather(wanted, evidence.files), strict=True))
             pairs = (pair for artifacts in found.values() for pair in artifacts.pairs)
             insides = insides_of(pairs, evidence.limits, self._memo.packages)
