@@ -10,7 +10,8 @@ import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, compress, count, pairwise
+from functools import partial
+from itertools import chain, compress, count, pairwise, repeat
 from operator import ne
 from typing import NamedTuple
 
@@ -50,13 +51,17 @@ class Marks(NamedTuple):
 
 def unmatched(old: Items, new: Items, checkpoint: Checkpoint, depth: int = 0) -> Marks:
     checkpoint()
+    return _between_ends(old, new, partial(_among_shared, checkpoint=checkpoint, depth=depth))
+
+
+def _between_ends(old: Items, new: Items, solve: Callable[[Items, Items], Marks]) -> Marks:
+    """Match the items that both sides start and end with, and `solve` what lies between."""
     shorter = min(len(old), len(new))
     head = next(compress(count(), map(ne, old, new)), shorter)
     tail = min(
         shorter - head, next(compress(count(), map(ne, reversed(old), reversed(new))), shorter)
     )
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    middle = _among_shared(old, new, checkpoint, depth)
+    middle = solve(old[head : len(old) - tail], new[head : len(new) - tail])
     return Marks(*(bytearray(head) + marks + bytes(tail) for marks in middle))
 
 
@@ -70,7 +75,7 @@ def _among_shared(old: Items, new: Items, checkpoint: Checkpoint, depth: int) ->
     if before == after:
         return Marks(*(bytearray(flags).translate(b"\1".ljust(256, b"\0")) for flags in kept))
     if len(before) * len(after) <= _LARGEST_TABLE:
-        found = _by_table(before, after)
+        found = _between_ends(before, after, _by_table)
     else:
         found = _in_pieces(before, after, checkpoint, depth)
     return Marks(*map(_spread, found, kept))
@@ -78,8 +83,11 @@ def _among_shared(old: Items, new: Items, checkpoint: Checkpoint, depth: int) ->
 
 def _spread(marks: bytearray, kept: bytes) -> bytearray:
     """Put the items that were set aside back among the marks."""
-    rest = iter(marks)
-    return bytearray([next(rest) if is_kept else 1 for is_kept in kept])
+    runs, at = [], 0
+    for size in map(len, kept.split(b"\0")):
+        runs.append(marks[at : at + size])
+        at += size
+    return bytearray(b"\1").join(runs)
 
 
 def _by_table(old: Items, new: Items) -> Marks:
@@ -94,8 +102,8 @@ def _by_table(old: Items, new: Items) -> Marks:
         places[item] = places.get(item, 0) | 1 << at
     row = ones = (1 << len(old)) - 1
     rows = [row]
-    for item in new:
-        if matches := row & places.get(item, 0):
+    for bits in map(places.get, new, repeat(0)):
+        if matches := row & bits:
             row = (row + matches | row ^ matches) & ones
         rows.append(row)
     removed, added = marks = Marks.all_of(old, new)
