@@ -67,6 +67,19 @@ def test_strict_needs_everything_verified_and_shown(arguments, strict):
     assert cli("check", *arguments.split(), "--strict").status == strict
 
 
+def test_strict_names_the_files_that_were_not_checked_and_why(project):
+    names = [f"f{number}\x1b" for number in range(7)]
+    write(project, {"many.patch": "".join(PATCH.replace("/f", f"/{name}") for name in names)})
+    lines = cli("check", "many.patch", "upgrade.diff", "--strict").out.splitlines()
+    assert lines[-3:-1] == [
+        r"many.patch: not checked: f0\x1b, f1\x1b, f2\x1b, f3\x1b, f4\x1b and 2 more: "
+        "there is nothing to check it against",
+        "upgrade.diff: not checked: tidewatch/client.py, tidewatch-1.5.0.dist-info/METADATA, "
+        "tidewatch-1.5.0.dist-info/RECORD: the wheels are not available",
+    ]
+    assert ": not checked: " not in cli("check", "many.patch").out
+
+
 def test_a_project_cannot_silence_a_forgery_under_isolated_or_strict(project):
     write(project, {"pyproject.toml": '[tool.hunkwise]\nselect = ["malformed-hash"]\n'})
     arguments = ("check", "tampered.diff", "--wheels", "wheels")

@@ -244,8 +244,9 @@ class _Checker:
             findings = [finding._replace(fix=None) for finding in findings]
         text = analysis.text if findings else Text.of("")
         packages = plain.locks.packages if plain.locks else ()
+        unchecked = [*plain.account.unchecked_paths().items()] if self._options.strict else []
         self.reports.append(
-            Report(name, text, findings, member, plain.tally, plain.origins, packages)
+            Report(name, text, findings, member, plain.tally, plain.origins, packages, unchecked)
         )
 
     def _add(self, report: Report, settings: Settings) -> None:

@@ -30,6 +30,8 @@ class Report(NamedTuple):
     tally: Tally = Tally()
     origins: Sequence[Origin] = ()
     packages: Sequence[Package] = ()
+    unchecked: Sequence[tuple[str, list[str]]] = ()
+    """Each reason why files were not checked, with their paths."""
 
     @property
     def path(self) -> str:

@@ -12,9 +12,10 @@ from hunkwise.cli.terminal import inert
 from hunkwise.ide.overview import describe_tally
 from hunkwise.rules.model import Severity
 from hunkwise.sources.evidence import Origin
-from hunkwise.wording import count, escape_unprintable
+from hunkwise.wording import clip, count, escape_unprintable
 
 _NOUNS = {Severity.INFO: "note"}
+_MOST_NAMED = 5
 
 
 def origins(reports: list[Report]) -> list[Origin]:
@@ -32,10 +33,19 @@ def nearby(origins: Iterable[Origin]) -> list[Origin]:
     ]
 
 
+def _unchecked_lines(reports: list[Report]) -> Iterator[str]:
+    for report in reports:
+        for reason, paths in report.unchecked:
+            names = ", ".join(map(clip, paths[:_MOST_NAMED]))
+            rest = f" and {len(paths) - _MOST_NAMED:,} more" * (len(paths) > _MOST_NAMED)
+            yield inert(escape_unprintable(f"{report.path}: not checked: {names}{rest}: {reason}"))
+
+
 def closing_lines(
     reports: list[Report], tally: Tally, *, fixed: int, failures: int
 ) -> Iterator[str]:
     """Name the evidence, then end with one line that says what was found and what was not read."""
+    yield from _unchecked_lines(reports)
     for origin in origins(reports):
         yield inert(escape_unprintable(f"Against {origin}"))
     findings = [finding for report in reports for finding in report.findings]

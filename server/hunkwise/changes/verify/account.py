@@ -106,6 +106,16 @@ class Account:
         yield from (self.of_section(changes, section) for section in changes.changeset.sections)
         yield from (self.of_change(changes, change) for change in changes.compared_files)
 
+    def unchecked_paths(self) -> dict[str, list[str]]:
+        """List the shown files that are not checked, by the reason."""
+        paths: dict[str, list[str]] = {}
+        for changes in self._changesets:
+            files = *changes.changeset.sections, *changes.compared_files
+            for file, verification in zip(files, self.shown_in(changes), strict=True):
+                if verification.verdict is Verdict.UNCHECKED and verification.reason and file.path:
+                    paths.setdefault(verification.reason, []).append(file.path)
+        return paths
+
     def tally_in(self, changes: Changes) -> Tally:
         """Count one changeset's files. One that is left out may be contradicted as well."""
         shown = Tally.of(verification.verdict for verification in self.shown_in(changes))
