@@ -110,10 +110,11 @@ class Account:
         """List the shown files that are not checked, by the reason."""
         paths: dict[str, list[str]] = {}
         for changes in self._changesets:
-            files = *changes.changeset.sections, *changes.compared_files
-            for file, verification in zip(files, self.shown_in(changes), strict=True):
-                if verification.verdict is Verdict.UNCHECKED and verification.reason and file.path:
-                    paths.setdefault(verification.reason, []).append(file.path)
+            shown = [section.path for section in changes.changeset.sections]
+            shown += [change.path for change in changes.compared_files]
+            for path, verification in zip(shown, self.shown_in(changes), strict=True):
+                if verification.verdict is Verdict.UNCHECKED and verification.reason and path:
+                    paths.setdefault(verification.reason, []).append(path)
         return paths
 
     def tally_in(self, changes: Changes) -> Tally:
