@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,32 @@ def test_check_passes_once_all_are_approved_and_fails_when_a_hash_changes(bump):
     assert (result.status, result.codes) == (1, [UNREVIEWED])
     assert f"without the hash sha256:{'ab' * 32}" in result.json[0]["message"]
     assert result.json[0]["line"] == bump.line_of("ab" * 32) + 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_patched"),
+    [
+        ("uv.lock ", "uv.lock ", True),
+        ("uv.lock x", "uv.lock y", True),
+        ("uv.lock", "notes", True),
+        ("UV.LOCK", "UV.LOCK", False),
+        ("uv.lock.", "uv.lock.", False),
+    ],
+)
+def test_a_name_that_patch_or_a_file_system_takes_for_the_lock_needs_approval(
+    bump, old, new, is_patched
+):
+    approve(bump.diff, "--package", "loud")
+    text = Path(bump.diff).read_text()
+    disguised = f"--- a/{old}\n+++ b/{new}\n{text[text.index('@@') :]}"
+    write(bump.project, {"disguised.diff": disguised})
+    assert check("disguised.diff").codes.count(UNREVIEWED) == 2
+    if is_patched:
+        write(bump.project, {"uv.lock": "version = 1\n"})
+        patch = ["patch", "-p1", "--dry-run", "-f", "-i", "disguised.diff"]
+        assert subprocess.run(patch, capture_output=True).stdout.startswith(
+            b"checking file uv.lock"
+        )
 
 
 def test_the_record(bump):

@@ -16,7 +16,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.locks.entries import Entry, Line
 from hunkwise.syntax.locks.model import LockFormat
-from hunkwise.syntax.locks.names import lock_format
+from hunkwise.syntax.locks.names import format_changed_by, lock_format
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
 from hunkwise.wording import count
@@ -30,7 +30,7 @@ def read_lock(
 ) -> LockDiff | None:
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
     lock = section.path or ""
-    format = lock_format(lock)
+    format = format_changed_by(section)
     if not format:
         return None
     if why := _why_unread(section, format):

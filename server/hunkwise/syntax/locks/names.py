@@ -4,18 +4,40 @@ from __future__ import annotations
 
 from hunkwise.lazy import regex
 from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.model import Section, Status
 
-LOCK_SUFFIXES = (".lock", ".toml", ".txt")
+_SUFFIXES = (".lock", ".toml", ".txt")
+_BLANK = regex(r"\s")
 _PYLOCK = regex(r"pylock(?:\.[^.]+)?\.toml")
 _REQUIREMENTS = regex(r"(?:.*[-_.])?(?:requirements|constraints).*\.(?:txt|lock)")
 _REQUIREMENTS_FOLDERS = ("requirements", "constraints")
 
 
+def format_changed_by(section: Section) -> LockFormat | None:
+    """The format of the lock that a section changes. `patch` may choose either of its names."""
+    if format := lock_format(section.path or ""):
+        return format
+    is_other_name = section.status is Status.MODIFIED and section.old_path != section.new_path
+    return lock_format(section.old_path or "") if is_other_name else None
+
+
 def lock_format(path: str) -> LockFormat | None:
-    """The format that a file of this name has, if it is a lock."""
-    if not path.endswith(LOCK_SUFFIXES):
+    """The format that a file of this name has, if it is a lock or a tool would take it for one.
+
+    Some file systems ignore case, Windows drops final dots and spaces, and `patch` ends a name at
+    its first blank.
+    """
+    path = path.lower()
+    if " " in path or not path.isprintable():
+        return _format(path.rstrip()) or _format(_BLANK.split(path, maxsplit=1)[0])
+    return _format(path)
+
+
+def _format(path: str) -> LockFormat | None:
+    path = path.rstrip(". ")
+    if not path.endswith(_SUFFIXES):
         return None
-    folder, _, name = path.replace("\\", "/").lower().rpartition("/")
+    folder, _, name = path.replace("\\", "/").rpartition("/")
     if name == "uv.lock" or name.endswith(".py.lock"):
         return LockFormat.UV
     if name == "poetry.lock":
