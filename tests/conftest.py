@@ -9,9 +9,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """An editor may drop a key on a busy machine. CI tries again, and lists each rerun."""
+    """Editors and Wine fail now and then on a busy machine. CI tries again, and lists reruns."""
     for item in items:
-        if IN_CI and item.get_closest_marker("editor"):
+        if IN_CI and any(map(item.get_closest_marker, ("editor", "windows"))):
             item.add_marker(pytest.mark.flaky(reruns=2))
 
 

@@ -111,7 +111,7 @@ class Wine:
         script = self._folder / "script.py"
         script.write_text(code, "utf-8")
         result = self._run([self._wine, PYTHON, "-X", "utf8", on_z(script)], **options)
-        assert (result.status, result.err.decode()) == (0, "")
+        assert (result.status, result.err.decode()) == (0, ""), result
         return result.out.decode().splitlines()
 
     def _run(self, command, stdin=b"", cwd=None, **variables):
