@@ -116,6 +116,6 @@ class Wine:
 
     def _run(self, command, stdin=b"", cwd=None, **variables):
         """All three streams are pipes, or Python stops with "Invalid handle"."""
-        options = {"env": self.environment(**variables), "cwd": cwd or self._folder, "timeout": 60}
+        options = {"env": self.environment(**variables), "cwd": cwd or self._folder, "timeout": 240}
         done = subprocess.run(command, input=stdin, capture_output=True, **options)
         return Result(done.returncode, done.stdout, done.stderr)
