@@ -105,11 +105,8 @@ class _MovedHunks(Sequence[Hunk]):
     """Hunks that are renumbered only when they are looked at. A keystroke moves thousands."""
 
     __slots__ = ("_lines", "_unmoved")
-
-    def __init__(self, hunks: Sequence[Hunk], lines: int) -> None:
-        self._unmoved, self._lines = hunks, lines
-        if type(hunks) is _MovedHunks:
-            self._unmoved, self._lines = hunks._unmoved, hunks._lines + lines
+    _lines: int
+    _unmoved: Sequence[Hunk]
 
     def _moved(self, hunk: Hunk) -> Hunk:
         return tuple.__new__(Hunk, (hunk[0] + self._lines, hunk[1] + self._lines) + hunk[2:])  # noqa: RUF005
@@ -188,8 +185,14 @@ class Section(NamedTuple):
         return tuple.__new__(Section, (*self[:-2], revision, self.unpacked))
 
     def shifted(self, lines: int) -> Section:
-        # Every keystroke that adds a line comes here for each later section.
-        hunks = self[2] and _MovedHunks(self[2], lines)
+        # Every keystroke that adds a line comes here for each later section, so it makes no call.
+        hunks: Any = self[2]
+        if type(hunks) is _MovedHunks:
+            hunks, before = _MovedHunks(), hunks
+            hunks._unmoved, hunks._lines = before._unmoved, before._lines + lines
+        elif hunks:
+            hunks = _MovedHunks()
+            hunks._unmoved, hunks._lines = self[2], lines
         return tuple.__new__(Section, (self[0] + lines, self[1] + lines, hunks) + self[3:])  # noqa: RUF005
 
 

@@ -47,8 +47,8 @@ class InTree:
     @lazy
     def applications(self) -> dict[int, Application]:
         """By each section's first line. Empty where there is no tree that the patch is for."""
-        tree = self.evidence.tree
-        return self.trial if tree and (not tree.guessed or self._is_right_tree(self.trial)) else {}
+        tree, found = self.evidence.tree, self.trial
+        return {} if tree and found and tree.guessed and not self._is_right_tree(found) else found
 
     @lazy
     def trial(self) -> dict[int, Application]:

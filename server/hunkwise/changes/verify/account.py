@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from itertools import chain
 
 from hunkwise.changes.apply.application import Application
 from hunkwise.changes.apply.placement import Outcome
@@ -103,18 +104,20 @@ class Account:
 
     def shown_in(self, changes: Changes) -> Iterator[Verification]:
         """Judge every file that one changeset shows."""
-        yield from (self.of_section(changes, section) for section in changes.changeset.sections)
-        yield from (self.of_change(changes, change) for change in changes.compared_files)
+        return (verification for _, verification in self._by_path(changes))
+
+    def _by_path(self, changes: Changes) -> Iterator[tuple[str | None, Verification]]:
+        for section in changes.changeset.sections:
+            yield section.path, self.of_section(changes, section)
+        for change in changes.compared_files:
+            yield change.path, self.of_change(changes, change)
 
     def unchecked_paths(self) -> dict[str, list[str]]:
         """List the shown files that are not checked, by the reason."""
         paths: dict[str, list[str]] = {}
-        for changes in self._changesets:
-            shown = [section.path for section in changes.changeset.sections]
-            shown += [change.path for change in changes.compared_files]
-            for path, verification in zip(shown, self.shown_in(changes), strict=True):
-                if verification.verdict is Verdict.UNCHECKED and verification.reason and path:
-                    paths.setdefault(verification.reason, []).append(path)
+        for path, verification in chain.from_iterable(map(self._by_path, self._changesets)):
+            if verification.verdict is Verdict.UNCHECKED and verification.reason and path:
+                paths.setdefault(verification.reason, []).append(path)
         return paths
 
     def tally_in(self, changes: Changes) -> Tally:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from pathlib import Path
 from typing import cast
 
@@ -41,7 +42,6 @@ class GitAccount:
         self._repository = blobs.repository
         self._verified = memo[Topic.VERIFIED_BLOBS]
         self._verifications: dict[int, Verification] = {}
-        self._known_headers: dict[str | None, Counter[str]] = {}
 
     @property
     def commit(self) -> CommitClaims | None:
@@ -131,9 +131,11 @@ class GitAccount:
 
     @lazy
     def _is_remerge(self) -> bool:
-        text, changeset = self._text, self._changeset
-        has_line = "r" in text.marks[changeset.start : changeset.end + 1]
-        return has_line and any(is_remerge(text, section) for section in changeset.sections)
+        text, sections = self._text, self._changeset.sections
+        marks = text.marks[self._changeset.start : self._changeset.end + 1]
+        lines = (text.lines[self._changeset.start + at.start()] for at in re.finditer("r", marks))
+        has_line = any(line.startswith("remerge ") for line in lines)
+        return has_line and any(is_remerge(text, section) for section in sections)
 
     @property
     def _named_parent(self) -> str | None:
@@ -196,24 +198,20 @@ class GitAccount:
             return "its header is damaged"
         if self.commit:
             return self._unsaid_parent(self.commit) or self.commit.why_foreign(section)
-        alike = self._by_path[section.new_path or section.old_path]
-        is_repeated = len(alike) > 1 and self._headers(section.path)[self._header(section)] > 1
+        is_repeated = self._paths[section.path] > 1 and self._headers[self._header(section)] > 1
         return "it is in the diff twice" if is_repeated else None
 
-    def _header(self, section: Section) -> str:
-        return "\n".join(self._text.lines[section.start : section.header_end])
-
-    def _headers(self, path: str | None) -> Counter[str]:
-        if path not in self._known_headers:
-            self._known_headers[path] = Counter(map(self._header, self._by_path[path]))
-        return self._known_headers[path]
+    def _header(self, section: Section) -> tuple[str | None, ...]:
+        return section.path, *self._text.lines[section.start : section.header_end]
 
     @lazy
-    def _by_path(self) -> dict[str | None, list[Section]]:
-        sections = defaultdict(list)
-        for section in self._changeset.sections:
-            sections[section.new_path or section.old_path].append(section)
-        return sections
+    def _paths(self) -> Counter[str | None]:
+        return Counter([s.new_path or s.old_path for s in self._changeset.sections])
+
+    @lazy
+    def _headers(self) -> Counter[tuple[str | None, ...]]:
+        """Those of the files that have several sections."""
+        return Counter(self._header(s) for s in self._changeset.sections if self._paths[s.path] > 1)
 
     def _ids(self, section: Section) -> IndexLine | None:
         """Take the stated ids, in full where the commit bears them out, and else the commit's."""

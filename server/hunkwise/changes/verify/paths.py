@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from hunkwise.changes.diff import comparison
 from hunkwise.changes.model import FileChange
+from hunkwise.lazy import lazy
 from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import Progress
 from hunkwise.syntax.model import Dialect, Section, Side, Status
 from hunkwise.wording import count, escape_unprintable
 
+_COPIED = Status.COPIED  # Looking a member up takes longer than the rest of a loop.
+
 
 class PathClaims:
     """Each section uses up a file of the old wheel, gives a file of the new one, or both."""
 
-    def __init__(self, pair: FilePair, sections: Iterable[Section]) -> None:
-        self._pair = pair
-        self._uses: dict[str, Section] = {}
-        self._gives: dict[str, Section] = {}
-        self._implies_renames = True
-        """A package diff leaves unsaid that `.dist-info` takes the new version's name."""
-        for section in sections:
-            self._implies_renames &= section.dialect is Dialect.PACKAGE
-            if section.old_path and section.status is not Status.COPIED:
-                self._uses.setdefault(section.old_path, section)
-            if section.new_path:
-                self._gives.setdefault(section.new_path, section)
-            elif (old := section.old_path) and _may_be_empty(section) and pair.new.size(old) == 0:
+    def __init__(self, pair: FilePair, sections: Sequence[Section]) -> None:
+        self._pair, self._sections = pair, sections
+        backwards = sections[::-1]  # Of two sections for one file, the first counts.
+        self._uses = {s.old_path: s for s in backwards if s.old_path and s.status is not _COPIED}
+        self._gives = {s.new_path: s for s in backwards if s.new_path}
+        for section in [s for s in sections if not s.new_path]:
+            if (old := section.old_path) and _may_be_empty(section) and pair.new.size(old) == 0:
                 self._gives[old] = section
+
+    @lazy
+    def _implies_renames(self) -> bool:
+        """A package diff leaves unsaid that `.dist-info` takes the new version's name."""
+        return all(section.dialect is Dialect.PACKAGE for section in self._sections)
 
     def fault(self, section: Section) -> str | None:
         """Say what is untrue about a section's paths, if anything is."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 
 from hunkwise.changes.content import Content
@@ -43,7 +44,8 @@ class WheelAccount:
 
     def in_wheels(self, section: Section) -> Section:
         """Give a section the paths that the wheels use."""
-        return self._sections[section.start]
+        index = bisect_right(self.changesets, section.start, key=lambda each: each[0].start) - 1
+        return self._with_paths(section, self.changesets[index][1])
 
     def verification(self, section: Section) -> Verification:
         """Verified means that the section turns the old file into exactly the new one."""
@@ -85,15 +87,20 @@ class WheelAccount:
         return f"installers read the {side} {self.pair.kind} in different ways" if side else ""
 
     @lazy
-    def _sections(self) -> dict[int, Section]:
-        return {
-            section.start: self._with_real_sides(upgrade.in_wheels(section) if upgrade else section)
-            for changeset, upgrade in self.changesets
-            for section in changeset.sections
-        }
+    def _sections(self) -> list[Section]:
+        """All of them, as `in_wheels` gives them. In most diffs that is as they are written."""
+        sections: list[Section] = []
+        for changeset, upgrade in self.changesets:
+            has_roots = upgrade and any(upgrade.roots)
+            sections += [
+                self._with_paths(section, upgrade) if has_roots or section.binary else section
+                for section in changeset.sections
+            ]
+        return sections
 
-    def _with_real_sides(self, section: Section) -> Section:
-        """Drop a side that `diff -N` names though it is absent, as it does for a binary file."""
+    def _with_paths(self, written: Section, upgrade: Upgrade | None) -> Section:
+        """Drop the roots, and a side that `diff -N` names for a binary file though it is absent."""
+        section = upgrade.in_wheels(written) if upgrade else written
         path = section.old_path
         if not (section.binary and section.dialect is Dialect.CLASSIC and path == section.new_path):
             return section
@@ -106,7 +113,7 @@ class WheelAccount:
 
     @lazy
     def _claims(self) -> PathClaims:
-        return PathClaims(self.pair, self._sections.values())
+        return PathClaims(self.pair, self._sections)
 
     @lazy
     def _usual_folders(self) -> tuple[str, str] | None:
@@ -174,7 +181,7 @@ class WheelAccount:
     @lazy
     def _line_ends_shown(self) -> set[Hidden]:
         text, shown = self._text, set()
-        for hunk in (hunk for section in self._sections.values() for hunk in section.hunks):
+        for hunk in (hunk for section in self._sections for hunk in section.hunks):
             if "\\" in text.marks[hunk.body : hunk.end]:
                 shown.add(Hidden.FINAL_NEWLINE)
             ending = text.line_end(hunk.line).replace("\n", "\r")
