@@ -341,7 +341,9 @@ def test_the_line_and_package_of_an_invisible_character():
         ('extra in "xy"', [None]),
         ("os_name != 'extra == \"x\"'", [None]),
         ("extra != 'x\" and extra == \"y'", [None]),
+        ('extra == "\\x78"', [None]),
         ('"x" == extra', ["x"]),
+        ("(os.name=='a) or (b')and(extra=='X_y')", ["x-y"]),
         ('(extra == "x" or extra == "y") and os_name == "nt"', ["x", "y"]),
     ],
 )
@@ -362,13 +364,20 @@ def test_split_markers_hold_where_packaging_says():
         return generator.choice([text, f"({text})"])
 
     for _ in range(200):
-        whole = Marker(marker(3))
-        split = conditions_by_extra(whole)
+        written = marker(3)
+        whole, split = Marker(written), conditions_by_extra(written)
         for extra, system, platform in product(["", "a", "b"], ["nt", "posix"], ["linux", "x"]):
             environment = {"extra": extra, "os_name": system, "sys_platform": platform}
             conditions = [split[key] for key in (None, extra) if key in split]
             holds = any(not text or Marker(text).evaluate(environment) for text in conditions)
             assert holds == whole.evaluate(environment), whole
+
+
+def test_a_semicolon_in_a_url_starts_no_marker(signals):
+    url = "https://host.invalid/a;extra=='x'"
+    assert signals(now=requires(f"a @ {url}", f"b @ {url} ; extra=='y'")) == [
+        *(("dependency-added", "a"), ("dependency-added", "b", "y"))
+    ]
 
 
 @pytest.mark.parametrize("marker", ["", " ; extra == 'x'"])

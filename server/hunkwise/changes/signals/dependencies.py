@@ -9,7 +9,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from hunkwise.changes.signals.markers import conditions_by_extra
+from hunkwise.changes.signals.markers import conditions_by_extra, split_requirement
 from hunkwise.changes.signals.model import Fact, Kind
 from hunkwise.wording import clip
 
@@ -79,7 +79,7 @@ def _parse(line: str) -> list[_Dependency]:
     try:
         requirement = Requirement(line)
         versions = frozenset(requirement.specifier)  # packaging parses these only now.
-        conditions = conditions_by_extra(requirement.marker)
+        conditions = conditions_by_extra(split_requirement(line)[1])
     except (ValueError, RecursionError):
         return [_as_text(line)]
     requirement.marker = None
