@@ -68,6 +68,8 @@ def test_a_name_that_patch_or_a_file_system_takes_for_the_lock_needs_approval(
     disguised = f"--- a/{old}\n+++ b/{new}\n{text[text.index('@@') :]}"
     write(bump.project, {"disguised.diff": disguised})
     assert check("disguised.diff").codes.count(UNREVIEWED) == 2
+    locks = {package["lock"].lower()[:7] for package in summary("disguised.diff")["packages"]}
+    assert locks == {"uv.lock"}
     if is_patched:
         write(bump.project, {"uv.lock": "version = 1\n"})
         patch = ["patch", "-p1", "--dry-run", "-f", "-i", "disguised.diff"]

@@ -16,7 +16,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.locks.entries import Entry, Line
 from hunkwise.syntax.locks.model import LockFormat
-from hunkwise.syntax.locks.names import format_changed_by, lock_format
+from hunkwise.syntax.locks.names import format_changed_by, lock_format, lock_path
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
 from hunkwise.wording import count
@@ -29,7 +29,6 @@ def read_lock(
     text: Text, section: Section, whole: tuple[str, str] | None, limits: Limits
 ) -> LockDiff | None:
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
-    lock = section.path or ""
     format = format_changed_by(section)
     if not format:
         return None
@@ -50,7 +49,8 @@ def read_lock(
     start = text.line_span(sides.changed[0], 1)
     changed = [group for group in sides.groups if movements.is_changed(group)]
     lines = _Lines(sides, changed)
-    swaps = Swaps(sides, lock)
+    swaps = Swaps(sides, section.path or "")
+    lock = lock_path(section)
     packages: list[PackageChange] = []
     signals: list[Signal] = [] if section.status is Status.REMOVED else list(swaps.of_options())
     unknowns = list(_unknowns(sides, lines))

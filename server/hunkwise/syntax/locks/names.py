@@ -14,11 +14,15 @@ _REQUIREMENTS_FOLDERS = ("requirements", "constraints")
 
 
 def format_changed_by(section: Section) -> LockFormat | None:
-    """The format of the lock that a section changes. `patch` may choose either of its names."""
-    if format := lock_format(section.path or ""):
-        return format
-    is_other_name = section.status is Status.MODIFIED and section.old_path != section.new_path
-    return lock_format(section.old_path or "") if is_other_name else None
+    """The format of the lock that a section changes, if it changes one."""
+    return lock_format(lock_path(section))
+
+
+def lock_path(section: Section) -> str:
+    """The section's path, or its old one if only that is a lock's: `patch` may choose either."""
+    path, old = section.path or "", section.old_path or ""
+    is_other_name = section.status is Status.MODIFIED and old != path
+    return old if is_other_name and lock_format(old) and not lock_format(path) else path
 
 
 def lock_format(path: str) -> LockFormat | None:
