@@ -149,6 +149,14 @@ def test_a_lock_whose_lines_are_not_shown_does_not_pass(bump, form):
     bump.diff.write_text(f"diff --git a/{old} b/uv.lock\n{UNSHOWN[form]}")
     assert check(bump.diff).codes == [UNREVIEWED]
     assert summary(bump.diff)["unknown"]
+    assert "as far as it was read" in cli("approve", bump.diff).err
+
+
+def test_approving_the_rest_says_what_is_still_not_covered(bump):
+    binary = f"diff --git a/a/uv.lock b/a/uv.lock\n{UNSHOWN['binary'].replace('/uv', '/a/uv')}"
+    bump.diff.write_text(binary + "diff --git a/uv.lock b/uv.lock\n" + bump.diff.read_text())
+    result = cli("approve", bump.diff, "--reviewer", "Reviewer")
+    assert (result.status, len(records(bump)), "shown as binary" in result.err) == (0, 3, True)
 
 
 def test_a_file_named_like_an_sdists_does_not_turn_approvals_off(bump):

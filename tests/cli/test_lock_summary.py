@@ -73,6 +73,12 @@ def test_one_missing_package_fails_and_does_not_stop_the_rest(bump):
     assert cli("summary", bump.diff, "--wheels", bump.wheels, "--package", "loud").status == 0
 
 
+@pytest.mark.parametrize("arguments", ["summary", "summary --package loud", "approve"])
+def test_a_lock_past_a_limit_is_a_failure_that_names_the_limit(bump, arguments):
+    result = cli(*arguments.split(), bump.diff, "--limit", "lock-lines=3")
+    assert (result.status, "raise limits.lock-lines" in result.err) == (2, True)
+
+
 def test_one_package_is_all_that_is_downloaded_for_it(bump, monkeypatch):
     with bump.on_an_index() as (variables, asked):
         for name, value in variables.items():

@@ -24,6 +24,8 @@ def run(options: Namespace) -> int:
     progress.clear()
     for warning in (fault.message for package in approved for fault in package.faults):
         complain(f"approved in spite of a warning: {warning}")
+    for spot in analysis.locks.blind_spots if analysis.locks else ():
+        complain(f"no approval covers what is unknown. {spot}")
     labels = dict.fromkeys(label(package.change) for package in approved)
     name = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     lines = [

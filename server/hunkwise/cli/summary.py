@@ -43,7 +43,9 @@ def run(options: Namespace) -> int:
         one_package.write(analysis, errors, options)
     else:
         _write(analysis, errors, options)
-    if failures := list(inputs.package_failures(analysis)):  # The summary has told of each.
+    failures = [*(analysis.locks.refusals if analysis.locks else ())]
+    failures += inputs.package_failures(analysis)
+    if failures:  # The summary has told of each.
         complain(
             failures[0] + f" (and {count(len(failures) - 1, 'more failure')})" * (len(failures) > 1)
         )

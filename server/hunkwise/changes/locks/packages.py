@@ -52,6 +52,15 @@ class Locks:
         return [change for lock in self.diffs for change in lock.packages]
 
     @property
+    def refusals(self) -> list[str]:
+        """Why each lock that is past a limit was not read."""
+        return [why for lock in self.diffs if lock.is_past_limit for why in lock.blind_spots]
+
+    @property
+    def blind_spots(self) -> list[str]:
+        return [spot for lock in self.diffs for spot in lock.blind_spots]
+
+    @property
     def packages(self) -> list[Package]:
         """In the order of the document. This is what downloads, where the user asked for that."""
         with self._gathering:

@@ -39,6 +39,7 @@ def named(analysis: Analysis, names: Sequence[str]) -> list[Package]:
             raise SourceError(
                 f"this diff changes no package {quoted(name)}"
                 + escape_unprintable(f"; it changes {listed}" * bool(known))
+                + _unless_unread(analysis)
             )
     wanted = set(map(normal_name, names))
     return [package for package in packages if not names or package.change.name in wanted]
@@ -51,7 +52,8 @@ def sign_off(analysis: Analysis, packages: list[Package], reviewer: str, note: s
         raise SourceError("this diff belongs to no project, so it has no file of approvals")
     due = [package for package in packages if package.has_needs]
     if not due:
-        raise SourceError("there is nothing to approve: no release or hash is new in the lock")
+        why = _unless_unread(analysis) or ": no release or hash is new in the lock"
+        raise SourceError(f"there is nothing to approve{why}")
     for package in due:
         if why := _objection(analysis, package):
             raise SourceError(f"nothing was approved. {label(package.change)}: {why}")
@@ -63,6 +65,12 @@ def sign_off(analysis: Analysis, packages: list[Package], reviewer: str, note: s
     records = [each for p in due for each in approvals_for(p.change, reviewer, day, note.strip())]
     evidence.approvals.add(records)
     return SignOff(file, reviewer, due)
+
+
+def _unless_unread(analysis: Analysis) -> str:
+    """End a sentence about what a diff lacks, where part of a lock was not read."""
+    spots = analysis.locks.blind_spots if analysis.locks else []
+    return f", as far as it was read. {spots[0]}" if spots else ""
 
 
 def _objection(analysis: Analysis, package: Package) -> str:
