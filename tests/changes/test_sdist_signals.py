@@ -10,9 +10,9 @@ from hunkwise.sources.files import no_progress
 from hunkwise.sources.finder import Finder
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document
-from support.builders import wheel
-from support.checks import analyse
-from support.sdists import sdist, sdists, symlink
+from support.builders import wheel, write
+from support.checks import analyse, cli, summary
+from support.sdists import pkg_info, sdist, sdists, symlink
 
 FINDER = Finder((), Limits(), Watch())
 SETUP = 'from setuptools import setup\nsetup(\n    version="1.0",\n    requires=["a>=1.0"],\n)\n'
@@ -165,6 +165,65 @@ def test_another_backend_stating_the_same_is_no_change(tmp_path):
     files = {"pyproject.toml": '[project.scripts]\ndemo = "demo:main"\npip = "demo:other"\n'}
     paths = sdist(tmp_path, egg), sdist(tmp_path, files, "1.1", metadata=metadata)
     assert signals(paths) == ["Entry point added: pip (console_scripts) = demo:other"]
+
+
+def project(*dependencies, more=""):
+    return f"[project]\ndependencies = {list(dependencies)}\n{more}"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "metadata"),
+    [
+        ("demo.egg-info/requires.txt", "a\n", "a\nb\n", ""),
+        ("lib3/Demo.egg-info/requires.txt", "a\n", "a\nb\n", ""),
+        ("demo.egg-info/requires.txt", "a\n", "a\nb\n", "\nRequires-Dist: quoted\n"),
+        ("pyproject.toml", project("a"), project("a", "b"), ""),
+    ],
+)
+def test_a_dependency_that_pkg_info_leaves_out(tmp_path, path, old, new, metadata):
+    same = {"setup.py": "", "a.egg-info/requires.txt": "other\n"}
+    paths = sdists(tmp_path / "s", same | {path: old}, same | {path: new}, metadata=metadata)
+    report = summary(*paths)
+    assert [(s["message"], s["path"]) for s in report["signals"]] == [("New dependency: b", path)]
+    assert report["unknown"] == []
+    diff = write(tmp_path, {"up.diff": cli("diff", *paths).data}) / "up.diff"
+    assert summary(diff)["unknown"] == [
+        f"Without the sdists, dependencies and entry points are not read from {path}"
+    ]
+
+
+def test_extras_mean_the_same_in_each_file(tmp_path):
+    egg = {"demo.egg-info/requires.txt": 'a\n\n[x:os_name == "nt" or os_name == "java"]\nb\n'}
+    more = """optional-dependencies.x = ["b; os_name=='nt' or os_name=='java'", "c"]"""
+    paths = sdists(tmp_path, egg, {"pyproject.toml": project("a", more=more)})
+    assert signals(paths) == ["New dependency: c (extra x)"]
+
+
+def test_two_sdists_with_one_pkg_info_may_differ_in_dependencies(tmp_path):
+    paths = [sdist(tmp_path / name, {"pyproject.toml": project(name)}) for name in "ab"]
+    assert messages(Analysis.of_wheels(pair_of(paths), no_progress)) == [
+        *("Dependency removed: a", "New dependency: b")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_known"),
+    [
+        ({"setup.py": ""}, False),
+        ({"setup.cfg": "[options]\ninstall_requires = a\n"}, False),
+        ({"pyproject.toml": '[project]\ndynamic = ["dependencies"]\n'}, False),
+        ({"setup.py": "", "demo.egg-info/PKG-INFO": ""}, True),
+        ({"setup.py": "", "PKG-INFO": pkg_info("1.1").replace("2.1", "2.4")}, True),
+        ({"setup.py": "", "pyproject.toml": "[project]\n"}, True),
+    ],
+)
+def test_silence_removes_a_dependency_only_where_it_means_none(tmp_path, files, is_known):
+    report = summary(
+        sdist(tmp_path, {}, metadata="Requires-Dist: a\n"), sdist(tmp_path, files, "1.1")
+    )
+    assert ("Dependency removed: a" in [s["message"] for s in report["signals"]]) == is_known
+    unknown = "Dependencies were not checked: only a build tells those of the new sdist"
+    assert report["unknown"] == [unknown] * (not is_known)
 
 
 def test_names_are_followed_into_a_src_folder(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.content import Versions, content_of
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.signals import entry_points, metadata, sdist_metadata
-from hunkwise.changes.signals.model import Fact, Signal, Statement
+from hunkwise.changes.signals.model import Fact, Kind, Signal, Statement
+from hunkwise.sources.evidence import FilePair
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout
 from hunkwise.syntax.lines import HunkLine
@@ -42,22 +43,44 @@ _Places = dict[Statement, tuple[_Version, int | None]]
 
 def signals(changes: Changes) -> Iterator[Signal]:
     old, new = _versions(changes, _METADATA, metadata.GAP)
-    whole = all(version.whole for version in old + new)
-    is_new = bool(changes.upgrade and changes.upgrade.is_new)
-    texts = [[version.text for version in side] for side in (old, new)]
-    if sdists := changes.wheels if changes.wheels and changes.wheels.is_of_sdists else None:
-        texts = [
-            [sdist_metadata.with_requirements(sdist, text) for text in side]
-            for sdist, side in zip(sdists, texts, strict=True)
-        ]
-    facts: Iterable[Fact] = _metadata_facts(tuple(texts[0]), tuple(texts[1]), whole, is_new)
-    yield from _placed(changes, list(facts), old, new, metadata.statements)
-    if sdists:
-        yield from sdist_metadata.entry_point_signals(changes, sdists)
+    if changes.wheels and changes.wheels.is_of_sdists:
+        yield from _of_sdists(changes, changes.wheels, old, new)
         return
+    whole = all(version.whole for version in old + new)
+    texts = (tuple(version.text for version in side) for side in (old, new))
+    facts = list(_metadata_facts(*texts, whole, _is_new(changes)))
+    yield from _placed(changes, facts, old, new, metadata.statements)
     old, new = _versions(changes, _ENTRY_POINTS, entry_points.GAP)
-    facts = entry_points.facts([v.text for v in old], [v.text for v in new])
-    yield from _placed(changes, list(facts), old, new, entry_points.statements)
+    facts = list(entry_points.facts([v.text for v in old], [v.text for v in new]))
+    yield from _placed(changes, facts, old, new, entry_points.statements)
+
+
+def _of_sdists(
+    changes: Changes, sdists: FilePair, old: list[_Version], new: list[_Version]
+) -> Iterator[Signal]:
+    """Compare PKG-INFO, with the dependencies that it leaves to other files."""
+    others = [sdist_metadata.other_requirements(sdist) for sdist in sdists]
+    texts = (
+        ("".join([*(f"Requires-Dist: {line}\n" for line in lines), *(v.text for v in side)]),)
+        for lines, side in zip(others, (old, new), strict=True)
+    )
+    whole = all(version.whole for version in old + new)
+    is_hidden = sdist_metadata.hides_requirements(sdists.new)
+    in_pkg_info = []
+    for fact in _metadata_facts(*texts, whole, _is_new(changes)):
+        (field, line), paths = fact.statement, others[not fact.removed]
+        if fact.kind is Kind.DEPENDENCY_REMOVED and is_hidden:
+            continue
+        if field == "requires-dist" and paths:
+            yield sdist_metadata.signal_in(changes, paths.get(line) or min(paths.values()), fact)
+        else:
+            in_pkg_info.append(fact)
+    yield from _placed(changes, in_pkg_info, old, new, metadata.statements)
+    yield from sdist_metadata.entry_point_signals(changes, sdists)
+
+
+def _is_new(changes: Changes) -> bool:
+    return bool(changes.upgrade and changes.upgrade.is_new)
 
 
 @lru_cache(maxsize=8)  # Each edit asks again.
@@ -68,7 +91,8 @@ def _metadata_facts(
 
 
 def unknowns(changes: Changes) -> Iterator[str]:
-    """Say what the signals cannot tell, because a file changed and its content is not available."""
+    """Say what the signals cannot tell, because what states it is not available."""
+    yield from sdist_metadata.unknowns(changes)
     if changes.real_changes is not None:
         return
     pairs = (pair for record in changes.records for pair in changes.unshown_in(record))
