@@ -9,11 +9,21 @@ from hunkwise.sources.check_context import CheckContext
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease
 from hunkwise.text import Span
+from support.builders import wheel
+from support.sdists import sdist
 
 PACKAGE, HASH, SIZE = Span.at(1), Span.at(2), Span.at(3)
 WRONG = "ab" * 32
 WINDOWS, MAC = "cp39-cp39-win_arm64", "cp39-cp39-macosx_10_9_ppc"
 """Tags of machines that the tests do not run on."""
+
+
+def built(folder, version, tags="py3-none-any", name="demo", text=""):
+    """A wheel, or for the tags "sdist" an sdist, whose code is like no other's."""
+    files = {"demo.py": f"# {version} {tags}{text}\n"}
+    if tags == "sdist":
+        return sdist(folder, files, version, name)
+    return wheel(folder, files, version, name, tags=tags)
 
 
 def sha256(path):

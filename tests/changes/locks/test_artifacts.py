@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -12,7 +13,6 @@ from hunkwise.sources.index import cache
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.locks.model import PackageSource, SourceKind
 from hunkwise.syntax.model import Side
-from support.builders import wheel
 from support.locked import (
     HASH,
     MAC,
@@ -22,6 +22,7 @@ from support.locked import (
     WINDOWS,
     WRONG,
     bare,
+    built,
     change,
     entry,
     faults,
@@ -42,15 +43,12 @@ def folder(tmp_path):
 
 @pytest.fixture
 def make(folder):
-    def make(version, tags="py3-none-any", into=folder, text=""):
-        return wheel(into, {"demo.py": f"# {version} {tags}{text}\n"}, version, tags=tags)
-
-    return make
+    return partial(built, folder)
 
 
 def test_the_installers_wheel_is_compared_and_the_rest_is_accounted_for(make, folder, tmp_path):
     old, new = make("1.0"), make("1.1")
-    windows, absent = make("1.1", WINDOWS), make("1.1", MAC, tmp_path)
+    windows, absent = make("1.1", WINDOWS), built(tmp_path, "1.1", MAC)
     before = release("1.0", make("1.0", WINDOWS), old)
     result = one(before, release("1.1", windows, absent, new), wheels_option=folder)
     assert result.pairs == ((old, new),)
@@ -86,7 +84,7 @@ def test_a_wheel_added_to_a_release_is_compared_with_an_earlier_one(make, folder
 
 
 def test_a_replaced_file_is_compared_where_both_are_at_hand(make, folder, tmp_path):
-    old, new = make("1.0"), make("1.0", into=tmp_path / "other", text="!")
+    old, new = make("1.0"), built(tmp_path / "other", "1.0", text="!")
     result = one(release("1.0", old), release("1.0", new), folder, new.parent)
     assert result.pairs == ((old, new),)
     assert not any(fault.is_proven for fault in result.faults)
@@ -113,7 +111,7 @@ def test_nothing_to_read_is_no_failure(old, new, why, make, folder):
 
 
 def test_a_missing_file_fails_only_its_package_and_only_if_asked_for(make, folder, tmp_path):
-    gone, new = make("0.9", into=tmp_path), make("1.1")
+    gone, new = built(tmp_path, "0.9"), make("1.1")
     packages = [
         change(release("0.9", gone), release("1.1", new)),
         change(None, release("1.1", new)),

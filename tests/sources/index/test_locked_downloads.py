@@ -24,6 +24,7 @@ from support.locked import (
     WINDOWS,
     WRONG,
     bare,
+    built,
     change,
     entry,
     faults,
@@ -34,7 +35,6 @@ from support.locked import (
     sha256,
     swapped,
 )
-from support.sdists import sdist
 
 PATIENCE = 20
 both_forms = pytest.mark.parametrize("is_json", [False, True], ids=["html", "json"])
@@ -45,12 +45,8 @@ def publish(public, tmp_path):
     """Makes a file, and puts it on the index."""
     public.files.clear()
 
-    def publish(version, tags="py3-none-any", name="demo"):
-        folder, files = tmp_path / "made", {"demo.py": f"# {version} {tags}\n"}
-        if tags == "sdist":
-            path = sdist(folder, files, version, name)
-        else:
-            path = wheel(folder, files, version, name, tags=tags)
+    def publish(*arguments, **options):
+        path = built(tmp_path / "made", *arguments, **options)
         public.files[path.name] = path.read_bytes()
         return path
 
