@@ -172,6 +172,28 @@ def test_a_move_that_runs_a_module_with_its_package_is_not_collapsed(tmp_path, o
     assert [file["group"] for file in report["files"] if file["path"] == new] == [group]
 
 
+@pytest.mark.parametrize(
+    "command", [["show"], ["diff", "HEAD~"], ["format-patch", "-1", "--stdout"]]
+)
+def test_compiled_code_in_a_commit(tmp_path, command):
+    repository = tmp_path / "repository"
+    commit(repository, {"a.py": "1\n", "old.so": b"\0a", "gone.pyc": b"\0b", "edit.so": b"\0c"})
+    new = {"moved/old.so": b"\0a", "edit.so": b"\0d", "__pycache__/a.cpython-311.pyc": b"\0e"}
+    commit(repository, {"a.py": "2\n", "weights.pth": b"\0f", **new})
+    path = write(tmp_path, {"c.diff": git(repository, *command).stdout}) / "c.diff"
+    for options in ([], ["--repo", repository]):
+        assert [(s["kind"], s["path"]) for s in summary(path, *options)["signals"]] == [
+            *(("byte-code", "__pycache__/a.cpython-311.pyc"), ("native-code", "edit.so"))
+        ]
+        assert {item["code"] for item in check(path, *options).json} <= {"not-checked"}
+
+
+def test_signals_that_are_left_out_of_a_file_are_admitted(tmp_path):
+    report = summary(*wheels(tmp_path, {}, {"demo/a.py": "eval(x)\n" * 201}))
+    assert len(messages(report)) == 200
+    assert report["unknown"] == ["demo/a.py has more signals than the 200 that are listed"]
+
+
 def test_the_reading_order(tmp_path):
     old = {"d/same_size.py": "a = 1\n" * 40, "d/grows.py": "", "d/data.txt": "b = 2\n"}
     old |= {"d/dist/app-0123abcd.js": "1", "d/_old_name.py": "c = 3\n", "d/_gone.py": "d = 4\n" * 9}

@@ -11,8 +11,9 @@ from hunkwise.changes.memo import Memo
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.python.files import NotShown, PythonFile, python_files
 from hunkwise.changes.python.model import MOST_USES, Capability, Disguise, Module, Use
-from hunkwise.changes.signals import build_scripts, public_names
+from hunkwise.changes.signals import build_scripts, paths, public_names
 from hunkwise.changes.signals.model import Kind, Signal
+from hunkwise.changes.signals.release import is_release
 from hunkwise.lazy import regex
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.lines import HunkLine, hunk_lines
@@ -50,7 +51,7 @@ _LIKENESSES: tuple[Callable[[_Site], Hashable], ...] = (
 
 
 class Behaviour:
-    """Raises `StillReading` where the caller has set a limit to its patience."""
+    """The signals of a changeset's code. Raises `StillReading` where patience is limited."""
 
     def __init__(self, changes: Changes, memo: Memo, room: int | None = None) -> None:
         self._changes = changes
@@ -61,7 +62,10 @@ class Behaviour:
         self._unread: dict[int, SourceError] = {}
         self._new = [self._read(index, Side.NEW) for index in range(len(self._files))]
         self._old: dict[int, Module] = {}
+        self._crowded: set[int] = set()
         self.signals = list(self._signals())
+        if not is_release(changes):  # A release has these with the signals of its other paths.
+            self.signals += paths.compiled_code(changes)
         if not self._skipped:
             self.signals += public_names.signals(changes)
 
@@ -81,6 +85,8 @@ class Behaviour:
                 yield f"{name} was only scanned by tokens: {module.unparsed}"
             if len(module.uses) >= MOST_USES:
                 yield f"{name} was read only as far as its first {MOST_USES:,} calls of note"
+            if index in self._crowded:
+                yield f"{name} has more signals than the {_MOST_IN_A_FILE} that are listed"
 
     @property
     def not_shown(self) -> int:
@@ -106,18 +112,23 @@ class Behaviour:
             found = [*self._hidings(), *self._uses()]
         by_file: dict[int, dict[Hashable, Signal]] = defaultdict(dict)
         for index, signal in found:
+            key = signal.kind, signal.subject, signal.line
             if len(by_file[index]) < _MOST_IN_A_FILE:
-                by_file[index].setdefault((signal.kind, signal.subject, signal.line), signal)
+                by_file[index].setdefault(key, signal)
+            elif key not in by_file[index]:
+                self._crowded.add(index)
         for index, signals in sorted(by_file.items()):
             yield from self._placed(self._files[index], sorted(signals.values(), key=_line))
 
     def _hidings(self) -> Iterator[tuple[int, Signal]]:
+        old = [(at, each) for at, module in self._old.items() for each in module.hidings]
         for index, module in enumerate(self._new):
+            if not module.hidings:
+                continue
             known = {
                 (each.disguise, each.text)
-                for at, old in self._old.items()
-                for each in old.hidings
-                if at == index or each.disguise != "encoding"
+                for at, each in old
+                if at == index or each.disguise != Disguise.ENCODING
             }
             for disguise, line, text, detail in module.hidings:
                 if (disguise, text) not in known:

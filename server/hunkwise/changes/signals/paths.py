@@ -24,6 +24,7 @@ _CUSTOMIZE = regex(
 )
 """In site-packages, or in another folder of the environment that Python imports from."""
 _PLAIN_SUFFIXES = (".py", ".pyi", ".po", ".mo", ".html", ".css", ".js", ".json", ".txt")
+_COMPILED = (Kind.NATIVE_CODE, Kind.BYTE_CODE)
 _EXECUTABLE_STARTS = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm")
 
 
@@ -38,6 +39,15 @@ def signals(changes: Changes) -> Iterator[Signal]:
                     reported.setdefault((signal.kind, layout.installed_path(change.path)), signal)
     yield from reported.values()
     yield from _new_in_sdist(changes) if is_of_sdists else _new_top_levels(changes)
+
+
+def compiled_code(changes: Changes) -> Iterator[Signal]:
+    """Report native code and byte code in a commit or patch, whose paths say no more than that."""
+    for change in changes.files:
+        path = change.side_path(Side.NEW) or ""
+        if layout.is_native(path) or _is_byte_code(path):
+            found = _of_file(changes, change, path)
+            yield from (signal for signal in found if signal.kind in _COMPILED)
 
 
 def _is_notable(path: str) -> bool:
@@ -96,12 +106,17 @@ def _of_file(changes: Changes, change: FileChange, path: str) -> Iterator[Signal
         only_moved and layout.is_native(was) == layout.is_native(installed)
     ):
         yield signal(Kind.NATIVE_CODE, f"{state} native code, which no diff can show: {path}")
-    if _is_byte_code(installed) and changes.is_upgrade:
+    if _is_byte_code(installed) and not _is_installers(changes, change):
         detail = f"{state} byte code, which Python can run in place of the source shown: {path}"
         yield signal(Kind.BYTE_CODE, detail)
     if is_new and _is_script(installed):
         name = posixpath.basename(installed)
         yield signal(Kind.SCRIPT_ADDED, f"New script, installed as a command: {name}", name)
+
+
+def _is_installers(changes: Changes, change: FileChange) -> bool:
+    """Tell the byte code of an environment's diff, which installers and Python write there."""
+    return bool(changes.records) and not (changes.is_upgrade or (changes.commit and change.section))
 
 
 def _shows_only_mode(change: FileChange) -> bool:
