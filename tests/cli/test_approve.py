@@ -13,7 +13,7 @@ from support.builders import write
 from support.bumps import Bump
 from support.checks import check, cli, summary
 from support.git import commit, git
-from support.locks import WRITERS, made_up
+from support.locks import WRITERS, made_up, uv_lock
 from support.needs import HUNKWISE, ROOT
 
 UNREVIEWED = "unreviewed-upgrade"
@@ -157,6 +157,79 @@ def test_approving_the_rest_says_what_is_still_not_covered(bump):
     bump.diff.write_text(binary + "diff --git a/uv.lock b/uv.lock\n" + bump.diff.read_text())
     result = cli("approve", bump.diff, "--reviewer", "Reviewer")
     assert (result.status, len(records(bump)), "shown as binary" in result.err) == (0, 3, True)
+
+
+def moved(tmp_path, monkeypatch, lock, source, new, *command):
+    """Commits `lock` as a copy of `source`, or a rename if that is "notes", and shows it."""
+    old = WRITERS[lock](RELEASES)
+    for files in ({source: old}, {lock: new, **({} if source == "notes" else {source: old})}):
+        commit(tmp_path, files)
+    diff = git(tmp_path, *command, "-C30", "--find-copies-harder").stdout
+    assert f" from {source}\n".encode() in diff
+    monkeypatch.chdir(write(tmp_path, {"x.diff": diff, "hunkwise-approvals.toml": "version = 1"}))
+
+
+RELEASES = [made_up(name, "1.0") for name in "abcd"]
+
+
+@pytest.mark.parametrize(
+    ("lock", "source", "version", "command", "evidence"),
+    [
+        ("uv.lock", "tests/uv.lock", "1.0", "diff HEAD^", "--repo"),
+        ("uv.lock", "tests/uv.lock", "1.0", "show", "--repo"),
+        ("uv.lock", "tests/uv.lock", "2.0", "diff HEAD^", "--repo"),
+        ("poetry.lock", "notes", "1.0", "diff HEAD^", "--root"),
+        ("pylock.toml", "notes", "2.0", "diff HEAD^", "--repo"),
+        ("requirements.txt", "tests/requirements.txt", "1.0", "diff HEAD^", "--repo"),
+    ],
+)
+def test_a_copied_or_renamed_lock_needs_what_a_new_one_does(
+    tmp_path, monkeypatch, lock, source, version, command, evidence
+):
+    new = WRITERS[lock]([*RELEASES[:3], made_up("d", version)])
+    moved(tmp_path, monkeypatch, lock, source, new, *command.split())
+    write(tmp_path, {"plain.diff": git(tmp_path, "diff", "HEAD^", "HEAD", "--no-renames").stdout})
+    assert any("not shown whole" in found["message"] for found in check("x.diff").json)
+    assert check("x.diff").status == 1
+    assert check("x.diff", evidence, ".").codes == check("plain.diff").codes == [UNREVIEWED] * 4
+    approve("x.diff", evidence, ".")
+    assert check("x.diff", evidence, ".").codes == check("plain.diff").codes == []
+
+
+def test_a_copy_is_not_read_from_a_tree_that_has_something_else(tmp_path, monkeypatch):
+    moved(tmp_path, monkeypatch, "uv.lock", "a/uv.lock", uv_lock(RELEASES), "diff", "HEAD^")
+    write(tmp_path, {"uv.lock": uv_lock([])})
+    assert check("x.diff", "--repo", ".").codes == [UNREVIEWED]
+
+
+def test_a_rename_is_not_read_from_the_file_that_it_replaces(bump):
+    approve(bump.diff)
+    removal = "diff --git a/uv.lock b/uv.lock\ndeleted file mode 100644\n"
+    removal += bump.write(bump.new, "").read_text()
+    bump.diff.write_text(f"{removal}diff --git a/notes.txt b/uv.lock\n{UNSHOWN['renamed']}")
+    write(bump.project, {"uv.lock": bump.new})
+    assert UNREVIEWED in check(bump.diff, "--root", ".").codes
+
+
+def test_a_copy_keeps_its_signals_and_is_only_its_edits_without_approvals(tmp_path, monkeypatch):
+    new = uv_lock(RELEASES).replace(RELEASES[3].files[1].sha256, "ab" * 32)
+    moved(tmp_path, monkeypatch, "uv.lock", "a/uv.lock", new, "diff", "HEAD^")
+    with_approvals = summary("x.diff", "--repo", ".")
+    (tmp_path / "hunkwise-approvals.toml").unlink()
+    without = summary("x.diff", "--repo", ".")
+    assert [len(found["packages"]) for found in (with_approvals, without)] == [4, 1]
+    assert [signal["kind"] for signal in with_approvals["signals"]] == ["artifact-changed"]
+    assert check("x.diff").status == 0
+
+
+def test_a_fault_that_a_copy_does_not_show_is_of_its_own_package(tmp_path, monkeypatch):
+    lock = uv_lock(RELEASES).replace("b-1.0-py3", "evil-1.0-py3")
+    for files in ({"a/uv.lock": lock}, {"uv.lock": lock}):
+        commit(tmp_path, files | {"hunkwise-approvals.toml": "version = 1"})
+    monkeypatch.chdir(write(tmp_path, {"x.diff": git(tmp_path, "show").stdout}))
+    assert "artifact-name-mismatch" in check("x.diff", "--repo", ".").codes
+    assert cli("approve", "x.diff", "--repo", ".", "--package", "b").status == 2
+    approve("x.diff", "--repo", ".", "--package", "c")
 
 
 def test_a_file_named_like_an_sdists_does_not_turn_approvals_off(bump):

@@ -29,9 +29,9 @@ _RULES = {
 def findings(locks: Locks, text: Text) -> Iterator[Finding]:
     faults = [fault for lock in locks.diffs for fault in lock.faults]
     faults += [fault for package in locks.packages for fault in package.artifacts.faults]
-    for kind, span, message, is_proven, _ in faults:
-        at_most = Severity.ERROR if is_proven else Severity.WARNING
-        yield _RULES[kind].at(span, message, at_most=at_most)
+    for fault in faults:
+        at_most = Severity.ERROR if fault.is_proven else Severity.WARNING
+        yield _RULES[fault.kind].at(fault.span, fault.message, at_most=at_most)
     for lock in locks.diffs:
         span = text.line_span(lock.section.start)
         if isinstance(locks.approvals, SourceError):

@@ -26,7 +26,7 @@ class _Found(NamedTuple):
 
 
 def faults_of(group: Group, format: LockFormat, start: Span) -> Iterator[LockFault]:
-    """`start` stands for lines that are not known, in a lock that is written in unusual TOML."""
+    """`start` stands for lines that the diff does not show, or that unusual TOML hides."""
     if all(entry.lines and not _is_touched(entry) for entry in group.old + group.new):
         return
     before = {found.message for entry in group.old for found in _faults(entry, format)}
@@ -34,14 +34,14 @@ def faults_of(group: Group, format: LockFormat, start: Span) -> Iterator[LockFau
         stated = (entry.version_line, entry.name_line)
         heading = next((line.span() for line in stated if line and line.is_changed), None)
         for kind, message, line, span in _faults(entry, format):
-            if line and line.is_changed and span:
-                yield LockFault(kind, span, message)
+            if line and line.is_changed:
+                yield LockFault(kind, span or start, message, package=group.name)
             elif message in before:
                 continue
             elif not entry.lines:
-                yield LockFault(kind, start, message)
+                yield LockFault(kind, start, message, package=group.name)
             elif heading and kind is FaultKind.WRONG_FILE:
-                yield LockFault(kind, heading, message)
+                yield LockFault(kind, heading, message, package=group.name)
                 heading = None
 
 

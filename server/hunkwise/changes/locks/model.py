@@ -39,7 +39,10 @@ class PackageChange(NamedTuple):
     """Every release of it that is known on each side, the lowest version first."""
     lock: str
     span: Span
-    """The line that stands for it: that of its new version, or else its first changed one."""
+    """The line that stands for it: that of its new version, or else its first changed one.
+
+    Those whose lines are not known, or not shown, share one.
+    """
     lines: tuple[range, ...]
     """Its lines in the diff, in order. No two packages share one."""
 
@@ -60,7 +63,7 @@ class PackageChange(NamedTuple):
 
         runs = (range(self.span.line, self.span.line + 1), *self.lines) if items else ()
         found = {at for run in runs for at in range(index(run.start), index(run.stop))}
-        return [items[at] for at in sorted(found)]
+        return [items[at] for at in sorted(found) if items[at].package in (None, self.name)]
 
     def versions(self, side: Side) -> list[str]:
         return list(dict.fromkeys(r.version for r in self.releases(side) if r.version))
@@ -82,6 +85,8 @@ class LockFault(NamedTuple):
     is_proven: bool = True
     can_be_settled: bool = False
     """Whether a download would prove it or clear it."""
+    package: str | None = None
+    """Whose it is, for a line that stands for several packages."""
 
 
 class LockDiff(NamedTuple):

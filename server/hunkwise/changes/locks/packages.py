@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import TYPE_CHECKING
@@ -37,7 +38,8 @@ class Locks:
 
         self._evidence, self._memo = analysis.evidence.locks, analysis.memo
         self.by_changeset = {
-            changes: list(lock_diffs(analysis, changes, own)) for changes, own in sections.items()
+            changes: list(lock_diffs(analysis, changes, own, self.approvals is not None))
+            for changes, own in sections.items()
         }
         self.diffs = [lock for locks in self.by_changeset.values() for lock in locks]
         self._by_start = {lock.section.start: lock for lock in self.diffs}
@@ -102,6 +104,12 @@ class Locks:
         }
 
     @lazy
+    def _shared_lines(self) -> set[int]:
+        """Those that stand for several packages, so that a command given there is for none."""
+        lines = Counter(change.span.line for change in self.changes)
+        return {line for line, number in lines.items() if number > 1}
+
+    @lazy
     def _packages_by_start(self) -> dict[int, list[Package]]:
         groups = groupby(self.packages, lambda package: package.lock.section.start)
         return {start: list(packages) for start, packages in groups}
@@ -116,16 +124,18 @@ class Locks:
 
     def at(self, line: int) -> Package | None:
         index = self._index_by_line.get(line)
-        return None if index is None else self.packages[index]
+        return None if index is None or line in self._shared_lines else self.packages[index]
 
     def packages_in(self, section: Section) -> list[Package]:
-        return self._packages_by_start.get(section.start, [])
+        """List those that have a line of their own."""
+        packages = self._packages_by_start.get(section.start, [])
+        return [package for package in packages if package.line not in self._shared_lines]
 
     def contradicts(self, section: Section) -> bool:
         """Tell whether an artifact or an index proves a line of this lock file false."""
         return section.start in self._by_start and any(
             fault.is_proven
-            for package in self.packages_in(section)
+            for package in self._packages_by_start.get(section.start, [])
             for fault in package.artifacts.faults
         )
 

@@ -21,38 +21,78 @@ from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
 from hunkwise.wording import count
 
-_PINS = ("==", "--hash", "://", "coding")
-"""Another encoding can turn a comment into a pin."""
+_PINS = ("==", "--hash", "://", "coding", "\0")
+"""Another encoding, such as UTF-16, can hide a pin."""
+_NOT_WHOLE = (
+    "Another file becomes the lock, and is not shown whole; "
+    "name it with --repo or --root, or use git diff --no-renames"
+)
 
 
 def read_lock(
-    text: Text, section: Section, whole: tuple[str, str] | None, limits: Limits
+    text: Text,
+    section: Section,
+    whole: tuple[str, str] | None,
+    limits: Limits,
+    *,
+    keeps_approvals: bool = False,
 ) -> LockDiff | None:
     """None if the section changes no lock. `whole` is the text of the old and the new file."""
     format = format_changed_by(section)
     if not format:
         return None
-    if why := _why_unread(section, format):
-        return LockDiff(section, format, False, (), unknowns=(why,), blind_spots=(why,))
-    if not section.hunks or not section.regular:
-        return None
-    try:
-        sides = read_sides(text, section, format, whole, limits)
-    except SourceError as error:
-        refusal = (str(error),)
-        return LockDiff(
-            section, format, False, (), unknowns=refusal, blind_spots=refusal, is_past_limit=True
-        )
-    if not sides.changed or (format is LockFormat.REQUIREMENTS and not _changes_pins(sides)):
+    if why := _why_unread(section):
+        return _with_blind_spot(LockDiff(section, format, False, ()), why)
+    if not section.regular:
         return None
 
-    start = text.line_span(sides.changed[0], 1)
+    def read(files: tuple[str, str] | None) -> LockDiff | None:
+        return _compared(section, read_sides(text, section, format, files, limits), text)
+
+    was_lock = not is_moved(section) or lock_format(section.old_path or "") is format
+    try:
+        edits = read(whole) if section.hunks and was_lock else None
+        if was_lock and not (is_moved(section) and keeps_approvals):
+            return edits
+        # Nothing was locked under this name, whatever file the diff makes it from.
+        if not whole:
+            return _with_blind_spot(edits or LockDiff(section, format, False, ()), _NOT_WHOLE)
+        if (lock := read(("", whole[1]))) and edits:
+            signals = dict.fromkeys(lock.signals + edits.signals)
+            return lock._replace(signals=tuple(sorted(signals, key=lambda signal: signal.span)))
+        return lock
+    except SourceError as error:
+        unread = LockDiff(section, format, False, (), is_past_limit=True)
+        return _with_blind_spot(unread, str(error))
+
+
+def is_moved(section: Section) -> bool:
+    return section.status in (Status.RENAMED, Status.COPIED)
+
+
+def _with_blind_spot(lock: LockDiff, why: str) -> LockDiff:
+    return lock._replace(unknowns=(*lock.unknowns, why), blind_spots=(*lock.blind_spots, why))
+
+
+def _compared(section: Section, sides: Sides, text: Text) -> LockDiff | None:
+    format = sides.format
+    if not (sides.changed or sides.is_all_new):
+        return None
+    if format is LockFormat.REQUIREMENTS and not _changes_pins(sides):
+        return None
+
+    # What stands for lines that the diff does not show.
+    start = text.line_span(sides.changed[0], 1) if sides.changed else None
+    if not start or (sides.is_all_new and is_moved(section)):
+        start = text.line_span(section.header_end - 1)
     changed = [group for group in sides.groups if movements.is_changed(group)]
     lines = _Lines(sides, changed)
     swaps = Swaps(sides, section.path or "")
     lock = lock_path(section)
     packages: list[PackageChange] = []
-    signals: list[Signal] = [] if section.status is Status.REMOVED else list(swaps.of_options())
+    signals: list[Signal] = []
+    if section.status is not Status.REMOVED:
+        signals += swaps.of_options(text.line_span(section.start))
     unknowns = list(_unknowns(sides, lines))
     blind_spots = tuple(unknowns)
     for group, own in zip(changed, lines.of_packages, strict=True):
@@ -81,7 +121,7 @@ def read_lock(
     )
 
 
-def _why_unread(section: Section, format: LockFormat) -> str:
+def _why_unread(section: Section) -> str:
     """Say why a section may change what is installed, and has no lines to tell how."""
     if not section.sound:
         return "A hunk is damaged or is of a merge, so the lock's packages were not read"
@@ -91,9 +131,6 @@ def _why_unread(section: Section, format: LockFormat) -> str:
         return "The lock is shown as binary, so its packages were not read; use git diff --text"
     if not section.regular:
         return "The lock is a link or a submodule, so its packages were not read"
-    is_moved = section.status in (Status.RENAMED, Status.COPIED)
-    if is_moved and lock_format(section.old_path or "") is not format:
-        return "Another file becomes the lock, and is not shown whole; use git diff --no-renames"
     return ""
 
 
@@ -160,6 +197,12 @@ def _unknowns(sides: Sides, lines: _Lines) -> Iterator[str]:
             + "; name the whole lock with --repo or --root"
             * (not sides.is_whole)
         )
+    unread = (line for reading in sides.readings[Side.NEW] for line in reading.unread)
+    if unshown := [line for line in unread if line.is_changed and line.at is None]:
+        yield (
+            f"{count(len(unshown), 'line')} of the lock could not be read as part of a package; "
+            f"the first is its line {unshown[0].number + 1}"
+        )
 
 
 def _changes_pins(sides: Sides) -> bool:
@@ -177,8 +220,8 @@ def _span(group: Group) -> Span | None:
     stated = [entry.version_line for entry in group.new]
     stated += [entry.version_line for entry in group.old if not group.new]
     for line in stated:
-        if line and line.is_changed:
-            return line.span()
+        if line and line.is_changed and (span := line.span()):
+            return span
     lines = [line for entry in group.old + group.new for line in entry.lines if line.is_changed]
     worded = [line for line in lines if line.text.strip()] or lines
     return min(filter(None, (line.span() for line in worded)), default=None)

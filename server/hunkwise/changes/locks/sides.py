@@ -40,6 +40,8 @@ class Sides:
         self.changed = [line.line for hunk in hunks for line in hunk if not line.is_context]
         self.changed.sort()
         self.is_whole = whole is not None or _shows_all(section)
+        self.is_all_new = whole is not None and not whole[0]
+        """Whether there was no lock before, so that even a line that is not shown is a change."""
         self.readings: dict[Side, list[Reading]] = {}
         for side, content in zip(Side, whole or (None, None), strict=True):
             runs = [
@@ -47,7 +49,7 @@ class Sides:
                 for hunk, lines in zip(section.hunks, hunks, strict=True)
             ]
             if content is not None:
-                runs = [_whole_run(content, runs)]
+                runs = [_whole_run(content, runs, self.is_all_new)]
             self.readings[side] = [
                 read_requirements(run)
                 if format is LockFormat.REQUIREMENTS
@@ -163,12 +165,15 @@ def _shown(lines: list[HunkLine], side: Side) -> list[Line]:
     ]
 
 
-def _whole_run(content: str, hunks: list[Run]) -> Run:
+def _whole_run(content: str, hunks: list[Run], is_all_new: bool) -> Run:
     shown = {line.number: line for run in hunks for line in run.lines}
     lines = []
-    for number, text in enumerate(content.removesuffix("\n").split("\n")):
+    for number, text in enumerate(content.removesuffix("\n").split("\n") if content else ()):
         text = text.removesuffix("\r")
-        lines.append(shown[number]._replace(text=text) if number in shown else Line(text, number))
+        if line := shown.get(number):
+            lines.append(line._replace(text=text, is_changed=line.is_changed or is_all_new))
+        else:
+            lines.append(Line(text, number, is_changed=is_all_new))
     return Run(lines, True, True)
 
 

@@ -76,7 +76,8 @@ class Swaps:
             is_comparable = self._knows_index or entry.source.kind is not SourceKind.INDEX
             is_own = entry.source.kind is SourceKind.LOCAL and (self._is_first or place == ".")
             if not group.old and is_comparable and not is_own and self._is_odd(place):
-                return f"the new package {name} comes from {_url(place)}, {self._unlike}", lines
+                what = f"the new package {name}" if group.name else "a new package"
+                return f"{what} comes from {_url(place)}, {self._unlike}", lines
         return None
 
     def _new_host(self, group: Group, name: str) -> tuple[str, Sequence[Line]] | None:
@@ -109,7 +110,7 @@ class Swaps:
         where = "in the lock" if self._sides.is_whole else "that the diff shows"
         return f"unlike every other package {where}"
 
-    def of_options(self) -> Iterator[Signal]:
+    def of_options(self, header: Span) -> Iterator[Signal]:
         old, new = (self._options(side) for side in Side)
         for name in dict.fromkeys(name for name, _ in new | old):
             gone = [o for key, o in old.items() if key[0] == name and key not in new]
@@ -121,7 +122,7 @@ class Swaps:
                 option = f"{name} {was or now}".strip()
                 detail = f"The option {option} was {'added' if come else 'removed'}"
             for line in [option.line for option in come + gone][:1]:
-                span = line.span() or Span.at(self._sides.changed[0])
+                span = line.span() or header
                 number = line.number + 1 if come else None
                 detail = escape_unprintable(detail)
                 yield Signal(Kind.SOURCE_CHANGED, name, self._lock, detail, span, line=number)
