@@ -256,6 +256,77 @@ def test_a_loosened_pin_needs_one_and_another_encoding_does_not_pass(bump):
     assert check(bump.diff).codes == [UNREVIEWED]
 
 
+PINNED, MIXED, LOOSE = "a==1\nb==2\n", "a==1\nb>=2\n", "a>=1\nb\n"
+ERROR, WARNING, NOTE = (UNREVIEWED, "error"), (UNREVIEWED, "warning"), ("not-checked", "info")
+
+
+@pytest.mark.parametrize("bump", ["requirements.txt"], indirect=True)
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (PINNED, PINNED + "evil\n", [ERROR]),
+        (PINNED, PINNED + "${EVIL}\n", [ERROR]),
+        (PINNED, PINNED + "-r https://x.test/r.txt\n", [ERROR]),
+        (PINNED, PINNED + "-e git+https://x.test/evil\n", [ERROR]),
+        (PINNED, PINNED + "-r other.txt\n", [WARNING]),
+        (PINNED, PINNED + "-cother.txt\n-e ../lib\n", [WARNING]),
+        (PINNED, PINNED + "-e file:///home/me/app\n", [WARNING]),
+        (PINNED, PINNED + "a ; os_name == 'nt'\n", [WARNING]),
+        (PINNED, PINNED + "--extra-index-url https://x.test\n", [WARNING]),
+        (PINNED, PINNED + "--pre -f wheels\n", [WARNING]),
+        ("-i https://a.test\n" + PINNED, "-i https://b.test\n" + PINNED, [WARNING]),
+        ("-i https://a.test\n" + PINNED, PINNED, [WARNING]),
+        ("-f wheels\n-r other.txt\n" + PINNED, PINNED, []),
+        ("-r other.txt\n" + PINNED, PINNED + "--requirement=other.txt\n", []),
+        (PINNED, "--only-binary :all:\n--require-hashes\n-e .[dev]\n# pip\n" + PINNED, []),
+        (MIXED, MIXED + "c\n", [NOTE]),
+        (MIXED, MIXED.replace("2", "3"), [NOTE]),
+        (MIXED, MIXED.replace(">=2", " >= 2  # why"), []),
+        ("# out of view: a==1\n", "# out of view: a==1\nevil\n", [NOTE]),
+        ("", "-r base.txt\nb\na==1\n", [NOTE, ERROR]),
+        ("", "-r base.txt\n" + LOOSE, []),
+        (LOOSE, LOOSE.replace("1", "2") + "c\n-r base.txt\n", []),
+    ],
+)
+def test_a_line_that_pins_nothing_does_not_pass_in_silence(bump, old, new, expected):
+    def found():
+        findings = ((each["code"], each["severity"]) for each in check(bump.diff).json)
+        return [each for each in findings if each in (ERROR, WARNING, NOTE)]
+
+    bump.write(old, new)
+    assert ERROR not in found()
+    assert WARNING not in found()
+    bump.approvals.write_text("version = 1\n")
+    assert found() == expected
+
+
+@pytest.mark.parametrize("bump", ["requirements.txt"], indirect=True)
+def test_an_unpinned_package_can_be_approved_but_not_for_any_source(bump):
+    bump.approvals.write_text("version = 1\n")
+    approve(bump.write(PINNED, PINNED + "loose>=1\n"))
+    assert [(r["package"], r["version"], r["unhashed"]) for r in records(bump)] == [
+        ("loose", "", True)
+    ]
+    assert check(bump.diff).json == []
+    bump.write(PINNED + "loose>=1\n", PINNED + "loose @ git+https://x.test/evil\n")
+    assert check(bump.diff).codes == [UNREVIEWED]
+
+
+@pytest.mark.parametrize("bump", ["requirements.txt"], indirect=True)
+def test_a_url_with_no_name_says_how_to_give_it_one(bump):
+    bump.approvals.write_text("version = 1\n")
+    bump.write(PINNED, PINNED + "-e git+https://x.test/tool\n")
+    assert "NAME @ URL" in check(bump.diff).out
+    assert "NAME @ URL" in cli("approve", bump.diff).err
+
+
+@pytest.mark.parametrize("bump", ["requirements.txt"], indirect=True)
+def test_pins_in_utf_16_do_not_pass(bump):
+    bump.approvals.write_text("version = 1\n")
+    bump.write("", "evil==1\n".encode("utf-16-be").decode())
+    assert check(bump.diff).codes == [UNREVIEWED]
+
+
 def test_hashes_whose_package_is_out_of_view_need_the_whole_file(tmp_path, monkeypatch):
     many = made_up("many", "1.0", [f"cp3{n}-none-any" for n in range(12)])
     old = WRITERS["requirements.txt"]([many])

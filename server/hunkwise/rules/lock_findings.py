@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hunkwise.changes.locks.approvals import Lack
 from hunkwise.changes.locks.model import FaultKind, PackageChange
 from hunkwise.changes.locks.packages import Locks
-from hunkwise.changes.locks.wording import label, name_of
+from hunkwise.changes.locks.wording import label, name_of, why_nameless
 from hunkwise.rules.claims import HASH_MISMATCH, SIZE_MISMATCH
 from hunkwise.rules.inputs import NOT_CHECKED, TOO_LARGE
 from hunkwise.rules.locks import ARTIFACT_NAME_MISMATCH, UNREVIEWED_UPGRADE
@@ -43,25 +43,26 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
                 yield UNREVIEWED_UPGRADE.at(span, f"No approval covers what is unknown. {spot}")
             elif not lock.is_past_limit:
                 yield NOT_CHECKED.at(span, spot)
+        if uncovered := lock.uncovered:
+            # No approval can be given for these, so an error could not be cleared.
+            rule = UNREVIEWED_UPGRADE if uncovered.was_all_pinned else NOT_CHECKED
+            yield rule.at(uncovered.span, uncovered.message, at_most=Severity.WARNING)
     for change in locks.changes:
         for lack in found.lacks if (found := locks.standing(change)) else ():
             yield _unreviewed(change, lack)
 
 
 def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
-    (release, _, _, is_unhashed, _), nearest, hashes, hosts = lack
-    span = change.span
+    need, nearest, hashes, hosts = lack
+    release, span = need.release, change.span
     if not change.name:
-        return UNREVIEWED_UPGRADE.at(
-            span,
-            "No approval covers these lines, and the hunks do not tell their package; "
-            "name the whole lock file with --repo or --root",
-        )
+        why = why_nameless(change)
+        return UNREVIEWED_UPGRADE.at(span, f"No approval covers these lines, and {why}")
     advice = f"review it, then run hunkwise approve DIFF --package {name_of(change)}"
     if not nearest:
         return UNREVIEWED_UPGRADE.at(span, f"{label(change)} is not approved; {advice}")
     source = release.source.location if release.source else ""
-    if source and nearest.source != source and (nearest.source or lack.need.has_new_source):
+    if source and nearest.source != source and (nearest.source or need.has_new_source):
         but = f"from {clip(nearest.source) or 'another source'}, not from {clip(source)}"
     elif hashes:
         others = f" and {count(len(hashes) - 1, 'other')}" * (len(hashes) > 1)
@@ -71,6 +72,7 @@ def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
     elif hosts:
         but = f"not with a file from {clip(hosts[0])}"
     else:
-        but = "with hashes, and the lock has a file with none" if is_unhashed else "otherwise"
-    approved = f"{name_of(change)} {clip(release.version or nearest.version)} is approved"
-    return UNREVIEWED_UPGRADE.at(span, escape_unprintable(f"{approved}, but {but}; {advice}"))
+        but = "with hashes, and the lock has a file with none" if need.is_unhashed else "otherwise"
+    approved = f"{name_of(change)} {clip(release.version or nearest.version)}".rstrip()
+    message = f"{approved} is approved, but {but}; {advice}"
+    return UNREVIEWED_UPGRADE.at(span, escape_unprintable(message))

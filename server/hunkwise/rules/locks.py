@@ -21,7 +21,8 @@ UNREVIEWED_UPGRADE = Rule(
     "A locked release with no approval, where the project keeps approvals.",
     "Where `hunkwise-approvals.toml` exists, each release, hash and source that a diff brings into "
     "a lock file must be in it. `hunkwise approve` records them. A file of approvals that cannot "
-    "be read approves nothing.",
+    "be read approves nothing. In a file of pinned requirements, a line that no approval can "
+    "cover, such as another index, is a warning.",
 )
 RULES = (ARTIFACT_NAME_MISMATCH, UNREVIEWED_UPGRADE)
 

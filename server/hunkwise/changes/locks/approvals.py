@@ -80,7 +80,10 @@ def needs(change: PackageChange) -> Iterator[Need]:
         hashes = _hashes(release).difference(*map(_hashes, before))
         hosts = _hosts(release) - old_hosts
         is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, before)))
-        has_new_source = bool(release.source and change.old and release.source not in sources)
+        # Where no hash vouches for a new package, only its source does.
+        does_source_count = bool(change.old) or is_unhashed or not hashes
+        has_new_source = bool(release.source and release.source not in sources)
+        has_new_source &= does_source_count
         is_new = not before or hashes or hosts or is_unhashed or has_new_source
         if is_new and not _is_own_code(release, sources):
             yield Need(release, hashes, hosts, is_unhashed, has_new_source)

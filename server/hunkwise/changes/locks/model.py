@@ -89,6 +89,14 @@ class LockFault(NamedTuple):
     """Whose it is, for a line that stands for several packages."""
 
 
+class Uncovered(NamedTuple):
+    """Changes to a requirements file that pin nothing, in a project that keeps approvals."""
+
+    span: Span
+    message: str
+    was_all_pinned: bool
+
+
 class LockDiff(NamedTuple):
     """One section that is of a lock file, as far as that is known without any artifact."""
 
@@ -110,6 +118,7 @@ class LockDiff(NamedTuple):
     """Those of `unknowns` that may hide a change to a package that is not in `packages`."""
     is_past_limit: bool = False
     """Whether it was not read for that reason. Its one blind spot then names the limit."""
+    uncovered: Uncovered | None = None
 
     @property
     def is_only_reformatted(self) -> bool:

@@ -11,6 +11,7 @@ from hunkwise.changes.locks.limits import read_sides
 from hunkwise.changes.locks.model import LockDiff, PackageChange
 from hunkwise.changes.locks.sides import Group, Sides
 from hunkwise.changes.locks.swaps import Swaps
+from hunkwise.changes.locks.unpinned import UnpinnedLines
 from hunkwise.changes.signals.model import Signal
 from hunkwise.settings import Limits
 from hunkwise.sources.files import SourceError
@@ -47,7 +48,8 @@ def read_lock(
         return None
 
     def read(files: tuple[str, str] | None) -> LockDiff | None:
-        return _compared(section, read_sides(text, section, format, files, limits), text)
+        sides = read_sides(text, section, format, files, limits)
+        return _compared(text, section, sides, keeps_approvals)
 
     was_lock = not is_moved(section) or lock_format(section.old_path or "") is format
     try:
@@ -74,12 +76,19 @@ def _with_blind_spot(lock: LockDiff, why: str) -> LockDiff:
     return lock._replace(unknowns=(*lock.unknowns, why), blind_spots=(*lock.blind_spots, why))
 
 
-def _compared(section: Section, sides: Sides, text: Text) -> LockDiff | None:
+def _compared(text: Text, section: Section, sides: Sides, keeps_approvals: bool) -> LockDiff | None:
     format = sides.format
     if not (sides.changed or sides.is_all_new):
         return None
-    if format is LockFormat.REQUIREMENTS and not _changes_pins(sides):
-        return None
+    header, uncovered = text.line_span(section.start), None
+    if format is LockFormat.REQUIREMENTS:
+        has_unread = False
+        if keeps_approvals and section.status is not Status.REMOVED:
+            unpinned = UnpinnedLines(sides)
+            uncovered, has_unread = unpinned.uncovered(header), unpinned.has_unread
+            sides.groups += unpinned.packages()
+        if not (uncovered or has_unread or _changes_pins(sides)):
+            return None
 
     # What stands for lines that the diff does not show.
     start = text.line_span(sides.changed[0], 1) if sides.changed else None
@@ -92,9 +101,10 @@ def _compared(section: Section, sides: Sides, text: Text) -> LockDiff | None:
     packages: list[PackageChange] = []
     signals: list[Signal] = []
     if section.status is not Status.REMOVED:
-        signals += swaps.of_options(text.line_span(section.start))
+        signals += swaps.of_options(header)
     unknowns = list(_unknowns(sides, lines))
     blind_spots = tuple(unknowns)
+    unknowns += [uncovered.message] if uncovered else []
     for group, own in zip(changed, lines.of_packages, strict=True):
         span = _span(group) or start
         movement = movements.movement_of(group, sides)
@@ -118,6 +128,7 @@ def _compared(section: Section, sides: Sides, text: Text) -> LockDiff | None:
         _runs(lines.same),
         _runs(lines.other),
         blind_spots,
+        uncovered=uncovered,
     )
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.lines import HunkLine, hunk_lines
-from hunkwise.syntax.locks.entries import Entry, File, Line, Reading, Run
+from hunkwise.syntax.locks.entries import Entry, File, Line, Option, Reading, Run
 from hunkwise.syntax.locks.model import LockFormat
 from hunkwise.syntax.locks.requirements import read_requirements
 from hunkwise.syntax.locks.toml_locks import read_toml
-from hunkwise.syntax.locks.values import identity_of, version_key
+from hunkwise.syntax.locks.values import identity_of, public_url, version_key
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 
@@ -61,6 +61,13 @@ class Sides:
         self.adrift: list[Line] = []
         """Lines of files that may have moved to another package, for all that the hunks show."""
         self.groups = self._groups()
+
+    def options(self, side: Side) -> dict[tuple[str, str], Option]:
+        """Those that count, by name and place. Of several `--index-url`, pip takes the last."""
+        options = [option for reading in self.readings[side] for option in reading.options]
+        indexes = [option for option in options if option.name in ("--index-url", "--pypi-url")]
+        kept = [o for o in options if o.name not in ("--index-url", "--pypi-url")] + indexes[-1:]
+        return {(o.name, public_url(o.value).rstrip("/")): o for o in kept}
 
     def _said(self, side: Side) -> set[object]:
         said: set[object] = set()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.locks.approvals import approvals_for
 from hunkwise.changes.locks.package import Package
-from hunkwise.changes.locks.wording import label
+from hunkwise.changes.locks.wording import label, why_nameless
 from hunkwise.changes.model import Verdict
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.git.identity import identity, login_name
@@ -75,7 +75,7 @@ def _unless_unread(analysis: Analysis) -> str:
 
 def _objection(analysis: Analysis, package: Package) -> str:
     if not package.change.name:
-        return "only the whole lock file tells whose lines these are; name it with --repo or --root"
+        return f"these lines need an approval, but {why_nameless(package.change)}"
     if fault := next(
         (fault for fault in package.faults if fault.is_proven or fault.can_be_settled), None
     ):

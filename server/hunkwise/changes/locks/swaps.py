@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hunkwise.changes.locks.movements import releases_in
 from hunkwise.changes.locks.sides import Group, Sides
 from hunkwise.changes.signals.model import Kind, Signal
-from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Option
+from hunkwise.syntax.locks.entries import Digest, Entry, File, Line
 from hunkwise.syntax.locks.model import SourceKind
 from hunkwise.syntax.locks.values import host_of, public_url, version_key
 from hunkwise.syntax.model import Side
@@ -111,7 +111,7 @@ class Swaps:
         return f"unlike every other package {where}"
 
     def of_options(self, header: Span) -> Iterator[Signal]:
-        old, new = (self._options(side) for side in Side)
+        old, new = map(self._sides.options, Side)
         for name in dict.fromkeys(name for name, _ in new | old):
             gone = [o for key, o in old.items() if key[0] == name and key not in new]
             come = [o for key, o in new.items() if key[0] == name and key not in old]
@@ -126,13 +126,6 @@ class Swaps:
                 number = line.number + 1 if come else None
                 detail = escape_unprintable(detail)
                 yield Signal(Kind.SOURCE_CHANGED, name, self._lock, detail, span, line=number)
-
-    def _options(self, side: Side) -> dict[tuple[str, str], Option]:
-        """Of several `--index-url`, pip takes the last, so there the order counts."""
-        options = [option for reading in self._sides.readings[side] for option in reading.options]
-        indexes = [option for option in options if option.name in ("--index-url", "--pypi-url")]
-        kept = [o for o in options if o.name not in ("--index-url", "--pypi-url")] + indexes[-1:]
-        return {(o.name, public_url(o.value).rstrip("/")): o for o in kept}
 
 
 def _file_changes(

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hunkwise.changes.locks.model import Movement, PackageChange
+from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.locks.names import lock_format
 from hunkwise.syntax.model import Side
 from hunkwise.wording import clip, count, escape_unprintable
 
@@ -27,6 +29,13 @@ def versions_of(change: PackageChange) -> str:
 
 def label(change: PackageChange) -> str:
     return f"{name_of(change)} {versions_of(change)}".rstrip()
+
+
+def why_nameless(change: PackageChange) -> str:
+    """Say why a change has no package's name, and what would give it one."""
+    if lock_format(change.lock) is LockFormat.REQUIREMENTS and any(r.source for r in change.new):
+        return "the URL has no package's name; write it as NAME @ URL, or add #egg=NAME"
+    return "the hunks do not tell their package; name the whole lock file with --repo or --root"
 
 
 def totals(changes: Sequence[PackageChange], where: str = "") -> str:

@@ -110,10 +110,19 @@ class Option(NamedTuple):
     line: Line
 
 
+class Unpinned(NamedTuple):
+    """A line of a requirements file that installs a range of versions, a folder or another file."""
+
+    name: str | None
+    meaning: str
+    entry: Entry
+
+
 @dataclass
 class Reading:
     entries: list[Entry] = field(default_factory=list)
     options: list[Option] = field(default_factory=list)
+    unpinned: list[Unpinned] = field(default_factory=list)
     unread: list[Line] = field(default_factory=list)
     """Lines that could change what is installed, and whose meaning is not known."""
     fillers: list[Line] = field(default_factory=list)

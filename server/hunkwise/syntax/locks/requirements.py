@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from hunkwise.lazy import regex
 from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.locks import values
-from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Option, Reading, Run
+from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Option, Reading, Run, Unpinned
 from hunkwise.syntax.locks.model import PackageSource, SourceKind
 
 _COMMENT = regex(r"(?:^|(?<=\s))#.*")
@@ -22,8 +22,19 @@ _INDEX_OPTIONS = (
     *("--index-url", "--extra-index-url", "--find-links"),
     *("--trusted-host", "--no-index", "--pypi-url"),
 )
-_OPTIONS = (*_INDEX_OPTIONS, "--hash", "--editable", "--requirement", "--constraint")
-_SHORT = {"-i": "--index-url", "-f": "--find-links", "-e": "--editable"}
+_INCLUDES = ("--requirement", "--constraint")
+_PREFERENCES = ("--no-binary", "--only-binary", "--prefer-binary", "--pre", "--require-hashes")
+"""They only choose among what the other lines allow."""
+_FLAGS = ("--no-index", "--prefer-binary", "--pre", "--require-hashes")
+_OPTIONS = (*_INDEX_OPTIONS, *_INCLUDES, *_PREFERENCES, "--hash", "--editable")
+_SHORT = {
+    "-i": "--index-url",
+    "-f": "--find-links",
+    "-e": "--editable",
+    "-r": "--requirement",
+    "-c": "--constraint",
+}
+_OWN_FOLDER = regex(r"(?:file:)?\./?(?:\[[^]]*\])?")
 _LONGEST_REQUIREMENT = 20_000
 
 
@@ -90,9 +101,15 @@ def _read_line(content: str, entry: Entry, reading: Reading, is_first: bool) -> 
     if entry.files:
         entry.is_headless, entry.has_all_files = True, False
         return is_first  # Anywhere else, they follow no requirement and pip ignores them.
-    known = [Option(*option, entry.lines[0]) for option in options if option[0] in _INDEX_OPTIONS]
-    reading.options += known
-    return len(known) == len(options)
+    is_understood = True
+    for name, value in options:
+        if name in _INDEX_OPTIONS:
+            reading.options.append(Option(name, value, entry.lines[0]))
+        elif name in _INCLUDES and "://" not in value:
+            reading.unpinned.append(Unpinned(None, f"{name} {value}", entry))
+        elif name not in _PREFERENCES:
+            is_understood = False
+    return is_understood
 
 
 def _options(text: str) -> list[tuple[str, str]] | None:
@@ -110,10 +127,10 @@ def _options(text: str) -> list[tuple[str, str]] | None:
             options.append((_SHORT[word[:2]], word[2:] or next(words, "")))
             continue
         name, equals, value = word.partition("=")
-        full = [option for option in _OPTIONS if option.startswith(name)]
+        full = [name] if name in _OPTIONS else [o for o in _OPTIONS if o.startswith(name)]
         if len(full) == 1:
             name = full[0]
-            value = value if equals or name == "--no-index" else next(words, "")
+            value = value if equals or name in _FLAGS else next(words, "")
         options.append((name, value))
     return options
 
@@ -127,8 +144,11 @@ def _read_requirement(text: str, entry: Entry, reading: Reading) -> bool:
         entry.rest.append(text)
         entry.name = normal_name(values.url_parameter(url, "egg").partition("[")[0]) or None
         _read_url(url, entry)
-        if not entry.name and not entry.files and "://" not in url:
-            entry.source = None  # A folder, such as `-e .`, pins nothing.
+        is_local = "://" not in url or url.startswith("file:///")
+        if not entry.name and not entry.files and is_local:
+            entry.source = None  # A folder pins nothing.
+            if not _OWN_FOLDER.fullmatch(url):
+                reading.unpinned.append(Unpinned(None, text, entry))
         return True
     try:
         requirement = Requirement(text)
@@ -143,6 +163,7 @@ def _read_requirement(text: str, entry: Entry, reading: Reading) -> bool:
     ]
     if not (pins or requirement.url or entry.files):
         reading.mentions.append((name, line))
+        reading.unpinned.append(Unpinned(name, str(requirement), entry))
         return True
     entry.name, entry.name_line, entry.source = name, line, values.DEFAULT_INDEX
     entry.may_be_forked = requirement.marker is not None
