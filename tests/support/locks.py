@@ -119,11 +119,11 @@ def lock_diff(path, old, new, context=3):
     return "".join(difflib.unified_diff(*lines, *names, n=context))
 
 
-def read_diff(diff, whole=None):
+def read_diff(diff, whole=None, **options):
     """What `read_lock` makes of a diff of one file."""
     document = Document(Text.of(diff))
     [section] = document.sections
-    return read_lock(document.text, section, whole, Limits())
+    return read_lock(document.text, section, whole, Limits(), **options)
 
 
 def assert_lines_are_shared_out(diff, lock):

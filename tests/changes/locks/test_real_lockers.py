@@ -225,6 +225,9 @@ def test_the_packages_are_those_that_the_whole_files_give(locker, tmp_path, monk
                 for lock in (whole, hunks):
                     check_signals(lock, before, after)
                     assert_lines_are_shared_out(diff, lock)
+                if path.endswith(".txt"):  # Nothing that a locker writes passes for unpinned.
+                    assert read_diff(diff, texts, keeps_approvals=True)[1:] == whole[1:]
+                    assert read_diff(diff, keeps_approvals=True)[1:] == hunks[1:]
                 check_whole(whole, before, after, changed)
                 number = check_hunks(hunks, before, after, changed)
             except Exception as error:
