@@ -53,6 +53,16 @@ def test_what_git_takes_is_clean(case):
     assert said(check(folder / "in.patch", "--root", folder / "tree")) <= notes
 
 
+@pytest.mark.parametrize("actual", [b"caf\xe9", "caf\ufffd".encode()])
+def test_a_replacement_character_vouches_only_for_itself(tmp_path, actual):
+    patch = "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n caf\ufffd\n-b\n+c\n"
+    tree = write(tmp_path / "tree", {"f": actual + b"\nb\n"})
+    path = write(tmp_path, {"in.patch": patch}) / "in.patch"
+    result, is_taken = check(path, "--root", tree, "--strict"), git_accepts(tree, patch.encode())
+    assert (result.status == 0) == is_taken
+    assert ["U+FFFD" in item["message"] for item in result.json] == [True] * (not is_taken)
+
+
 def test_creating_a_file_over_an_empty_one(tmp_path):
     text = "«--- /dev/null»\n+++ b/n\n@@ -0,0 +1 @@\n+a\n"
     expect(text, "context-mismatch", root=write(tmp_path, {"n": ""}))

@@ -165,6 +165,10 @@ class Applier:
             )
         if self._is_guessed and self._level != 1 and (self._level or "/" in path):
             options = (f"-p{self._level}", *options)
+        if file.is_inexact and all(at.outcome is not Outcome.FAILS for at in placements.values()):
+            # An editor may only show it so. If the saved patch has it, the tool refuses.
+            why = f"the patch has U+FFFD where {file.name} has bytes that are not UTF-8"
+            found = found._replace(unchecked=why)
         return found._replace(
             placements=placements,
             objection=objection,

@@ -55,6 +55,8 @@ class File:
         self.anchored = anchored
         self.converted = converted
         self.index = LineIndex(lines)
+        self.is_inexact = False
+        """Whether a hunk was placed with U+FFFD where the file has bytes that are not UTF-8."""
         self._taken = bytearray(len(lines))
         """git lets no hunk touch another's lines, not even its context."""
         self._written = 0
@@ -154,7 +156,12 @@ class File:
 
     def _take(self, index: int, lines: list[HunkLine], source: Side) -> None:
         before, after = context_around(lines)
-        end = index + len(side_lines(lines, source))
+        wanted = side_lines(lines, source)
+        end = index + len(wanted)
+        self.is_inexact |= any(
+            "\ufffd" in line.text and line.content != self.lines[at].rstrip("\r\n")
+            for at, line in enumerate(wanted, index)
+        )
         if self.tool is Tool.PATCH:
             self._written = end - after
         else:
