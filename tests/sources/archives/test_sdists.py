@@ -75,6 +75,16 @@ def test_a_zip_is_opened_as_what_it_holds(tmp_path):
         opened(archive(tmp_path / "photos-1.zip", {"photos/a.png": "x"}))
 
 
+def test_a_damaged_zip_sdist_is_not_called_a_wheel(tmp_path):
+    path = sdist(tmp_path, {"a": "x"}, suffix=".zip")
+    path.write_bytes(path.read_bytes().replace(b"demo-1.0/a", b"demo-1.0/b", 1))
+    [fault] = opened(path).faults
+    assert fault.message.startswith("The archive's member demo-1.0/a is damaged")
+    path.write_bytes(b"<html>")
+    with pytest.raises(SourceError, match="not a zip archive, so not an sdist"):
+        opened(path)
+
+
 def test_a_link_to_a_file_has_its_bytes_and_any_other_its_target(tmp_path):
     links = {"a": "src/x", "b": "a", "folder": "src", "through": "folder/x", "lost": "nothing"}
     more = b"".join(symlink(f"demo-1.0/{name}", target) for name, target in links.items())

@@ -18,6 +18,7 @@ from hunkwise.sources.archives.content_cache import contents
 from hunkwise.sources.archives.gzipped import Unpacker
 from hunkwise.sources.archives.zip import ENCRYPTED, METHODS, Damage, Directory, MemberReader
 from hunkwise.sources.files import FileRef, SourceError, check_expansion, head_of
+from hunkwise.syntax import layout
 from hunkwise.syntax.hashes import SHA256, Hash, Hasher, hash_of
 from hunkwise.wording import escape_unprintable
 
@@ -32,7 +33,8 @@ class ZipArchive:
         self._limits = limits
         with disk.open_regular(location) as stream:
             self._reader = MemberReader(ArchiveFile(location, stream))
-            self._directory = _read_directory(stream, limits)
+            expected = "an sdist" if layout.sdist_suffix(location.name) else "a wheel"
+            self._directory = _read_directory(stream, limits, expected)
         members = [member for member in self._directory.entries if member.filename[-1:] != "/"]
         _refuse_unreadable(members, limits)
         self._members = {member.filename.replace("\\", "/"): member for member in members}
@@ -114,7 +116,7 @@ class ZipArchive:
             raise SourceError(f"member {escape_unprintable(path)} is damaged: {error}") from error
 
 
-def _read_directory(stream: BinaryIO, limits: Limits) -> Directory:
+def _read_directory(stream: BinaryIO, limits: Limits, expected: str) -> Directory:
     starts_as_zip = stream.read(2) == b"PK"
     check_expansion(_zip64_member_count(stream), 0, limits)
     try:
@@ -123,7 +125,7 @@ def _read_directory(stream: BinaryIO, limits: Limits) -> Directory:
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
         if starts_as_zip:
             raise SourceError("the zip archive is truncated or damaged; get it again") from error
-        raise SourceError("not a zip archive, so not a wheel") from error
+        raise SourceError(f"not a zip archive, so not {expected}") from error
 
 
 def _zip64_member_count(stream: BinaryIO) -> int:

@@ -62,7 +62,7 @@ def check(reader: MemberReader, directory: Directory) -> Iterator[Flaw]:
 
 
 def damaged(name: str, cause: BaseException) -> Flaw:
-    template, kind = "The wheel's member {} is damaged: {}", FaultKind.DAMAGED_MEMBER
+    template, kind = "The archive's member {} is damaged: {}", FaultKind.DAMAGED_MEMBER
     return Flaw(template, name, str(cause), ambiguous=True, kind=kind, member=name)
 
 
@@ -78,7 +78,7 @@ def _check_listing(entry: zipfile.ZipInfo) -> Iterator[Flaw]:
         template = "The name {} is not marked as UTF-8; pip reads code page 437, uv refuses it"
         yield Flaw(template, name, ambiguous=True)
     if name.endswith("/") and entry.compress_size and entry.flag_bits & _HAS_DESCRIPTOR:
-        template = "The folder {} gives its size after its data; uv refuses the wheel as a download"
+        template = "The folder {} gives its size after its data; uv refuses such a download"
         yield Flaw(template, name)
     if entry.extra:
         yield from _check_extras(entry, _extra_fields(entry.extra))
@@ -131,7 +131,7 @@ def _check_extent(
         what = "a member" if reader.read(at, 4) == b"PK\x03\x04" else "data"
         yield Flaw(
             "After {} comes {} of {} bytes that the directory leaves out; pip skips it, uv refuses "
-            "the wheel as a download",
+            "the archive as a download",
             *(name, what, end - at),
             ambiguous=True,
         )
