@@ -356,6 +356,15 @@ def test_a_file_that_cannot_be_read_approves_nothing_and_is_not_touched(bump, st
     assert (cli("approve", bump.diff).status, bump.approvals.read_text()) == (2, stored)
 
 
+def test_a_named_file_is_created_and_is_not_if_a_package_is_missing(bump):
+    next(bump.wheels.glob("calm-2.1*")).unlink()
+    named = bump.diff, "--approvals", "own.toml"
+    assert "calm 2.0 → 2.1" in cli("approve", *named, "--wheels", bump.wheels).err
+    assert not Path("own.toml").exists()
+    approve(*named)
+    assert (check(*named).status, bump.approvals.exists()) == (0, False)
+
+
 def test_a_link_is_not_written_through(bump, tmp_path):
     bump.approvals.symlink_to(tmp_path / "elsewhere")
     assert [cli(command, bump.diff).status for command in ("approve", "check")] == [2, 2]

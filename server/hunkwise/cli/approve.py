@@ -18,8 +18,8 @@ def run(options: Namespace) -> int:
     packages = named(analysis, options.package or ())
     if unusable := inputs.repository_failure(analysis):
         raise SourceError(f"{options.diff}: {unusable}")
-    if failure := next(inputs.package_failures(analysis), None):
-        raise SourceError(f"nothing was approved. {failure}")
+    if failed := next((package for package in packages if package.failure), None):
+        raise SourceError(f"nothing was approved. {label(failed.change)}: {failed.failure}")
     file, reviewer, approved = sign_off(analysis, packages, options.reviewer, options.note)
     progress.clear()
     for warning in (fault.message for package in approved for fault in package.faults):
