@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hunkwise.lazy import lazy
 from hunkwise.syntax import classic, commits, detect, mail, scanner
 from hunkwise.syntax.brief_logs import with_brief_headers
-from hunkwise.syntax.locks.names import format_changed_by
+from hunkwise.syntax.locks.names import lock_sections
 from hunkwise.syntax.message import Message
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Hunk, Item, Section, Title
 from hunkwise.syntax.record import Row, parse_record
@@ -208,7 +208,7 @@ class Document:
 
     @lazy
     def lock_sections(self) -> list[Section]:
-        return [*filter(format_changed_by, self.sections)]
+        return lock_sections(self.sections)
 
     def reads_like(self, other: Document) -> bool:
         """Compare the structure of two documents, leaving the revisions of sections aside."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from hunkwise.lazy import regex
 from hunkwise.syntax.locks.model import LockFormat
 from hunkwise.syntax.model import Section, Status
@@ -11,6 +13,16 @@ _BLANK = regex(r"\s")
 _PYLOCK = regex(r"pylock(?:\.[^.]+)?\.toml")
 _REQUIREMENTS = regex(r"(?:.*[-_.])?(?:requirements|constraints).*\.(?:txt|lock)")
 _REQUIREMENTS_FOLDERS = ("requirements", "constraints")
+
+
+def lock_sections(sections: Iterable[Section]) -> list[Section]:
+    """Pick those that change a lock. Each edit asks again, so most are passed over at a glance."""
+    return [
+        section
+        for section in sections
+        if ".lock" in (names := f"{section.old_path} {section.new_path}".lower()) or ".t" in names
+        if format_changed_by(section)
+    ]
 
 
 def format_changed_by(section: Section) -> LockFormat | None:
