@@ -225,3 +225,32 @@ def test_a_download_can_be_cancelled(launch, bump, how):
         with pytest.raises(Refused) as refusal:
             server.finish(request)
         assert refusal.value.code == -32800
+
+
+def open_twins(server, bump, *upgrades):
+    """A bump in which each package changes `shared.py` alike. An upgrade is `name old new`."""
+    sides = [], []
+    for name, *versions in map(str.split, upgrades):
+        for side, version, code in zip(sides, versions, ("a = 1\n", "a = 2\n"), strict=True):
+            files = {"shared.py": code, "own.py": f"{name} = '{version}'\n"}
+            side.append(release(wheel(bump.project, files, version, name)))
+    return server.open(bump.write(*map(uv_lock, sides)))
+
+
+def test_the_same_change_in_two_packages_is_viewed_in_each(server, bump):
+    uri = open_twins(server, bump, "one 1.0 1.1", "two 2.0 2.1")
+    one, two = ({"path": "shared.py", "position": at(bump, version)} for version in ("1.1", "2.1"))
+    server.command("markViewed", uri=uri, path="own.py", position=at(bump, "2.1"))
+    server.command("markViewed", uri=uri, **one)
+    assert sorted(viewed(server, uri)) == [("one", "shared.py"), ("two", "own.py")]
+    assert viewed(server, open_package(server, uri, at(bump, "2.1"))) == [(None, "own.py")]
+    assert server.command("markViewed", uri=uri, **two)["viewed"]
+    server.command("markViewed", uri=uri, **one)
+    assert sorted(viewed(server, uri)) == [("two", "own.py"), ("two", "shared.py")]
+
+
+def test_a_mark_that_is_removed_in_a_packages_diff_stays_in_the_other_packages(server, bump, uri):
+    for version in ("1.1", "2.1"):
+        server.command("markViewed", uri=uri, path="LICENSE", position=at(bump, version))
+    server.command("markViewed", uri=open_package(server, uri, at(bump, "1.1")), path="LICENSE")
+    assert viewed(server, uri) == [("calm", "LICENSE")]

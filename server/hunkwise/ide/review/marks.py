@@ -1,17 +1,60 @@
-"""The digests by which a viewed file is known again."""
+"""The digests by which a viewed file is known again, and the projects that it was viewed in."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.ide.review.headings import headed_lines
 from hunkwise.sources.review_store import Mark
+from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.model import Section
 from hunkwise.text import Text, to_bytes
+
+
+class Viewed:
+    """Stored marks. Two packages may change a file alike, so a mark can name its projects."""
+
+    def __init__(self, stored: Sequence[Mark]) -> None:
+        self._projects: dict[Mark, set[str]] = {m: set() for m in stored if " " not in m.digest}
+        for mark in stored:
+            digest, _, project = mark.digest.partition(" ")
+            if project and (plain := Mark(mark.path, digest)) in self._projects:
+                self._projects[plain].add(project)
+        self._paths = {mark.path for mark in self._projects}
+
+    def has(self, changes: Changes, change: FileChange) -> bool:
+        if (change.path or "") not in self._paths:
+            return False
+        own = project_of(changes)
+        found = (self._projects[m] for m in marks_for(changes, change) if m in self._projects)
+        return any(not (own and projects) or own in projects for projects in found)
+
+    def of_paths(self, paths: Iterable[str]) -> set[Mark]:
+        wanted = set(paths)
+        return {mark for mark in self._projects if mark.path in wanted}
+
+    def withdrawn(self, marks: Iterable[tuple[Mark, str]]) -> set[Mark]:
+        """List what to remove, so that each mark stops counting for its project and no other."""
+        leaving: dict[Mark, set[str]] = {}
+        for mark, project in marks:
+            projects = {project} if project else self._projects.get(mark, ())
+            leaving.setdefault(mark, set()).update(projects)
+        unused = {mark for mark, gone in leaving.items() if gone >= self._projects.get(mark, gone)}
+        return unused | {in_project(mark, each) for mark, gone in leaving.items() for each in gone}
+
+
+def project_of(changes: Changes) -> str:
+    """Name the project whose releases are compared. Empty for any other change."""
+    return normal_name(changes.upgrade.project) if changes.upgrade else ""
+
+
+def in_project(mark: Mark, project: str) -> Mark:
+    """Give the entry that is stored beside a mark, to say in which project it was made."""
+    return mark._replace(digest=f"{mark.digest} {project}") if project else mark
 
 
 def marks_for(changes: Changes, change: FileChange) -> Iterator[Mark]:

@@ -11,7 +11,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.review.fingerprints import line_ranges
-from hunkwise.ide.review.marks import marks_for
+from hunkwise.ide.review.marks import Viewed, in_project, marks_for, project_of
 from hunkwise.ide.review.notes import Anchors
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
@@ -51,8 +51,7 @@ class Review:
         self.analysis = analysis
         self._state = state
         self._scopes = scopes or {}
-        self._marks = set(state.viewed)
-        self._marked_paths = {mark.path for mark in state.viewed}
+        self._viewed = Viewed(state.viewed)
         self._anchors = Anchors(analysis.document, partial(_package_at, analysis))
 
     @lazy
@@ -83,24 +82,29 @@ class Review:
         return next((lines for lines in ranges if line in lines), ranges[-1])
 
     def is_viewed(self, changes: Changes, change: FileChange) -> bool:
-        is_marked = (change.path or "") in self._marked_paths
-        return is_marked and any(mark in self._marks for mark in marks_for(changes, change))
+        return self._viewed.has(changes, change)
 
     def has_viewed(self, entry: Entry) -> bool:
         return self.is_viewed(entry.changes, entry.change)
 
     def marking(self, entries: Sequence[Entry], viewed: bool) -> Update:
-        marks = {mark for entry in entries for mark in marks_for(entry.changes, entry.change)}
+        marks = [
+            (mark, project_of(changes))
+            for _, change, changes in entries
+            for mark in marks_for(changes, change)
+        ]
         if viewed:
-            return Update([entry.line for entry in entries], marked=sorted(marks))
+            stored = {each for mark, own in marks for each in (mark, in_project(mark, own))}
+            return Update([entry.line for entry in entries], marked=sorted(stored))
         # Another view of the same wheels may have marked the file by its own text.
-        paths = {entry.change.path or "" for entry in entries if entry.changes.wheels}
-        alike = {mark for mark in self._marks if mark.path in paths}
+        projects = {e.change.path or "": project_of(e.changes) for e in entries if e.changes.wheels}
+        alike = self._viewed.of_paths(projects)
         chosen = {entry.changes for entry in entries}
         for _, change, changes in self.entries if self.analysis.locks else ():
-            if change.path in paths and changes not in chosen:  # Another package's `setup.py`.
+            if change.path in projects and changes not in chosen:  # Another package's `setup.py`.
                 alike.difference_update(marks_for(changes, change))
-        return Update(unmarked=marks | alike)
+        marks += [(mark, projects[mark.path]) for mark in alike]
+        return Update(unmarked=self._viewed.withdrawn(marks))
 
     @lazy
     def notes(self) -> list[Placed]:
