@@ -5,7 +5,7 @@ local server = require("hunkwise.server")
 local M = {}
 
 ---@param place hunkwise.Place
----@param names string[]
+---@param names? string[] Without them, the package at the place.
 ---@param note string
 local function approve(place, names, note)
   local result = server.wait_at(place, "approve", { packages = names, note = note })
@@ -23,7 +23,7 @@ function M.approve(place, note)
   if not found then
     return
   elseif type(found.current) == "string" then
-    return approve(place, { found.current }, note)
+    return approve(place, nil, note)
   end
   local choices, names = {}, {}
   for _, package in ipairs(found.packages) do

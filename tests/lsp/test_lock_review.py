@@ -10,7 +10,7 @@ from support.builders import wheel
 from support.bumps import Bump
 from support.checks import check
 from support.client import CAPABILITIES, Refused, position
-from support.locks import made_up, release, uv_lock
+from support.locks import lock_diff, made_up, release, uv_lock
 from support.needs import EXAMPLES
 from support.reviews import exported, line_in, note
 
@@ -237,6 +237,11 @@ def open_twins(server, bump, *upgrades):
     return server.open(bump.write(*map(uv_lock, sides)))
 
 
+def open_file(server, uri, **where):
+    view = server.command("openFile", uri=uri, **where)["uri"]
+    return server.open(view, server.content(view))
+
+
 def test_the_same_change_in_two_packages_is_viewed_in_each(server, bump):
     uri = open_twins(server, bump, "one 1.0 1.1", "two 2.0 2.1")
     one, two = ({"path": "shared.py", "position": at(bump, version)} for version in ("1.1", "2.1"))
@@ -254,3 +259,56 @@ def test_a_mark_that_is_removed_in_a_packages_diff_stays_in_the_other_packages(s
         server.command("markViewed", uri=uri, path="LICENSE", position=at(bump, version))
     server.command("markViewed", uri=open_package(server, uri, at(bump, "1.1")), path="LICENSE")
     assert viewed(server, uri) == [("calm", "LICENSE")]
+
+
+def test_the_files_of_two_versions_of_a_package_are_marked_apart(server, bump):
+    uri = open_twins(server, bump, "one 1.0 1.1", "one 2.0 2.1")
+    here, seen = {"uri": uri, "position": position(0)}, []
+    for _ in range(server.command("changedFiles", uri=uri)["total"]):
+        if place := server.command("nextUnviewed", **here):
+            here = {"uri": place["uri"], "position": place["range"]["start"]}
+            if place["uri"] != uri:
+                seen.append(server.content(place["uri"]))
+                server.open(place["uri"], seen[-1])
+            server.command("markViewed", **here, viewed=True)
+    assert server.command("nextUnviewed", **here) is None
+    assert [text.count("+one = ") for text in seen].count(1) == 2
+
+
+def test_each_listed_file_of_two_versions_opens_and_marks_its_own(server, bump):
+    uri = open_twins(server, bump, "one 1.0 1.1", "one 2.0 2.1")
+
+    def listed():
+        return [
+            f for f in server.command("changedFiles", uri=uri)["files"] if f["path"] == "own.py"
+        ]
+
+    places = [{"path": "own.py", "position": position(file["line"])} for file in listed()]
+    texts = [server.content(open_file(server, uri, **place)) for place in places]
+    assert sorted(text.split("\n")[-2] for text in texts) == ["+one = '1.1'", "+one = '2.1'"]
+    server.command("markViewed", uri=uri, **places[1])
+    assert [file["viewed"] for file in listed()] == [False, True]
+
+
+def test_a_files_view_stays_with_its_package_when_the_lines_of_the_bump_move(server, bump):
+    uri = open_twins(server, bump, "two 2.0 2.1")
+    view = open_file(server, uri, path="shared.py")
+    open_twins(server, bump, "one 1.0 1.1", "two 2.0 2.1")
+    server.command("markViewed", uri=view)
+    assert viewed(server, uri) == [("two", "shared.py")]
+    assert server.command("approve", uri=view)["approved"] == ["two 2.0 → 2.1"]
+
+
+@pytest.mark.parametrize("command", ["markViewed", "approve"])
+def test_a_files_view_does_not_stand_for_a_later_release(server, bump, command):
+    view = open_file(server, open_twins(server, bump, "one 1.0 1.1"), path="own.py")
+    open_twins(server, bump, "one 1.0 1.2")
+    with pytest.raises(Refused, match="has changed since this view was opened"):
+        server.command(command, uri=view)
+
+
+def test_approving_a_package_leaves_its_other_version_in_another_lock(server, bump):
+    old, *new = (uv_lock([made_up("one", version)]) for version in ("1.0", "1.1", "1.2"))
+    bump.diff.write_text("".join(map(lock_diff, ("uv.lock", "b/uv.lock"), [old] * 2, new)))
+    result = server.command("approve", uri=server.open(bump.diff), position=at(bump, "1.2"))
+    assert result["approved"] == ["one 1.0 → 1.2"]

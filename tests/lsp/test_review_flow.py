@@ -216,3 +216,23 @@ def test_a_note_leads_the_hover_of_its_lines(server, uri):
     note(server, uri, 12, "Why *30*?\nAsk.", last=13)
     assert server.hover(uri, 13).startswith("**✎ Your note**: Why \\*30\\*?  \nAsk.\n\n**Added**")
     assert "✎" not in server.hover(uri, 14)
+
+
+def test_a_side_does_not_mark_a_change_that_it_does_not_show(server, tmp_path):
+    uri = server.open(tmp_path / "upgrade.diff", UPGRADE)
+    side = server.command("sideBySide", uri=uri, path=CLIENT)["new"]
+    server.open(uri, UPGRADE.replace("+TIMEOUT = 30", "+TIMEOUT = 99"))
+    with pytest.raises(Refused, match="has changed since this view was opened"):
+        server.command("markViewed", uri=side)
+    assert viewed(server, uri) == []
+    server.command("markViewed", uri=server.command("sideBySide", uri=side)["new"])
+    assert viewed(server, uri) == [CLIENT]
+
+
+def test_a_row_marks_the_file_of_its_own_upgrade(server, tmp_path):
+    text = UPGRADE + "\n" + UPGRADE.replace("1.5.0", "1.6.0").replace("1.4.0", "1.5.0")
+    uri = server.open(tmp_path / "two.diff", text)
+    rows = [at for at, line in enumerate(text.split("\n")) if line.startswith(f"+{STATIONS}")]
+    assert server.command("openFile", uri=uri, position=position(rows[1]))["range"]["start"] == (
+        position(rows[1])
+    )

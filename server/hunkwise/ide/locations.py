@@ -31,6 +31,10 @@ class Pane(NamedTuple):
     line: int
     """Where that diff spoke of the file, which tells one commit's from another's."""
     side: Side | None = None
+    release: str = ""
+    """The upgrade that the file is of, which tells one package's from another's."""
+    digests: tuple[str, ...] = ()
+    """Those of the file's marks when the view was made, to tell whether it has changed since."""
 
 
 class View(NamedTuple):

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -69,11 +70,22 @@ def restore(token: str) -> View | None:
             lambda: from_bytes(disk.read_file(path, Limits())),
             tuple(map(Path, recipe["wheels"])),
             recipe["folder"] and Path(recipe["folder"]),
-            pane and Pane(pane[0], pane[1], pane[2], pane[3] and Side(pane[3])),
+            pane and _pane(*pane),
             stands_for=recipe["stands_for"] and Path(recipe["stands_for"]),
         )
     except (SourceError, ValueError, LookupError, TypeError, AttributeError):
         return None
+
+
+def _pane(
+    diff: str,
+    path: str,
+    line: int,
+    side: str | None,
+    release: str = "",
+    digests: Sequence[str] = (),
+) -> Pane:
+    return Pane(diff, path, line, Side(side) if side else None, release, tuple(digests))
 
 
 @cache

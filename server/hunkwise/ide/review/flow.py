@@ -9,7 +9,8 @@ from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.blob_files import left_out_diff
 from hunkwise.ide.locations import Location, Pane, file_diff
-from hunkwise.ide.review.review import Review
+from hunkwise.ide.review.marks import marks_for
+from hunkwise.ide.review.review import Review, listed_line, release_of
 from hunkwise.text import Span
 
 
@@ -45,9 +46,23 @@ def place_to_read(entry: Entry) -> Location:
 
 def one_file_diff(changes: Changes, change: FileChange) -> Location:
     """Make the diff of a file that is left out, and give the place of its header."""
-    pane, wheels = Pane("", change.path or "", changes.span_of(change).line), changes.wheels
+    pane, wheels = pane_of(changes, change), changes.wheels
     view = file_diff(wheels, change) if wheels else left_out_diff(changes, change)
     return Location(view._replace(pane=pane), Span.at(2 if wheels else 1))
+
+
+def pane_of(changes: Changes, change: FileChange) -> Pane:
+    digests = tuple(mark.digest for mark in marks_for(changes, change))
+    return Pane(
+        "", change.path or "", listed_line(changes, change), None, release_of(changes), digests
+    )
+
+
+def is_shown_by(pane: Pane, entry: Entry) -> bool:
+    """Tell whether a view still shows a file's change, as far as the view recorded that."""
+    now = pane_of(entry.changes, entry.change)
+    is_same = now.release == pane.release and not set(now.digests).isdisjoint(pane.digests)
+    return is_same or not pane.digests
 
 
 def _index(entries: Sequence[Entry], wanted: Entry) -> int:

@@ -67,14 +67,21 @@ class Review:
         changes = self.analysis.changes_in(changeset)
         pair = changes.pair_at(section, line)
         change = (pair and changes.change_for(pair)) or changes.change_of(section)
+        own = (entry for entry in self.entries if entry.changes is changes)
         key = change.path, change.section
-        return next((e for e in self.entries if (e.change.path, e.change.section) == key), None)
+        return next((e for e in own if (e.change.path, e.change.section) == key), None)
 
-    def entry_named(self, path: str, near: int) -> Entry | None:
-        """Find a file by name: in the changeset at a line, or else in the nearest that has it."""
+    def entry_named(self, path: str, near: int, release: str = "") -> Entry | None:
+        """Find a file by name: in a release, else in the changeset at a line, else the nearest."""
         own = self.scope_at(near)
+
+        def remoteness(entry: Entry) -> tuple[bool, bool, int]:
+            line = listed_line(entry.changes, entry.change)
+            is_other = release not in ("", release_of(entry.changes))
+            return is_other, line not in own, abs(line - near)
+
         named = (entry for entry in self.entries if (entry.change.path or "") == path)
-        return min(named, key=lambda e: (e.line not in own, abs(e.line - near)), default=None)
+        return min(named, key=remoteness, default=None)
 
     def scope_at(self, line: int) -> range:
         """Give the lines of the changeset around a line."""
@@ -148,6 +155,21 @@ class Review:
         is_left_out = is_shown is False or (is_shown and note.extent.outside)
         absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
         return Placed(note, note.path, home, None, None, absence)
+
+
+def release_of(changes: Changes) -> str:
+    """Name a changeset's project and its two versions. Empty if it is no upgrade."""
+    return " ".join([project_of(changes), *changes.upgrade.versions]) if changes.upgrade else ""
+
+
+def listed_line(changes: Changes, change: FileChange) -> int:
+    """Give the line that stands for a file. Each locked version of a package has its own."""
+    package, upgrade = changes.package, changes.upgrade
+    if package and upgrade and package.new[1:]:
+        for release in package.new:
+            if release.span and release.version == upgrade.version(Side.NEW):
+                return release.span.line
+    return changes.span_of(change).line
 
 
 def _package_at(analysis: Analysis, line: int) -> str:

@@ -12,6 +12,7 @@ from lsprotocol import types
 
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.locations import View
+from hunkwise.ide.review.flow import is_shown_by
 from hunkwise.ide.review.review import Review, Update
 from hunkwise.ide.review.side_notes import SideReview
 from hunkwise.ide.side_by_side import sides
@@ -114,7 +115,8 @@ class Call:
         review, pane = review or self.review, self.pane
         line = pane.line if pane else self.line
         if pane or self.has("path"):
-            found = review.entry_named(self.get("path", str, pane.path if pane else None), line)
+            path = self.get("path", str, pane.path if pane else None)
+            found = review.entry_named(path, line, pane.release if pane else "")
         elif unchanged := review.analysis.unchanged_file_at(line):
             raise SourceError(f"{unchanged} is unchanged, so it is no part of the review")
         else:
@@ -122,6 +124,13 @@ class Call:
         if not found:
             raise Refusal("There is no changed file here")
         return found
+
+    def entry_as_seen(self, review: Review | None = None) -> Entry:
+        """Find the same file, for a command that vouches for it. An outdated view is refused."""
+        entry, pane = self.entry(review), self.pane if self._diff else None
+        if pane and (entry.change.path or "") == pane.path and not is_shown_by(pane, entry):
+            raise Refusal("The file has changed since this view was opened; open it again")
+        return entry
 
     async def go(self, location: types.Location | None) -> types.Location | None:
         if location and self.get("show", bool, False):

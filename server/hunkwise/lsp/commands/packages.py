@@ -32,8 +32,9 @@ def _place(call: Call) -> _Place:
     """Look in the diff, and else for the open lock diff of which this is a package's diff."""
     diff = call.diff
     if locks := diff.analysis.locks:
-        line = call.pane.line if call.pane else call.line if call.has("position") else -1
-        return _Place(diff, locks, locks.at(line))
+        if call.pane:
+            return _Place(diff, locks, locks.at(call.entry_as_seen().line))
+        return _Place(diff, locks, locks.at(call.line) if call.has("position") else None)
     if found := _locking(call):
         return found
     if diff.analysis.evidence.made_from:
@@ -119,11 +120,13 @@ async def approve(call: Call) -> dict[str, object]:
         diff, _, here = _place(call)
         analysis = diff.renewed().analysis  # So that no file has changed since it was read.
         names = list(map(str, call.get("packages", list, [])))
-        if not names and not call.get("all", bool, False):
-            if not here:
-                raise Refusal("There is no package here; name those to approve")
-            names = [here.change.name or ""]
-        chosen = named(analysis, names) if any(names) or not names else [*filter(None, [here])]
+        is_all = call.get("all", bool, False)
+        if names or is_all:
+            chosen = named(analysis, names)
+        elif own := here and analysis.locks and analysis.locks.at(here.line):
+            chosen = [own]  # Another lock file may have the same name at another version.
+        else:
+            raise Refusal("There is no package here; name those to approve")
         reviewer, note = (call.get(name, str, "") for name in ("reviewer", "note"))
         return sign_off(analysis, chosen, reviewer, note)
 

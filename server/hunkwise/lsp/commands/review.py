@@ -12,7 +12,7 @@ from hunkwise.changes.review_order import Entry, Group
 from hunkwise.ide.overview import commit_label, commit_state, measure, name_of, overview, short_id
 from hunkwise.ide.packages import package_headlines, without_packages
 from hunkwise.ide.review.flow import is_readable
-from hunkwise.ide.review.review import Review, Update
+from hunkwise.ide.review.review import Review, Update, listed_line
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.commands.packages import described
 from hunkwise.wording import escape_unprintable
@@ -54,7 +54,7 @@ def changed_files(call: Call) -> dict[str, object]:
             "viewed": review.is_viewed(changes, change),
             "verdict": analysis.account.of_change(changes, change).verdict,
             "readable": is_readable(Entry(group, change, changes)),
-            "line": snapshot.mapper.position(changes.span_of(change).line, 0).line,
+            "line": snapshot.mapper.position(listed_line(changes, change), 0).line,
         }
         for group, change, changes in listed
         for read in [as_read(changes, change)]
@@ -117,7 +117,9 @@ async def mark_viewed(call: Call) -> dict[str, object]:
         )
 
     def update(review: Review) -> Update:
-        entries = list(filter(is_named, review.entries)) if is_many else [call.entry(review)]
+        entries = (
+            list(filter(is_named, review.entries)) if is_many else [call.entry_as_seen(review)]
+        )
         if call.has("heading"):
             headings, wanted = _headings(review), call.get("heading", str)
             entries = [entry for entry in entries if headings[id(entry.change)] == wanted]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from hunkwise.changes.review_order import Entry
-from hunkwise.ide.locations import Pane
 from hunkwise.ide.overview import name_of
+from hunkwise.ide.review.flow import pane_of
 from hunkwise.ide.review.side_notes import SideReview
 from hunkwise.ide.side_by_side import sides
 from hunkwise.lsp.commands.call import START, Call
@@ -31,7 +31,7 @@ async def show(call: Call, entry: Entry) -> Shown:
     def work() -> Shown:
         _, change, changes = entry
         found = sides(call.review.analysis, changes, change)
-        pane = Pane(call.diff.source.uri, change.path or "", entry.line)
+        pane = pane_of(changes, change)._replace(diff=call.diff.source.uri)
         old, new = (
             call.session.views.uri(found.side(side)._replace(pane=pane._replace(side=side)))
             for side in Side
