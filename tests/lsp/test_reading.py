@@ -68,3 +68,15 @@ def test_the_released_mark_of_a_moved_file_matches(tmp_path, pair, options):
     change = next(change for change in changes.files if change.path == MOVED)
     released = hashlib.sha256(f"None {digest(NEW)} None {len(NEW)}".encode()).hexdigest()
     assert (MOVED, released) in marks_for(changes, change)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+@pytest.mark.parametrize("suffix", ["txt", "py"], ids=["quiet", "its source has a signal"])
+def test_a_summary_lists_a_move_with_edits_once(tmp_path, form, suffix):
+    code = "".join(f"name_{number} = {number}\n" for number in range(30))
+    pair = wheels(tmp_path, {f"demo/old.{suffix}": code}, {f"demo/new.{suffix}": code + "b = 1\n"})
+    text = cli("summary", *pair, "--all", "--format", form).out
+    [line] = [line for line in text.split("\n") if f"new.{suffix}" in line]
+    assert f"demo/{{old.{suffix} → new.{suffix}}}" in line
+    assert "+1 −0" in line
+    assert "Moved" not in text

@@ -37,11 +37,12 @@ class Page(NamedTuple):
         )
 
     def listed(self, listing: Listing) -> dict[Group, list[Entry]]:
-        return {g: e for g, e in listing.groups.items() if self.everything or not g.collapsed}
+        groups = listing.with_moves_once
+        return {g: e for g, e in groups.items() if self.everything or not g.collapsed}
 
     def collapsed(self, listing: Listing) -> list[str]:
-        listed = self.listed(listing)
-        return [collapsed_line(g, e) for g, e in listing.groups.items() if g not in listed]
+        groups = {} if self.everything else listing.with_moves_once
+        return [collapsed_line(g, e) for g, e in groups.items() if g.collapsed]
 
 
 def _screen() -> tuple[int, int]:

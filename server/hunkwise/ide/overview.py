@@ -11,6 +11,7 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
+from hunkwise.changes.reading import move_of
 from hunkwise.changes.review_order import Entry, Group, Part, reading_order
 from hunkwise.changes.unknowns import unknowns
 from hunkwise.changes.verify.model import Basis, Tally
@@ -40,6 +41,20 @@ class Listing(NamedTuple):
     @property
     def size(self) -> int:
         return sum(map(len, self.groups.values()))
+
+    @property
+    def with_moves_once(self) -> dict[Group, list[Entry]]:
+        """The groups, with only the first of the two ends of each move with edits."""
+        seen: set[tuple[Changes, str | None]] = set()
+        groups: dict[Group, list[Entry]] = {}
+        for group, entries in self.groups.items():
+            for entry in entries:
+                if move := move_of(entry.changes, entry.change):
+                    if (entry.changes, move.path) in seen:
+                        continue
+                    seen.add((entry.changes, move.path))
+                groups.setdefault(group, []).append(entry)
+        return groups
 
 
 class Overview(NamedTuple):

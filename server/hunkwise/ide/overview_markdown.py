@@ -18,9 +18,10 @@ def as_markdown(glance: Overview, most_files: int) -> str:
     if glance.signals or glance.unknowns:
         lines = glance.headlines
         blocks += ["**Signals**", "\n".join(f"- {markdown(line)}" for line in lines)]
-    for _, state, groups in glance.listings:
+    for listing in glance.listings:
+        state = listing.state
         blocks.append(state and f"{markdown(state[0].upper() + state[1:])}.")
-        blocks += _groups_in_markdown(groups, most_files)
+        blocks += _groups_in_markdown(listing.with_moves_once, most_files)
     return "\n\n".join(filter(None, blocks))
 
 

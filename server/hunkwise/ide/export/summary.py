@@ -55,12 +55,12 @@ def summary(
 
 def _files(listing: Listing, everything: bool) -> Part:
     parts, collapsed = [], []
-    for group, entries in listing.groups.items():
+    for group, entries in listing.with_moves_once.items():
         if group.collapsed and not everything:
             line = plain(collapsed_line(group, entries))
             collapsed.append(Item(line, Topic.ROUTINE, len(entries)))
         else:
-            items = [Item(file_in_markdown(entry.change), Topic.FILE) for entry in entries]
+            items = [Item(file_in_markdown(entry.as_read), Topic.FILE) for entry in entries]
             parts.append(Part(f"**{group}** ({len(entries):,})", items))
     parts += [Part("**Collapsed**", collapsed)] if collapsed else []
     heading = [listing.label and f"## {plain(listing.label)}", sentence(listing.state)]
