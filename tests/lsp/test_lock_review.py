@@ -8,7 +8,7 @@ import pytest
 
 from support.builders import wheel
 from support.bumps import Bump
-from support.checks import check
+from support.checks import check, cli
 from support.client import CAPABILITIES, Refused, position
 from support.locks import lock_diff, made_up, release, uv_lock
 from support.needs import EXAMPLES
@@ -312,3 +312,17 @@ def test_approving_a_package_leaves_its_other_version_in_another_lock(server, bu
     bump.diff.write_text("".join(map(lock_diff, ("uv.lock", "b/uv.lock"), [old] * 2, new)))
     result = server.command("approve", uri=server.open(bump.diff), position=at(bump, "1.2"))
     assert result["approved"] == ["one 1.0 → 1.2"]
+
+
+def test_an_invisible_character_among_a_packages_hashes_is_listed_and_not_folded(server, bump):
+    tags = [f"cp3{n}-none-any" for n in range(9)]
+    old, new = (made_up("many", version, tags) for version in ("1.0", "1.1"))
+    hidden = uv_lock([new]).replace(f"/{new.files[5].name}", f"/\u202e/{new.files[5].name}")
+    uri = server.open(bump.write(uv_lock([old]), hidden))
+    line = bump.line_of("\u202e")
+    signals = server.command("changedFiles", uri=uri)["signals"]
+    assert [each["line"] for each in signals if "U+202E" in each["message"]] == [line]
+    folds = [fold for fold in server.ask("foldingRange", uri) if fold.get("kind") == "imports"]
+    assert folds
+    assert not any(fold["startLine"] <= line <= fold["endLine"] for fold in folds)
+    assert "U+202E" in cli("summary", bump.diff).out

@@ -44,10 +44,10 @@ def routine_folds(analysis: Analysis) -> list[tuple[int, int]]:
         return []
     notable = {change.span.line for change in locks.changes}
     notable |= {fault.span.line for package in locks.packages for fault in package.artifacts.faults}
+    notable |= {s.span.line for s in analysis.signals_in(analysis.changesets, of_code=False)}
     routine: set[int] = set()
     for lock in locks.diffs:
         notable |= {fault.span.line for fault in lock.faults}
-        notable |= {signal.span.line for signal in lock.signals}
         routine.update(*lock.artifact_runs, *lock.reformatted)
     lines = sorted(routine - notable)
     starts = (line for line in lines if line - 1 not in routine or line - 1 in notable)

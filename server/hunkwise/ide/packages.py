@@ -144,8 +144,8 @@ def package_headlines(package: Package, *, brief: bool = True) -> list[Headline]
 
 def without_packages(glance: Overview, locks: Locks) -> Overview:
     """Leave out the signals that are listed under their package."""
-    signals = [s for s in glance.signals if not locks.change_at(s.span.line)]
-    return glance._replace(signals=signals)
+    listed = {signal for package in locks.packages for signal in package.lock_signals}
+    return glance._replace(signals=[each for each in glance.signals if each.signal not in listed])
 
 
 def listings(locks: Locks) -> Iterator[Listing]:
