@@ -207,3 +207,14 @@ def test_a_released_review_of_all_piped_diffs_is_shared_out(server, own_folders)
     assert work(server, server.open("untitled://1", diff_of(c="four"))) == ([], ["On +four"])
     assert work(server, server.open("untitled://1", diff_of(a="else"))) == ([], [])
     assert store.read_bytes() == kept.read_bytes()
+
+
+def test_a_reworded_note_stays_with_its_patch_while_that_is_dropped(server, tmp_path, series):
+    first = series(1)
+    whole = server.open(tmp_path / "v1.mbox", first)
+    for word in ("first", "second"):
+        note(server, whole, line_in(first, f"+{word}"), word)
+    uri = server.open(tmp_path / "v2.mbox", series(2, without=["Second"]))
+    [dropped] = [each for each in server.command("notes", uri=uri) if each["absence"]]
+    server.command("setNote", uri=uri, id=dropped["id"], text="Bring it back")
+    assert notes(server, whole)[1] == ("Bring it back", line_in(first, "+second"))

@@ -179,10 +179,12 @@ class Storage:
 
         for line in dict.fromkeys(lines):
             change_at(line)
-        kept = {note.id: note for note in state.notes} | {
-            note.id: note._replace(extent=note.extent._replace(change=change_at(line, note.path)))
-            for line, note in notes
-        }
+        kept = {note.id: note for note in state.notes}
+        for line, note in notes:
+            # A reworded note keeps its change, which this document may not have.
+            is_tied = any(change.id == note.extent.change for change in changes)
+            change = note.extent.change if is_tied else change_at(line, note.path)
+            kept[note.id] = note._replace(extent=note.extent._replace(change=change))
         return State(state.viewed, tuple(kept.values()), tuple(changes))
 
     def _refreshed(self, state: State) -> State:
