@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import NamedTuple
 
 from hunkwise.changes.analysis import Analysis
@@ -13,6 +12,7 @@ from hunkwise.changes.apply.conflicts import first_marker, has_stray_divider, wi
 from hunkwise.changes.apply.placement import File, Outcome
 from hunkwise.changes.diff import writer
 from hunkwise.changes.diff.line_diff import changed_blocks
+from hunkwise.ide.locations import Unsaved
 from hunkwise.ide.lossless import is_plain
 from hunkwise.sources.evidence import Tree
 from hunkwise.sources.files import SourceError
@@ -46,8 +46,8 @@ class Step(NamedTuple):
 def steps(
     analysis: Analysis,
     line: int,
-    unsaved: Callable[[Path], str | None],
-    originals: Mapping[Path, Original] = MappingProxyType({}),
+    unsaved: Unsaved,
+    originals: Mapping[Path, Original],
 ) -> Iterator[Step]:
     """Offer what comes next for the section at a line. `originals` are this patch's."""
     section, tree = analysis.document.locate(line).section, analysis.evidence.tree
@@ -74,7 +74,7 @@ class _Resolver:
         tree: Tree,
         section: Section,
         found: Application,
-        unsaved: Callable[[Path], str | None],
+        unsaved: Unsaved,
     ) -> None:
         self._analysis, self._tree, self._section, self._found = analysis, tree, section, found
         self._file = tree.files.ref(found.path).path

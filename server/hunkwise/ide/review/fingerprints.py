@@ -10,10 +10,10 @@ from zlib import crc32
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.memo import Topic
+from hunkwise.ide.review.marks import release_of
 from hunkwise.lazy import lazy, regex
 from hunkwise.sources.review_store import Fingerprint
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.model import Section, Side
 from hunkwise.text import to_bytes
 
@@ -50,11 +50,8 @@ class Candidate:
         self.index, self.lines, self._analysis, self._place = index, lines, analysis, place
         changes = analysis.changesets[index] if analysis.changesets else None
         self.sections = changes.changeset.sections if changes else ()
-        upgrade = changes.upgrade if changes and changes.is_upgrade else None
         commit = changes.commit if changes else None
-        self.release = (
-            " ".join([normal_name(upgrade.project), *upgrade.versions]) if upgrade else ""
-        )
+        self.release = release_of(changes) if changes and changes.is_upgrade else ""
         is_id = commit and re.fullmatch("0*[1-9a-f][0-9a-f]{6,}", commit.identifier)
         self.commit = commit.identifier if commit and is_id else ""
         self._subject = commit.subject if commit else ""

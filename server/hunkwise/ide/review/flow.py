@@ -9,8 +9,8 @@ from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.blob_files import left_out_diff
 from hunkwise.ide.locations import Location, Pane, file_diff
-from hunkwise.ide.review.marks import marks_for
-from hunkwise.ide.review.review import Review, listed_line, release_of
+from hunkwise.ide.review.marks import marks_for, release_of
+from hunkwise.ide.review.review import Review, listed_line
 from hunkwise.text import Span
 
 

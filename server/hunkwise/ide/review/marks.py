@@ -52,6 +52,11 @@ def project_of(changes: Changes) -> str:
     return normal_name(changes.upgrade.project) if changes.upgrade else ""
 
 
+def release_of(changes: Changes) -> str:
+    """Name a changeset's project and its two versions. Empty if it is no upgrade."""
+    return " ".join([project_of(changes), *changes.upgrade.versions]) if changes.upgrade else ""
+
+
 def in_project(mark: Mark, project: str) -> Mark:
     """Give the entry that is stored beside a mark, to say in which project it was made."""
     return mark._replace(digest=f"{mark.digest} {project}") if project else mark

@@ -11,7 +11,7 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange
 from hunkwise.changes.review_order import Entry
 from hunkwise.ide.review.fingerprints import line_ranges
-from hunkwise.ide.review.marks import Viewed, in_project, marks_for, project_of
+from hunkwise.ide.review.marks import Viewed, in_project, marks_for, project_of, release_of
 from hunkwise.ide.review.notes import Anchors
 from hunkwise.lazy import lazy
 from hunkwise.sources.review_store import Mark, Note, State
@@ -155,11 +155,6 @@ class Review:
         is_left_out = is_shown is False or (is_shown and note.extent.outside)
         absence = "on a line that this diff leaves out" if is_left_out else "its line is gone"
         return Placed(note, note.path, home, None, None, absence)
-
-
-def release_of(changes: Changes) -> str:
-    """Name a changeset's project and its two versions. Empty if it is no upgrade."""
-    return " ".join([project_of(changes), *changes.upgrade.versions]) if changes.upgrade else ""
 
 
 def listed_line(changes: Changes, change: FileChange) -> int:

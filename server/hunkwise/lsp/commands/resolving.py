@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from lsprotocol import types
 
 from hunkwise.ide import resolving
 from hunkwise.ide.code_actions import ActionKind
+from hunkwise.ide.locations import Unsaved
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.documents import Snapshot
 from hunkwise.lsp.positions import Mapper
@@ -19,7 +19,7 @@ COMMAND = "hunkwise.conflictStepTaken"
 
 
 def actions(
-    session: Session, snapshot: Snapshot, line: int, unsaved: Callable[[Path], str | None]
+    session: Session, snapshot: Snapshot, line: int, unsaved: Unsaved
 ) -> Iterator[types.CodeAction]:
     uri = snapshot.source.uri
     for step in resolving.steps(snapshot.analysis, line, unsaved, session.originals.get(uri, {})):
