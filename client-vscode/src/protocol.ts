@@ -36,6 +36,8 @@ export interface Commit {
 
 export interface Package {
   name: string | null;
+  lock: string;
+  new: string[];
   line: number;
   label: string;
   detail: string;
@@ -123,9 +125,12 @@ export interface Commands {
   notes: [Place, Note[]];
   exportReview: [Place & Export, { uri: string | null }];
   fetchWheels: [Place & { all?: boolean }, { wheels: string[] }];
-  packages: [Place, { uri: string; current: string | null; packages: Package[] }];
+  packages: [
+    Place,
+    { uri: string; current: string | null; currentLine: number | null; packages: Package[] },
+  ];
   openSignal: [Place, Location];
-  approve: [Place & { packages: string[]; note: string }, { approved: string[] }];
+  approve: [Place & { packages: Package[]; note: string }, { approved: string[] }];
   completeDiff: [Place, Location];
   compareWheels: [{ old: string; new: string; ordered?: boolean }, Location];
   openRecord: [{ wheel: string }, Location];

@@ -5,10 +5,10 @@ local server = require("hunkwise.server")
 local M = {}
 
 ---@param place hunkwise.Place
----@param names? string[] Without them, the package at the place.
+---@param packages? table[] As the server listed them. Without them, the package at the place.
 ---@param note string
-local function approve(place, names, note)
-  local result = server.wait_at(place, "approve", { packages = names, note = note })
+local function approve(place, packages, note)
+  local result = server.wait_at(place, "approve", { packages = packages, note = note })
   if result then
     local approved = result.approved
     message.info("approved " .. (#approved == 1 and approved[1] or #approved .. " packages"))
@@ -25,24 +25,24 @@ function M.approve(place, note)
   elseif type(found.current) == "string" then
     return approve(place, nil, note)
   end
-  local choices, names = {}, {}
+  local choices, all = {}, {}
   for _, package in ipairs(found.packages) do
     if package.approvable then
       local text = vim.trim(("%s  %s"):format(package.label, package.detail))
-      table.insert(choices, { text = text, names = { package.name } })
-      table.insert(names, package.name)
+      table.insert(choices, { text = text, packages = { package } })
+      table.insert(all, package)
     end
   end
   if #choices == 0 then
     return message.warn("no package here can be approved")
   elseif #choices > 1 then
-    table.insert(choices, { text = ("All %d of them"):format(#choices), names = names })
+    table.insert(choices, { text = ("All %d of them"):format(#choices), packages = all })
   end
   local function text_of(choice)
     return choice.text
   end
   vim.ui.select(choices, { prompt = "Approve:", format_item = text_of }, function(choice)
-    return choice and approve(place, choice.names, note)
+    return choice and approve(place, choice.packages, note)
   end)
 end
 

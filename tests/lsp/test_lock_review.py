@@ -314,6 +314,20 @@ def test_approving_a_package_leaves_its_other_version_in_another_lock(server, bu
     assert result["approved"] == ["one 1.0 → 1.2"]
 
 
+def test_a_package_is_approved_as_it_was_listed_or_not_at_all(server, bump):
+    old, *new = (uv_lock([made_up("one", version)]) for version in ("1.0", "1.1", "1.2", "1.3"))
+    bump.diff.write_text("".join(map(lock_diff, ("uv.lock", "b/uv.lock"), [old] * 2, new)))
+    uri = server.open(bump.diff)
+    listed = server.command("packages", uri=uri, position=at(bump, "1.2"))
+    [pick] = [each for each in listed["packages"] if each["line"] == listed["currentLine"]]
+    assert server.command("approve", uri=uri, packages=[pick])["approved"] == ["one 1.0 → 1.2"]
+
+    bump.diff.write_text(lock_diff("b/uv.lock", old, new[2]))
+    with pytest.raises(Refused, match="no longer has"):
+        server.command("approve", uri=server.open(bump.diff), packages=[pick])
+    assert "1.3" not in bump.approvals.read_text()
+
+
 def test_an_invisible_character_among_a_packages_hashes_is_listed_and_not_folded(server, bump):
     tags = [f"cp3{n}-none-any" for n in range(9)]
     old, new = (made_up("many", version, tags) for version in ("1.0", "1.1"))

@@ -8,12 +8,15 @@ import { withoutIcons } from "../text";
 
 /** Only the package under the cursor starts out ticked, so a hasty Enter approves no other. */
 export async function approvePackages(server: Server, place: Place): Promise<void> {
-  const { uri, current, packages } = await server.execute("packages", place);
-  const choices = packages.flatMap(({ name, label, detail, approvable }) =>
-    approvable && name
-      ? { name, label: withoutIcons(label), description: detail, picked: name === current }
-      : [],
-  );
+  const { uri, currentLine, packages } = await server.execute("packages", place);
+  const choices = packages
+    .filter(({ approvable, name }) => approvable && name)
+    .map((listed) => ({
+      listed,
+      label: withoutIcons(listed.label),
+      description: listed.detail,
+      picked: listed.line === currentLine,
+    }));
   if (!choices.length) {
     throw new Error("No package here can be approved: none is new, or the lock is contradicted.");
   }
@@ -31,7 +34,7 @@ export async function approvePackages(server: Server, place: Place): Promise<voi
     ignoreFocusOut: true,
   });
   if (note !== undefined) {
-    const names = chosen.map(({ name }) => name);
-    await server.execute("approve", { uri, packages: names, note, show: true });
+    const picks = chosen.map(({ listed }) => listed);
+    await server.execute("approve", { uri, packages: picks, note, show: true });
   }
 }

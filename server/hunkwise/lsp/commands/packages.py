@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
+from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.locks import wording
 from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.packages import Locks
@@ -17,7 +18,7 @@ from hunkwise.lsp.features import to_location
 from hunkwise.lsp.protocol import Refusal
 from hunkwise.sources.files import Progress
 from hunkwise.syntax.model import Side
-from hunkwise.wording import count
+from hunkwise.wording import count, quoted
 
 
 class _Place(NamedTuple):
@@ -81,6 +82,7 @@ def listed(call: Call) -> dict[str, object]:
     return {
         "uri": diff.source.uri,
         "current": package and package.change.name,
+        "currentLine": package and diff.mapper.position(package.line, 0).line,
         "packages": [described(diff, locks, each) for each in locks.ranked],
     }
 
@@ -115,14 +117,26 @@ async def open_signal(call: Call) -> types.Location | None:
     return await call.go(await call.session.run(find, slow=True))
 
 
+def _picked(analysis: Analysis, pick: object) -> list[Package]:
+    """Find the packages of a name, or just the one that was listed, if it has not changed."""
+    if not isinstance(pick, dict):
+        return named(analysis, [str(pick)])
+    name, listed = str(pick.get("name")), (pick.get("lock"), pick.get("new"))
+    alike = named(analysis, [name])
+    if not (same := [p for p in alike if (p.change.lock, p.change.versions(Side.NEW)) == listed]):
+        raise Refusal(f"The diff no longer has {quoted(name)} as it was listed; choose again")
+    return same
+
+
 async def approve(call: Call) -> dict[str, object]:
     def work() -> SignOff:
         diff, _, here = _place(call)
         analysis = diff.renewed().analysis  # So that no file has changed since it was read.
-        names = list(map(str, call.get("packages", list, [])))
-        is_all = call.get("all", bool, False)
-        if names or is_all:
-            chosen = named(analysis, names)
+        if picks := call.get("packages", list, []):
+            found = (package for pick in picks for package in _picked(analysis, pick))
+            chosen = list({id(package): package for package in found}.values())
+        elif call.get("all", bool, False):
+            chosen = named(analysis, ())
         elif own := here and analysis.locks and analysis.locks.at(here.line):
             chosen = [own]  # Another lock file may have the same name at another version.
         else:
