@@ -1,14 +1,15 @@
 """Damaged hunks: which reading wins, and when its fix is safe."""
 
 import os
+import re
 
 import pytest
 
 from hunkwise.ide.code_actions import fixes
 from hunkwise.text import Span
-from support.builders import write
+from support.builders import numbered, write
 from support.checks import analyse, check, cli, expect, findings, fixed, problems
-from support.git import git, read_tree
+from support.git import commit, git, read_tree
 from support.needs import shared
 
 HEAD = "--- a/f\n+++ b/f\n"
@@ -219,3 +220,45 @@ def test_an_addition_to_the_end_of_a_file_may_be_cut_short(tmp_path):
         assert fixed(patch, **options) == patch
         whole = patch + "\\ No newline at end of file\n"
         assert fixed(whole, **options) == whole.replace("1,5", "1,4")
+
+
+def cut_and_spoiled(tmp_path, old, new, command):
+    """A real diff; the same without its last line; and the same with a new count too high."""
+    commit(tmp_path, {"f": old})
+    commit(tmp_path, {"f": new})
+    whole = git(tmp_path, *command.split()).stdout.decode()
+    spoiled = re.sub(r"(?<=,)\d+(?= @@)", lambda count: str(int(count[0]) + 1), whole)
+    return whole, "".join(whole.splitlines(keepends=True)[:-1]), spoiled
+
+
+@pytest.mark.parametrize(
+    ("old_end", "new_end"), [("", "x\ny\n"), ("", "x\n"), ("a", "x\ny\n"), ("a", "x\n")]
+)
+@pytest.mark.parametrize("at", ["HEAD~", "HEAD", "a later commit"])
+def test_blob_ids_tell_a_cut_from_a_spoiled_count(tmp_path, old_end, new_end, at):
+    old, new = numbered(9) + old_end, numbered(9) + new_end
+    whole, cut, spoiled = cut_and_spoiled(tmp_path, old, new, "diff HEAD~")
+    if at == "a later commit":
+        commit(tmp_path, {"f": old.replace("line 1\n", "first\n")})
+    else:
+        git(tmp_path, "checkout", "-q", at)
+    assert fixed(cut, root=tmp_path) == cut != fixed(cut, root=tmp_path, unsafe=True)
+    assert any("cut short" in found.message for found in problems(cut, root=tmp_path))
+    assert fixed(spoiled, root=tmp_path) == whole
+
+
+@pytest.mark.parametrize(
+    ("old", "command"),
+    [
+        ("", "diff HEAD~"),
+        ("a\nb\n", "diff HEAD~"),
+        (numbered(9), "diff -p --stat HEAD~"),
+        (numbered(9), "show -p --numstat"),
+        (numbered(9), "log -p --shortstat -1"),
+        (numbered(9), "format-patch -1 --stdout --no-signature"),
+    ],
+)
+def test_a_whole_file_or_a_diffstat_tells_a_cut_with_no_tree(tmp_path, old, command):
+    whole, cut, spoiled = cut_and_spoiled(tmp_path, old, old + "x\ny\nz\n", command)
+    assert (fixed(cut), fixed(spoiled)) == (cut, whole)
+    assert "cut short" in problems(cut)[0].message

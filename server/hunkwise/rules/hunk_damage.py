@@ -135,7 +135,7 @@ def _miscounted(text: Text, section: Section, hunk: Hunk, repairs: Repairs) -> F
     if choice.repair.loss is Loss.COUNTS and not choice.safe:
         short = miscounts.shorter_reading(text, section) if hunk == section.hunks[-1] else None
         advice = "see that no line was lost or damaged, then recount the hunk"
-        if repairs.reader.is_cut_short(hunk):
+        if repairs.is_cut_short(hunk):
             advice = "the patch looks cut short, so get it again"
         elif short and miscounts.is_list(text, short.end, hunk.end):
             advice = "git skips the last lines, which is right if they are a list"

@@ -10,9 +10,10 @@ from hunkwise.changes.apply.numbering import Numbering, number_hunks
 from hunkwise.changes.apply.repairs import Choice, Reader, file_for
 from hunkwise.lazy import lazy
 from hunkwise.rules.model import Fix
-from hunkwise.syntax import headers
+from hunkwise.syntax import headers, miscounts
 from hunkwise.syntax.model import Fault, Hunk, Section, Style
 from hunkwise.syntax.repairs import Loss, recounted
+from hunkwise.text import to_bytes
 
 _TITLES = {
     Loss.SPACES: "Restore the space",
@@ -25,7 +26,7 @@ _TITLES = {
 
 class Repairs:
     def __init__(self, analysis: Analysis, section: Section) -> None:
-        self._text, self._section = analysis.text, section
+        self._analysis, self._text, self._section = analysis, analysis.text, section
         tree, application = analysis.evidence.tree, analysis.applications.get(section.start)
         self.file = file_for(section, application)
         self._guessed = bool(tree and tree.guessed)
@@ -40,11 +41,28 @@ class Repairs:
                 choice = Choice(recounted(hunk), True) if hunk.fault else None
             elif hunk.numbered and (hunk.fault or hunk.strays):
                 choice = self.reader.choose(hunk, following)
+                if choice and choice.repair.loss is Loss.COUNTS and self.is_cut_short(hunk):
+                    choice = choice._replace(safe=False)
             else:
                 continue
             if choice:
                 choices[hunk.line] = choice
         return choices
+
+    def is_cut_short(self, hunk: Hunk) -> bool:
+        """Tell whether the document ends within a hunk: by its shape, its ids or a diffstat."""
+        analysis, text, section = self._analysis, self._text, self._section
+        if self.reader.is_cut_short(hunk):
+            return True
+        if hunk.style is not Style.UNIFIED or not miscounts.may_be_cut_short(text, hunk):
+            return False
+        *earlier, last = analysis.document.changesets
+        outer = range(last.start if earlier else 0, len(text))
+        if miscounts.falls_short_of_diffstat(text, last, outer):
+            return True
+        in_tree = to_bytes("".join(self.file.lines)) if self.file else b""
+        files = in_tree, in_tree.replace(b"\r\n", b"\n"), analysis.old_blob(section) or b""
+        return miscounts.misses_its_id(text, section, files)
 
     @lazy
     def numbering(self) -> Numbering:

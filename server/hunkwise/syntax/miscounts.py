@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
+
 from hunkwise.lazy import regex
-from hunkwise.syntax import boundaries, unified
+from hunkwise.syntax import boundaries, stats, unified
 from hunkwise.syntax.blob_ids import has_id, index_line
 from hunkwise.syntax.lines import (
     USUAL_CONTEXT,
@@ -12,7 +15,8 @@ from hunkwise.syntax.lines import (
     side_lines,
     trailing_context,
 )
-from hunkwise.syntax.model import Dialect, Hunk, Section, Side, Status
+from hunkwise.syntax.model import Changeset, Dialect, Hunk, Section, Side, Status
+from hunkwise.syntax.rebuild import rebuild
 from hunkwise.text import BLANK, Text, to_bytes
 
 _BULLET = regex(r"- \S")
@@ -40,14 +44,23 @@ def is_proven_whole(text: Text, section: Section) -> bool:
     if not (ids := index_line(text, section)):
         return False
     side, stated = (Side.NEW, ids.new) if section.status is Status.ADDED else (Side.OLD, ids.old)
-    data = to_bytes("".join(line.text for line in side_lines(section_lines(text, section), side)))
-    return has_id(data, stated)
+    return has_id(_shown(text, section, side), stated)
+
+
+def _shown(text: Text, section: Section, side: Side) -> bytes:
+    return to_bytes("".join(line.text for line in side_lines(section_lines(text, section), side)))
+
+
+def _lines_due(text: Text, hunk: Hunk) -> tuple[int, int]:
+    """Count the old and new lines that a hunk lacks, if it ends the document and has no extra."""
+    old, new = hunk.old_count - hunk.old_length, hunk.new_count - hunk.new_length
+    return (0, 0) if min(old, new) < 0 or text.marks[hunk.end :].strip(BLANK) else (old, new)
 
 
 def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
     """Whether the document ends before the hunk does, and not just one count is wrong."""
-    old, new = hunk.old_count - hunk.old_length, hunk.new_count - hunk.new_length
-    if min(old, new) < 0 or not (old or new) or text.marks[hunk.end :].strip(BLANK):
+    old, new = _lines_due(text, hunk)
+    if not (old or new):
         return False
     if section.status in (Status.ADDED, Status.REMOVED):
         is_short = new if section.status is Status.ADDED else old
@@ -58,6 +71,46 @@ def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
         return text.marks[hunk.end - 1] != "\\"
     lacks_its_end = before > 1 and (after < before or min(old, new) >= USUAL_CONTEXT)
     return bool(old and new) and (lacks_its_end or not (hunk.added or hunk.removed))
+
+
+def may_be_cut_short(text: Text, hunk: Hunk) -> bool:
+    """Whether a cut would leave this hunk, though a spoiled count or an edit would too."""
+    old, new = _lines_due(text, hunk)
+    last = text.marks[hunk.end - 1]
+    if last == "\\":  # Only added lines follow the old file's last one.
+        return bool(new) and text.marks[hunk.end - 2] == "-"
+    if last == "+":
+        return bool(new)
+    has_ended_change = last != "-" and (hunk.added or hunk.removed)
+    return bool(old and new) if has_ended_change else bool(old or new)
+
+
+def misses_its_id(text: Text, section: Section, files: Iterable[bytes]) -> bool:
+    """Whether the recounted hunks fail to turn one blob of the `index` line into the other.
+
+    That is known if one of `files`, or a side of the hunks themselves, has either id.
+    """
+    if not (ids := index_line(text, section)) or not section.regular:
+        return False
+    recounted = section._replace(hunks=[hunk._replace(fault=None) for hunk in section.hunks])
+    for data in (*files, *(_shown(text, section, side) for side in Side)):
+        for side in Side:
+            if has_id(data, ids.side(side)):
+                made = rebuild(text, recounted, data, side, 0)
+                is_absent = made == b"" and not section.side_path(side.other)
+                return not is_absent and (made is None or not has_id(made, ids.side(side.other)))
+    return False
+
+
+def falls_short_of_diffstat(text: Text, changeset: Changeset, outer: range) -> bool:
+    """Whether a diffstat in `outer` counts more changed lines than the last sections have."""
+    for block in [*stats.blocks_in(text, changeset, outer, may_be_log=True)][-1:]:
+        stated: Counter[stats.Form] = Counter()
+        for _, form, match in block.lines:
+            numbers = map(match.groupdict().get, ("lines", "added", "removed"))
+            stated[form] += sum(map(int, filter(None, numbers)))
+        return max(stated.values()) > sum(s.added + s.removed for s in block.sections)
+    return False
 
 
 def may_have_lost_context(text: Text, hunk: Hunk) -> bool:
