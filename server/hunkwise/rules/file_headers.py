@@ -14,7 +14,13 @@ from hunkwise.rules.model import Finding, Rule, Severity
 from hunkwise.syntax import binary_patch, boundaries, paths
 from hunkwise.syntax.blob_ids import IndexLine, index_line
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.git_header import HeaderFault, Refuser, header_faults, separator_fault
+from hunkwise.syntax.git_header import (
+    HeaderFault,
+    Refuser,
+    header_faults,
+    is_line_log_habit,
+    separator_fault,
+)
 from hunkwise.syntax.model import Dialect, Section, Side, Status, Style
 from hunkwise.text import Text
 
@@ -53,7 +59,10 @@ def check(analysis: Analysis) -> Iterator[Finding]:
             faults = [] if section.revision in sound else _faults(text, section)
             if not faults:
                 sound[section.revision] = True
-            if faults and (is_applied or not all(fault.of_two_folders for fault in faults)):
+            elif is_applied or not all(
+                fault.of_two_folders or is_line_log_habit(text, changes.changeset, section, fault)
+                for fault in faults
+            ):
                 line, message, refuser, _ = max(faults, key=attrgetter("refuser"))
                 at_most = Severity.WARNING if refuser > tolerated else Severity.INFO
                 at_most = Severity.ERROR if refuser is Refuser.GIT_AND_PATCH else at_most

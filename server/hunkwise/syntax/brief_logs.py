@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hunkwise.lazy import regex
-from hunkwise.syntax import classic, stats
+from hunkwise.syntax import boundaries, classic, stats
 from hunkwise.syntax.model import Commit, Item, Section
 from hunkwise.text import BLANK, Text
 
@@ -54,10 +54,14 @@ def _first_header(text: Text, gap: range) -> int | None:
     """Find the first of the headers that only git's own output keeps from the section below."""
     if not text.content(gap.stop).startswith("diff --"):
         return None
-    first = None
+    # `git log -L` writes no `index` line, and an empty line below each header.
+    first, may_be_line_log = None, boundaries.is_name_pair(text, gap.stop + 1)
     for line in reversed(gap):
         if _read(text, line):
-            if text.mark(line + 1) == BLANK and not _REFERENCE.fullmatch(text.content(line)):
+            is_spaced = _REFERENCE.fullmatch(text.content(line)) or (
+                may_be_line_log and (line == gap.start or not _read(text, line - 1))
+            )
+            if text.mark(line + 1) == BLANK and not is_spaced:
                 break  # A list of commits, with a diff of them all below it.
             first = line
         elif not _is_filler(text, line):

@@ -3,7 +3,7 @@
 from hunkwise.lazy import regex
 from hunkwise.syntax import binary_patch, boundaries, paths
 from hunkwise.syntax.hunks import read_hunks
-from hunkwise.syntax.model import Dialect, Section, Status
+from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Status
 from hunkwise.text import BLANK, Text
 
 OPENERS = ("diff --git ", "diff --cc ", "diff --combined ")
@@ -97,6 +97,18 @@ def _read_usual(text: Text, start: int) -> Section | None:
 def is_remerge(text: Text, section: Section) -> bool:
     """Tell whether a section is the first line of a conflict from `--remerge-diff`."""
     return text.content(section.end).startswith("remerge CONFLICT ")
+
+
+def is_from_line_log(text: Text, changeset: Changeset, section: Section) -> bool:
+    """Tell whether a section is of `git log -L`. No other log has hunks without an `index` line."""
+    return (
+        section.header_end == section.start + 3
+        and section.dialect is Dialect.GIT
+        and isinstance(changeset.heading, Commit)
+        and changeset.heading.history
+        and bool(section.hunks)
+        and boundaries.is_name_pair(text, section.start + 1)
+    )
 
 
 def possible_names(names: str) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hunkwise.lazy import regex
 from hunkwise.syntax import binary_patch, git, paths
 from hunkwise.syntax.blob_ids import has_id, index_line
-from hunkwise.syntax.model import Section, Status
+from hunkwise.syntax.model import Changeset, Section, Status
 from hunkwise.text import Text
 from hunkwise.wording import quoted
 
@@ -217,6 +217,13 @@ def header_faults(text: Text, section: Section) -> list[HeaderFault]:
         if not (usual["new"] or usual["deleted"]) or (len(hunks) == 1 and is_one_sided):
             return []
     return GitHeader(text, section).faults()
+
+
+def is_line_log_habit(
+    text: Text, changeset: Changeset, section: Section, fault: HeaderFault
+) -> bool:
+    """Tell whether a fault is that `git log -L` gives a new file no mode. It only bars applying."""
+    return fault.line == section.start + 1 and git.is_from_line_log(text, changeset, section)
 
 
 def _ends_in(name: str, path: str) -> bool:

@@ -191,3 +191,29 @@ def test_how_a_conflict_was_resolved(repository):
 def test_a_dirstat_below_a_one_line_header(repository):
     commit(repository, NEW | {"folder/n": "n\n"}, "Nest")
     assert subjects(repository, output(repository, "show -p --oneline --dirstat")) == ["Nest"]
+
+
+@pytest.mark.parametrize("options", ["", "--oneline"])
+def test_the_history_of_some_lines(repository, options):
+    commit(repository, {"f": NEW["f"].replace("line 2\n", "two\n").replace("line 20", "twenty")})
+    (write(repository, {"n": numbered(9)}) / "f").chmod(0o755)
+    write(repository, {"f": (repository / "f").read_text().replace("line 4\n", "four\n")})
+    git(repository, "add", "-A")
+    git(repository, "commit", "-m", "Add a file and change a mode")
+    text = output(repository, f"log -L2,4:f -L5,6:n {options}")
+    assert "--- /dev/null" in text and check(saved(repository, text)).json == []
+    status, found = judged(repository, text)
+    assert (status, [each for each in found if "mismatch" in each or "malformed" in each]) == (
+        1,
+        [],
+    )
+    assert any(each.endswith("as git log -L does") for each in found)
+    for true, false in (("+two\n", "+evil\n"), ("-line 2\n", "-evil\n"), ("+line 6\n", "+evil\n")):
+        forged = saved(repository, text.replace(true, false))
+        assert set(check(forged, "--repo", repository).codes) == {"blob-mismatch"}
+
+
+def test_outside_a_log_a_new_file_needs_its_mode(repository):
+    text = output(repository, "log -L1,1:g")
+    patch = saved(repository, text[text.rindex("diff --git") :])
+    assert check(patch).codes == ["malformed-file-header"]

@@ -71,6 +71,12 @@ class BlobCheck:
             return _unchecked("the file is not in UTF-8, and its lines were converted"), real
         return self._explain(blob, made, source), sides
 
+    def has_true_lines(self) -> bool:
+        """Tell whether both blobs have each line where the hunks put it. Raises `SourceError`."""
+        return all(
+            (blob := self.find(side)) and not self._first_false_line(blob, side) for side in Side
+        )
+
     def find(self, side: Side) -> Blob | None:
         identifier, path = self._ids.side(side), self._section.side_path(side)
         if path and self._mode(side) == SUBMODULE:

@@ -55,7 +55,7 @@ class CommitClaims:
 
     def fault(self, section: Section, ids: IndexLine | None) -> str | None:
         """Say what is untrue in a section's header, if anything is. Raises `SourceError`."""
-        fault = self._in_paths(section) or self._in_entries(section, ids)
+        fault = self.path_fault(section) or self._in_entries(section, ids)
         if fault and ids and self._is_reversed(section, ids):
             name = escape_unprintable(section.path or "")
             return f"This undoes what {self._name} does to {name}; make the diff without -R"
@@ -68,7 +68,8 @@ class CommitClaims:
             for side, entry in entries.items()
         )
 
-    def _in_paths(self, section: Section) -> str | None:
+    def path_fault(self, section: Section) -> str | None:
+        """Say what is untrue about which files exist and change. Raises `SourceError`."""
         old, new = section.old_path, section.new_path
         used = None if section.status is Status.COPIED else old
         for path, claims in ((new, self._gives), (used, self._uses)):
@@ -133,4 +134,4 @@ class CommitClaims:
     def _is_reported(self, path: str) -> bool:
         """Tell whether a section speaks of one side of a path, and is false about the other."""
         section = self._uses.get(path) or self._gives.get(path)
-        return bool(section and self._in_paths(section))
+        return bool(section and self.path_fault(section))

@@ -22,8 +22,8 @@ from hunkwise.sources.git.blobs import Blobs
 from hunkwise.sources.git.repository import Blob, CommitObject
 from hunkwise.syntax.binary_patch import DamagedData
 from hunkwise.syntax.blob_ids import SHORT_ID, SUBMODULE, IndexLine, index_line, submodule_content
-from hunkwise.syntax.git import is_remerge
-from hunkwise.syntax.git_header import header_faults
+from hunkwise.syntax.git import is_from_line_log, is_remerge
+from hunkwise.syntax.git_header import header_faults, is_line_log_habit
 from hunkwise.syntax.lines import stray_markers
 from hunkwise.syntax.model import Changeset, Commit, Dialect, Section, Side, Style
 from hunkwise.text import Text
@@ -31,6 +31,7 @@ from hunkwise.text import Text
 _COVER_LETTER = regex(r"\[[^]]*\b0+/\d+\]")
 _FROM_PARENT = regex(r"\0?(?:commit )?(?:[-<>=+] )?\w+ \(from (\w+)\)")
 _OVERWRITES = "it replaces a file whose old lines are not shown; make the diff without -B"
+_SOME_LINES = "it shows only some lines of the change, as git log -L does"
 _DAMAGED = Verification(reason="it is damaged", is_reported=True)
 
 
@@ -173,16 +174,26 @@ class GitAccount:
             result = Verification(reason=LINES_NOT_SHOWN, omits=True)
         elif ids:
             result = self._by_ids(section, ids)
+            if result.blob_mismatch and self._is_true_excerpt(section, ids):
+                result = Verification(reason=_SOME_LINES, omits=True)
         else:
             result = Verification(reason="it has no blob ids")
         if not commit or result.blob_mismatch:
             return result
         if fault := commit.fault(section, index_line(text, section)):
+            if is_from_line_log(text, self._changeset, section) and not commit.path_fault(section):
+                return Verification(basis=Basis.COMMIT, reason=_SOME_LINES, omits=True)  # No modes.
             difference = Difference(text.line_span(section.start), fault)
             return Verification(Verdict.CONTRADICTED, Basis.COMMIT, "", (difference,), omits=True)
         if commit.overwrites(section):
             return Verification(basis=Basis.COMMIT, reason=_OVERWRITES, omits=True)
         return result._replace(basis=Basis.COMMIT)
+
+    def _is_true_excerpt(self, section: Section, ids: IndexLine) -> bool:
+        return (
+            is_from_line_log(self._text, self._changeset, section)
+            and BlobCheck(self._text, section, ids, self._blobs).has_true_lines()
+        )
 
     def _unverifiable(self, section: Section) -> str | None:
         text = self._text
@@ -194,7 +205,8 @@ class GitAccount:
             return "the hunks name no file"
         if any(hunk.style is not Style.UNIFIED for hunk in section.hunks):
             return "it is not a unified diff"
-        if section.dialect is Dialect.GIT and header_faults(text, section):
+        faults = header_faults(text, section) if section.dialect is Dialect.GIT else ()
+        if not all(is_line_log_habit(text, self._changeset, section, fault) for fault in faults):
             return "its header is damaged"
         if self.commit:
             return self._unsaid_parent(self.commit) or self.commit.why_foreign(section)
