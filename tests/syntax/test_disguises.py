@@ -3,7 +3,8 @@
 import pytest
 
 from support.builders import numbered, write
-from support.checks import cli, findings, fixed
+from support.bumps import Bump
+from support.checks import check, cli, findings, fixed
 from support.git import commit, git, read_tree
 
 OLD = {"a.txt": numbered(20).replace("line 3\n", "\n"), "b.txt": "> quoted\n diff --git x\nend\n"}
@@ -83,3 +84,19 @@ def test_the_fix_is_a_code_action(server, text):
     [action] = server.actions(uri, 0, ["quickfix"]).values()
     [edit] = action["edit"]["changes"][uri]
     assert (edit["newText"], edit["range"]["end"]) == (PATCH, {"line": 7, "character": 0})
+
+
+def test_the_fixed_diff_is_held_to_its_repository(tmp_path):
+    commit(tmp_path / "r", OLD)
+    commit(tmp_path / "r", NEW)
+    path = write(tmp_path, {"x.diff": git(tmp_path / "r", "show", "--color").stdout}) / "x.diff"
+    assert check(path, "--repo", tmp_path / "r", "--fix", "--strict").status == 0
+
+
+def test_the_fixed_diff_of_a_lock_needs_its_approvals(tmp_path, monkeypatch):
+    bump = Bump(tmp_path, "uv.lock")
+    monkeypatch.chdir(bump.project)
+    assert cli("approve", bump.diff, "--package", "loud", "--reviewer", "Reviewer").status == 0
+    bump.diff.write_text(behind("> ", bump.diff.read_text()))
+    result = check(bump.diff, "--fix")
+    assert (result.status, result.codes) == (1, ["unreviewed-upgrade"] * 2)

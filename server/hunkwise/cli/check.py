@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
 from typing import TextIO
@@ -33,6 +34,7 @@ from hunkwise.sources.evidence import Evidence
 from hunkwise.sources.files import SourceError, TooLarge, reason
 from hunkwise.sources.installed import installed_evidence
 from hunkwise.sources.watch import Shared
+from hunkwise.syntax.document import Document
 from hunkwise.text import Encoding, Span, Text
 
 
@@ -157,12 +159,15 @@ class _Checker:
         installed = path and path.parent.name.endswith(".dist-info")
         context = self._context(path.parent) if path and not installed else self._here
         document, encoding = inputs.read_document(name, context.settings.limits)
-        evidence = resolve.resolve_evidence(document, path, context)
-        check_binary_patches(document, evidence, context.settings.limits)
-        if target.left_out:
-            evidence = evidence._replace(tree=None)
+
+        def analysed(document: Document) -> Analysis:
+            evidence = resolve.resolve_evidence(document, path, context)
+            check_binary_patches(document, evidence, context.settings.limits)
+            return Analysis(document, evidence._replace(tree=None) if target.left_out else evidence)
+
+        analysis = self._fixed(name, analysed(document), encoding, context.settings, analysed)
+        evidence = analysis.evidence
         self._root_applies |= bool(evidence.tree)
-        analysis = self._fixed(name, Analysis(document, evidence), encoding, context.settings)
         self._report(name, analysis, context)
         needs_option = any(found.options for found in analysis.plain.applications.values())
         if (target.was_found or needs_option) and not evidence.listing:
@@ -204,13 +209,18 @@ class _Checker:
         self._strays = self._strays.plus(tally_of(files))
 
     def _fixed(
-        self, name: str, analysis: Analysis, encoding: Encoding, settings: Settings
+        self,
+        name: str,
+        analysis: Analysis,
+        encoding: Encoding,
+        settings: Settings,
+        analyse: Callable[[Document], Analysis] | None = None,
     ) -> Analysis:
         if not self._options.fix:
             return analysis
         told: list[str] = []
         fixed, number = fix_all(
-            analysis, settings, unsafe=self._options.unsafe_fixes, tell=told.append
+            analysis, settings, unsafe=self._options.unsafe_fixes, tell=told.append, analyse=analyse
         )
         if inputs.is_stream(name):
             sys.stdout.buffer.write(encoding.encode(fixed.text))

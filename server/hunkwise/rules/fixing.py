@@ -8,6 +8,7 @@ from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.engine import find_all
 from hunkwise.rules.model import Finding
 from hunkwise.settings import Settings
+from hunkwise.syntax.document import Document
 from hunkwise.text import Edit
 
 _MOST_PASSES = 10
@@ -19,8 +20,12 @@ def fix_all(
     *,
     unsafe: bool = False,
     tell: Callable[[str], None] | None = None,
+    analyse: Callable[[Document], Analysis] | None = None,
 ) -> tuple[Analysis, int]:
-    """The fixed document, and how many findings were fixed. One fix may uncover another."""
+    """The fixed document, and how many findings were fixed. One fix may uncover another.
+
+    `analyse` finds the evidence again for a diff that could not be read until it was fixed.
+    """
     total = 0
     for _ in range(_MOST_PASSES):
         edits, fixed = compatible_edits(find_all(analysis, settings), unsafe=unsafe, tell=tell)
@@ -29,7 +34,10 @@ def fix_all(
             break
         total += fixed
         document = analysis.document.with_text(text)
-        analysis = Analysis(document, analysis.evidence)
+        if analyse and analysis.document.unread:
+            analysis = analyse(document)
+        else:
+            analysis = Analysis(document, analysis.evidence)
     return analysis, total
 
 
