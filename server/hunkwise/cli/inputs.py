@@ -15,7 +15,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources import disk, resolve
 from hunkwise.sources.binary_limits import check_binary_patches
 from hunkwise.sources.check_context import CheckContext
-from hunkwise.sources.evidence import Cause, Evidence, Unavailable
+from hunkwise.sources.evidence import Cause, Evidence, Unavailable, kind_sought
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout, series
 from hunkwise.syntax.document import Document, Kind
@@ -152,7 +152,7 @@ def read_diff(name: str, options: Namespace) -> Analysis:
         )
     if options.repo and not evidence.git:
         raise SourceError(f"--repo: {name} is not a git diff")
-    for why in evidence.wheels.values():
+    for upgrade, why in evidence.wheels.items():
         if isinstance(why, Unavailable) and why.applies:
-            complain(f"going on without the wheels: {why.message}")
+            complain(f"going on without the {kind_sought(document.plain, upgrade)}s: {why.message}")
     return analysis

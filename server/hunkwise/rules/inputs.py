@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.model import Finding, Fix, Rule, Severity, replacing
-from hunkwise.sources.evidence import Cause
+from hunkwise.sources.evidence import Cause, kind_sought
 from hunkwise.sources.files import TooLarge
 from hunkwise.syntax.detect import Disguise, UnreadForm
 from hunkwise.syntax.disguises import unmask
@@ -66,7 +66,9 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     ):
         message = "This patch is in UTF-16, which neither git nor patch takes; save it as UTF-8"
         yield UNSUPPORTED_ENCODING.at(document.text.line_span(0), message)
-    voucher = "the wheels do" if analysis.file_pairs else "the repository does"
+    pairs = analysis.file_pairs
+    kinds = " and ".join(dict.fromkeys(f"{pair.kind}s" for pair in pairs))
+    voucher = f"the {kinds} do" if pairs else "the repository does"
     for lines, _, in_header in (gap for gap in analysis.account.gaps if not gap.form):
         more = f" (and {count(len(lines) - 1, 'more line')})" if lines[1:] else ""
         message = f"This line{more} " + (
@@ -83,7 +85,8 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     for why, changes in firsts.items():
         is_for_locks = why and why.cause is Cause.UNNAMED and analysis.locks
         if why and why.cause is not Cause.NOT_OFFERED and not is_for_locks:
-            message = f"Not checked against the wheels: {escape_unprintable(why.message)}"
+            kind = kind_sought(document, changes.upgrade)
+            message = f"Not checked against the {kind}s: {escape_unprintable(why.message)}"
             yield NOT_CHECKED.at(document.text.line_span(changes.changeset.start), message)
 
 

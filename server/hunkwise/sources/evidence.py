@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hunkwise.sources.listing import Listing
     from hunkwise.sources.locked import LockedFiles
     from hunkwise.sources.series import Series
+    from hunkwise.syntax.document import Document
     from hunkwise.syntax.upgrades import Upgrade
 
 
@@ -50,6 +51,13 @@ class Unavailable(NamedTuple):
 
 
 NO_WHEELS = Unavailable(Cause.NOT_OFFERED, "the wheels are not available")
+NO_SDISTS = Unavailable(Cause.NOT_OFFERED, "the sdists are not available")
+
+
+def kind_sought(document: Document, upgrade: Upgrade | None) -> ArchiveKind:
+    """Give the word for an upgrade's files where they are not at hand."""
+    is_of_sdists = upgrade and upgrade.is_of_sdists(document.sections)
+    return ArchiveKind.SDIST if is_of_sdists else ArchiveKind.WHEEL
 
 
 class OriginKind(StrEnum):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -45,6 +45,12 @@ class Upgrade(NamedTuple):
     @property
     def is_downgrade(self) -> bool:
         return layout.compare_versions(*self.versions) == 1
+
+    def is_of_sdists(self, sections: Iterable[Section]) -> bool:
+        """Tell whether it takes sdists. Where the form is unclear, a PKG-INFO section says so."""
+        if self.form is not Form.UNCLEAR:
+            return self.form is Form.SDISTS
+        return any((section.path or "").endswith("PKG-INFO") for section in sections)
 
     def member(self, path: str | None, side: Side) -> str | None:
         """Turn a path in the diff into a path in the wheel."""

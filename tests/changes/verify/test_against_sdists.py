@@ -174,3 +174,16 @@ def test_the_diff_of_a_new_release_is_verified_and_complete(tmp_path, make):
     assert [origin.location for origin in analysis.origins] == [pair.new.location]
     path = saved(tmp_path, view.content().replace("+a = 1", "+a = 2"))
     assert "context-mismatch" in check(path, "--wheels", tmp_path / "dist").codes
+
+
+@pytest.mark.parametrize("names", [None, ("demo-1.0", "demo-1.1"), ("old", "new")])
+def test_what_is_not_checked_names_sdists(tmp_path, monkeypatch, names):
+    pair = sdists(tmp_path / "dist", OLD, NEW)
+    diff = tool_diff(tmp_path, pair, "git", names) if names else cli("diff", *pair).out
+    assert "so the sdists do not vouch" in strictly(tmp_path, f"{diff}\n\nProse\n+evil\n").out
+    pair[1].unlink()
+    assert "Not checked against the sdists: no sdist of" in strictly(tmp_path, diff).out
+    assert "the sdists are not available" in cli("check", tmp_path / "x.diff", "--strict").out
+    (tmp_path / "pyproject.toml").write_text('[tool.hunkwise]\nwheels = "dist"\n')
+    monkeypatch.chdir(tmp_path)
+    assert "going on without the sdists: no sdist of" in cli("summary", "x.diff").err

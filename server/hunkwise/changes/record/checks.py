@@ -49,7 +49,7 @@ class RowChecks:
                 for side in (Side if pair.old is not pair.new else [Side.NEW])
                 if (row := pair.row(side)) and not layout.is_own_file(row.path, "RECORD")
                 for check in against_files.check_against_file(
-                    row, self._wheels.side(side), f"the {side} wheel"
+                    row, self._wheels.side(side), f"the {side} {self._wheels.kind}"
                 )
             ]
         found = self._checks_by_hunks(pair)

@@ -16,12 +16,13 @@ from hunkwise.changes.changeset import Changes
 from hunkwise.changes.model import FileChange, Verdict
 from hunkwise.changes.verify.model import Basis, Tally, Verification
 from hunkwise.lazy import lazy
-from hunkwise.sources.evidence import NO_WHEELS, Evidence
+from hunkwise.sources.evidence import NO_SDISTS, NO_WHEELS, Evidence
 from hunkwise.syntax.detect import UnreadForm
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.gaps import Gap, gaps_in, gaps_in_commit, gaps_in_headers
 from hunkwise.syntax.git_header import Refuser, header_faults
 from hunkwise.syntax.model import Dialect, Section
+from hunkwise.syntax.upgrades import Upgrade
 from hunkwise.text import Text
 
 _NO_EVIDENCE = Verification(reason="there is nothing to check it against")
@@ -65,9 +66,16 @@ class Account:
         if by_rows and by_rows.verdict is Verdict.VERIFIED:
             return by_rows
         if changes.upgrade or by_rows:
-            reason = (changes.unavailable or NO_WHEELS).message
-            return (by_rows or _NO_EVIDENCE)._replace(reason=reason)
+            why = changes.unavailable or NO_WHEELS
+            if why is NO_WHEELS and changes.upgrade in self._of_sdists:
+                why = NO_SDISTS
+            return (by_rows or _NO_EVIDENCE)._replace(reason=why.message)
         return _NO_EVIDENCE
+
+    @lazy
+    def _of_sdists(self) -> set[Upgrade]:
+        upgrades = filter(None, set(self._document.upgrades))
+        return {upgrade for upgrade in upgrades if upgrade.is_of_sdists(self._document.sections)}
 
     def _better(
         self, by_git: Verification | None, by_tree: Verification | None
