@@ -60,7 +60,7 @@ _ADVICE = {
     Loss.EMPTY_LINES: "empty context lines are missing",
     Loss.EXTRA_LINES: "an empty line is not in the file, so remove it or give it a +",
 }
-_LOST = {
+LOST_PREFIX = {
     " ": "Context line has lost its leading space; git refuses the patch without it",
     "+": "Added line has lost its +; git refuses the patch without it",
     "-": "Removed line has lost its -; git refuses the patch without it",
@@ -169,7 +169,7 @@ def _strays(text: Text, hunk: Hunk, repairs: Repairs) -> Iterator[Finding]:
         width, prefix = choice.repair.prefixes.get(line, (0, "")) if choice else (0, "")
         if width:
             message = "Context line starts with a no-break space; git needs a plain one"
-        elif not (message := _LOST.get(prefix, "")):
+        elif not (message := LOST_PREFIX.get(prefix, "")):
             message = "Line starts with none of space, + and -; give it its prefix, or remove it"
             related = (Related(text.line_span(hunk.line), "The header, which it does not fit"),)
         yield Finding(text.line_span(line), MISSING_PREFIX.name, severity, message, related, fix)

@@ -79,9 +79,8 @@ def _prose(span: Span) -> Finding:
 
 
 def _lost_space(text: Text, line: int) -> Finding:
-    message = "Context line has lost its leading space; git refuses the patch without it"
     fix = replacing("Restore the space", Span.at(line), " ")
-    return MISSING_PREFIX.at(text.line_span(line), message, fix=fix)
+    return MISSING_PREFIX.at(text.line_span(line), hunk_damage.LOST_PREFIX[" "], fix=fix)
 
 
 def _bare_returns(document: Document) -> Iterator[Finding]:
