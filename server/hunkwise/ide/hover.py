@@ -26,6 +26,7 @@ from hunkwise.ide.overview import overview
 from hunkwise.ide.overview_markdown import as_markdown, origins_in_markdown
 from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
+from hunkwise.sources.evidence import kind_sought
 from hunkwise.syntax.lines import heading, line_at
 from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
 from hunkwise.text import Position, Span
@@ -115,7 +116,8 @@ def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[st
             changes.row_checks.checks_for(change.rows), "the wheels are not available"
         )
     elif changes.is_upgrade:
-        yield verdict_line("Content", Verdict.UNCHECKED, "the wheels are not available")
+        kind = kind_sought(analysis.document, changes.upgrade)
+        yield verdict_line("Content", Verdict.UNCHECKED, f"the {kind}s are not available")
     yield git_verdict(analysis, changes, section)
 
 

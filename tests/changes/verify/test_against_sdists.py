@@ -19,6 +19,7 @@ from hunkwise.text import from_bytes, to_bytes
 from support import applier
 from support.builders import wheel
 from support.checks import analyse, check, cli, summary
+from support.client import Refused
 from support.forgeries import Forger, misleads
 from support.git import git, random_change
 from support.index import Index, forget_settings, running
@@ -187,3 +188,11 @@ def test_what_is_not_checked_names_sdists(tmp_path, monkeypatch, names):
     (tmp_path / "pyproject.toml").write_text('[tool.hunkwise]\nwheels = "dist"\n')
     monkeypatch.chdir(tmp_path)
     assert "going on without the sdists: no sdist of" in cli("summary", "x.diff").err
+
+
+def test_an_editor_names_the_sdists_that_it_lacks(tmp_path, server):
+    pair = sdists(tmp_path / "elsewhere", OLD, NEW)
+    uri = server.open(saved(tmp_path, cli("diff", *pair).out))
+    assert "the sdists are not available" in server.hover(uri, 2)
+    with pytest.raises(Refused, match="The sdists are not available"):
+        server.command("completeDiff", uri=uri)

@@ -11,7 +11,7 @@ from hunkwise.ide.package_places import package_diff
 from hunkwise.lsp.commands import packages
 from hunkwise.lsp.commands.call import Call
 from hunkwise.lsp.protocol import Refusal
-from hunkwise.sources.evidence import FilePair, Unavailable
+from hunkwise.sources.evidence import FilePair, Unavailable, kind_sought
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.resolve import resolve_wheels
 from hunkwise.syntax.upgrades import Upgrade
@@ -60,15 +60,16 @@ async def complete_diff(call: Call) -> types.Location | None:
         async with call.progress() as progress:
             return await call.open(lambda: package_diff(package, call.line, progress))
 
-    def at_position() -> FilePair | None:
+    def at_position() -> FilePair:
         analysis = call.snapshot.analysis
         changeset = analysis.document.locate(call.line).changeset
-        own = changeset and analysis.changes_in(changeset).wheels
-        return own or next(iter(analysis.file_pairs), None)
+        changes = changeset and analysis.changes_in(changeset)
+        if pair := (changes and changes.wheels) or next(iter(analysis.file_pairs), None):
+            return pair
+        kind = kind_sought(analysis.document, changes.upgrade if changes else None)
+        raise Refusal(f"The {kind}s are not available; download them first")
 
     wheels = await call.session.run(at_position)
-    if not wheels:
-        raise Refusal("The wheels are not available; download them first")
     async with call.progress() as progress:
         return await call.open(lambda: locations.complete_diff(wheels, progress))
 
