@@ -38,7 +38,7 @@ class Folder:
         self, location: Path, limits: Limits, watch: Watch, boundary: Path | None = None
     ) -> None:
         self.location = location
-        self._limits = limits
+        self.limits = limits
         self._boundary = os.path.realpath(boundary or location).rstrip(os.sep) + os.sep
         self._real_folders: dict[str, str] = {}
         self.watch = watch
@@ -115,7 +115,7 @@ class Folder:
         return _hash_file(real, disk.stamp_of(status), like.pattern)
 
     def read(self, path: str) -> bytes:
-        return disk.read_file(Path(self._look(path)[0]), self._limits)
+        return disk.read_file(Path(self._look(path)[0]), self.limits)
 
     def ref(self, path: str) -> FileRef:
         return FileRef(Path(os.path.normpath(self.location / path)))

@@ -4,6 +4,13 @@ import shutil
 
 import pytest
 
+from hunkwise.changes.apply.series import apply_document
+from hunkwise.settings import Limits
+from hunkwise.sources.evidence import Tree
+from hunkwise.sources.folder import Folder
+from hunkwise.sources.watch import Watch
+from hunkwise.syntax.document import Document
+from support.binary import binary_patch, block
 from support.builders import numbered, write
 from support.checks import check, cli, expect, findings
 from support.git import commit, git, patch_accepts
@@ -215,3 +222,11 @@ def test_a_changed_line_in_the_editor_of_git_add(tmp_path, edit, is_refused):
     git(repository, "reset", "-q")
     found = findings(edited.read_text(), guess=repository, path=repository / ".git/hunk.diff")
     assert [item.code for item in found] == ["context-mismatch"] * is_refused
+
+
+def test_a_binary_file_is_held_to_the_limit_that_the_user_set(tmp_path):
+    old, new = b"\0", bytes(5000)
+    patch = binary_patch(old, new, block("literal", new))
+    files = Folder(write(tmp_path, {"f": old}), Limits(document_size=4999), Watch())
+    [found] = apply_document(Document.of(patch), Tree(files)).values()
+    assert (found.conflict, "past the limit of 4,999" in found.unchecked) == (None, True)

@@ -153,7 +153,7 @@ class Applier:
         is_present = entry.kind is not PathKind.ABSENT
         found = Application(path, {}, file, is_present, after_patch=entry.patch)
         if section.binary:
-            return apply_binary(document.text, section, found, source)
+            return apply_binary(document.text, section, found, source, self._overlay.files.limits)
         placements = {h.line: file.place(document.text, section, h, source) for h in section.hunks}
         names = target_paths(section, self._level)
         options = objections.options_needed(document.text, section, file, placements)
