@@ -230,3 +230,91 @@ def test_a_binary_file_is_held_to_the_limit_that_the_user_set(tmp_path):
     files = Folder(write(tmp_path, {"f": old}), Limits(document_size=4999), Watch())
     [found] = apply_document(Document.of(patch), Tree(files)).values()
     assert (found.conflict, "past the limit of 4,999" in found.unchecked) == (None, True)
+
+
+def created(path, mode="100644", line="x"):
+    header = f"diff --git a/{path} b/{path}\nnew file mode {mode}\n" if mode else ""
+    end = "\\ No newline at end of file\n" * (mode == "120000")
+    return f"{header}--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+{line}\n{end}"
+
+
+def moved(old, new, verb="rename"):
+    return f"diff --git a/{old} b/{new}\n{verb} from {old}\n{verb} to {new}\n"
+
+
+def is_refused(root, patch):
+    """Tell whether git refuses a patch, once `check` has said the same."""
+    tree = write(root / "tree", {"f": "a\n", "d/f": "a\n"})
+    (tree / "link").symlink_to("f")
+    result = check(write(root, {"x.patch": patch}) / "x.patch", "--root", tree)
+    refused = bool(git(tree, "apply", stdin=patch.encode(), check=False).returncode)
+    assert any(severity != "info" for _, severity in said(result)) == refused, result.json
+    return refused
+
+
+@pytest.mark.parametrize("mode", ["120000", "100644"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(".gitmodules", "d/.GitModules", ".gitmodules/x", ".gitmodules.", ".gitmodules:a"),
+        *("a\\.gitmodules", "gitmod~4", "GI7EBA~9", "gi7e~123", "~1234567"),
+    ],
+)
+def test_no_link_may_be_gitmodules_by_any_name(tmp_path, path, mode):
+    assert is_refused(tmp_path, created(path, mode)) == (mode == "120000")
+
+
+@pytest.mark.parametrize(
+    "path", [".gitmodules.x", "x.gitmodules", "gitmod~5", "gi7eba~0", "gi7eba~12", "d/~123456.."]
+)
+def test_a_link_with_a_name_that_is_only_like_gitmodules(tmp_path, path):
+    assert not is_refused(tmp_path, created(path, "120000"))
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        moved("link", ".gitmodules"),
+        moved("f", "./g"),
+        created("./s", "160000", f"Subproject commit {'1' * 40}"),
+        binary_patch(b"a\n", b"\0", block("literal", b"\0")).replace("/f", "/./f", 2),
+        created("d//n"),
+        "diff --git a/d//f b/d//f\nold mode 100644\nnew mode 100755\n",
+        "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n" + created("f", None) * 2,
+    ],
+)
+def test_a_path_that_git_refuses(tmp_path, patch):
+    assert is_refused(tmp_path, patch)
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        moved("link", "other"),
+        moved("link", "other", "copy"),
+        moved("./f", "g", "copy"),
+        moved("f", "d//g"),
+        created("d//n", None),
+        "diff --git a/d//f b/d//f\n--- a/d//f\n+++ b/d//f\n@@ -1 +1 @@\n-a\n+b\n",
+        created("n", None) + created("n", None, "y") + "--- a/n\n+++ b/n\n@@ -1 +1 @@\n-y\n+z\n",
+        created("n", "120000") + created("n"),
+        created("n") + moved("f", "n"),
+    ],
+)
+def test_a_path_that_git_takes(tmp_path, patch):
+    assert not is_refused(tmp_path, patch)
+
+
+def test_a_submodule_that_only_moves_is_not_checked(tmp_path):
+    (tmp_path / "sub").mkdir()
+    assert git_accepts(tmp_path, moved("sub", "other").encode())
+    assert [found.code for found in findings(moved("sub", "other"), root=tmp_path)] == [
+        "not-checked"
+    ]
+
+
+def test_a_deletion_with_a_replacement_character_is_a_warning_too(tmp_path):
+    patch = "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-caf\ufffd\n"
+    write(tmp_path, {"f": b"caf\xe9\n", "x.patch": patch})
+    assert not git_accepts(tmp_path, patch.encode())
+    assert said(check(tmp_path / "x.patch", "--root", tmp_path)) == {("not-checked", "warning")}

@@ -14,7 +14,13 @@ from hunkwise.changes.apply.strip_level import (
     target_paths,
     with_single_slashes,
 )
-from hunkwise.changes.apply.targets import Targets, choose_paths, kind_of
+from hunkwise.changes.apply.targets import (
+    Targets,
+    already_exists,
+    choose_paths,
+    kind_of,
+    unfit_link,
+)
 from hunkwise.changes.apply.tool import Tool
 from hunkwise.lazy import lazy
 from hunkwise.sources.files import SourceError
@@ -59,6 +65,9 @@ class Applier:
                     found = self._apply(section, old, new, targets)
                 except SourceError as error:
                     found = Application(old or new or "", {}, unchecked=str(error))
+                if self._tool.is_git and (why := objections.to_spelling(section, old, new)):
+                    whole = found.whole if found.outcomes else Outcome.APPLIES
+                    found = found._replace(objection=why, whole=whole)
                 results[section.start] = self._with_level_advice(section, found)
         return results
 
@@ -97,12 +106,16 @@ class Applier:
             return Application(path, {}, whole=Outcome.FAILS)
         moves = bool(old and new and old != new)
         entry = (moves and self._originals.get(path)) or self._overlay.entry(path)
-        if not old and (path in targets.leaving or entry.kind is PathKind.FOLDER):
+        if not old and (
+            path in targets.leaving or entry.kind is PathKind.FOLDER or self._is_written(path)
+        ):
             entry = ABSENT
-        kind = kind_of(self._document.text, section, self._source)
+        kind = self._kind(section, entry)
+        if kind is PathKind.LINK and self._tool.is_git and (unfit := unfit_link(old, new)):
+            return Application(path, {}, conflict=unfit, missing=True)
         if kind is PathKind.FOLDER and (entry.kind is kind or not old):
             return Application(path, {}, whole=Outcome.APPLIES, unchecked="it is a submodule")
-        if not old and new and (obstacle := targets.obstacle(new)):
+        if not old and new and (obstacle := self._obstacle(new, targets)):
             return Application(path, {}, conflict=obstacle, after_patch=entry.patch)
         if entry.kind is PathKind.ABSENT and old and not self._may_create(section):
             return Application(path, {}, missing=True, after_patch=entry.patch)
@@ -116,10 +129,10 @@ class Applier:
         found, after = self._place(section, path, entry)
         if new and kind is PathKind.LINK and not after and Outcome.FAILS not in found.outcomes:
             found = found._replace(objection="A symbolic link needs a target, and this has none")
-        if old != new:
+        if old != new and not found.unchecked:
             found = found._replace(whole=found.whole or Outcome.APPLIES)
         if moves and new:
-            found = found._replace(conflict=found.conflict or targets.obstacle(new))
+            found = found._replace(conflict=found.conflict or self._obstacle(new, targets))
         elif not new and Outcome.FAILS not in found.outcomes:
             found = found._replace(conflict=self._leftover(section, path, after))
         if Outcome.FAILS in found.outcomes:
@@ -131,6 +144,27 @@ class Applier:
                 section, old, new, entry, entry._replace(kind=kind, lines=after, patch=patch)
             )
         return found
+
+    def _kind(self, section: Section, entry: Entry) -> PathKind:
+        """Tell what a section takes its file for. git states no mode for one that only moves."""
+        only_moves = section.status in (Status.RENAMED, Status.COPIED) and not (
+            section.hunks or section.binary or section.old_mode or section.new_mode
+        )
+        if only_moves and self._tool.is_git and entry.kind in (PathKind.LINK, PathKind.FOLDER):
+            return entry.kind
+        return kind_of(self._document.text, section, self._source)
+
+    def _is_written(self, path: str) -> bool:
+        """Tell whether git has a file for this path from an earlier section of the commit."""
+        is_git_applying = self._tool.is_git and self._source is Side.OLD
+        return is_git_applying and path in self._originals and self._overlay.exists(path)
+
+    def _obstacle(self, path: str, targets: Targets) -> str | None:
+        """Say why no file can be put at a path. git writes over what only this commit put there."""
+        if not self._is_written(path):
+            return targets.obstacle(path)
+        was_there = self._originals[path].kind in (PathKind.FILE, PathKind.LINK)
+        return already_exists(path) if was_there else None
 
     def _may_create(self, section: Section) -> bool:
         """Tell whether hunks with no old lines make a file, though the header does not say so."""

@@ -9,7 +9,7 @@ from hunkwise.changes.apply.tool import Tool
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
-from hunkwise.syntax.model import Section, Side, Status
+from hunkwise.syntax.model import Dialect, Section, Side, Status
 from hunkwise.text import Text
 from hunkwise.wording import escape_unprintable
 
@@ -30,9 +30,23 @@ def objection(
                 f"git looks for {escape_unprintable(new)}, which is not in the tree; only patch "
                 f"falls back on {file.name}. Name that on the +++ line"
             )
-        if "." in path.split("/"):
-            return f'git refuses the "." in {file.name}, though patch takes it; remove it'
     return _line_ends(document, section, file) if section.hunks and file.tool else None
+
+
+def to_spelling(section: Section, old: str | None, new: str | None) -> str | None:
+    """Say why git refuses a path as it is spelt. Of a copy, it looks only at the new one."""
+    # git drops a second slash from every name but those of the `diff --git` line.
+    goes_by_first_line = section.dialect is Dialect.GIT and (
+        section.status in (Status.ADDED, Status.REMOVED)
+        or (section.status is Status.MODIFIED and not section.hunks)
+    )
+    for path in filter(None, (new,) if section.status is Status.COPIED else (old, new)):
+        name = escape_unprintable(path)
+        if "." in path.split("/"):
+            return f'git refuses the "." in {name}, though patch takes it; remove it'
+        if goes_by_first_line and "//" in path:
+            return f'git refuses the "//" in {name}, though patch takes it; remove one'
+    return None
 
 
 def _line_ends(document: Document, section: Section, file: File) -> str | None:

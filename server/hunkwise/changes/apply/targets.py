@@ -16,6 +16,18 @@ from hunkwise.wording import escape_unprintable
 
 _IN_GIT_FOLDER = regex(r"(?i)(?:^|[/\\])(?:\.git|git~1)[. ]*(?:[/\\:]|$)")
 """With the other names that Windows has for it, which git refuses everywhere."""
+_GITMODULES = regex(
+    r"(?ai)(?:^|/)\.gitmodules/|(?:^|[/\\])(?:\.gitmodules|gitmod~[1-4]"
+    r"|(?=[\w~]{8}(?![\w~]))(?:g|gi|gi7|gi7e|gi7eb|gi7eba)?~[1-9]\d*)[. ]*(?::|\Z)"
+)
+"""Likewise. The last of them is a short name of eight characters, made from a hash."""
+
+
+def unfit_link(old: str | None, new: str | None) -> str | None:
+    """Say why git has no symbolic link at these paths, if so."""
+    path = next((path for path in (old, new) if path and _GITMODULES.search(path)), None)
+    why = "git allows no symbolic link as .gitmodules"
+    return path and f"{escape_unprintable(path)} cannot be patched: {why}"
 
 
 def choose_paths(
@@ -40,6 +52,10 @@ def kind_of(text: Text, section: Section, side: Side) -> PathKind:
     first = text.content(section.hunks[0].body) if section.hunks and not mode else ""
     is_submodule = mode == "160000" or first.startswith("Subproject commit ", 1)
     return PathKind.FOLDER if is_submodule else PathKind.FILE
+
+
+def already_exists(path: str) -> str:
+    return f"This creates {escape_unprintable(path)}, which already exists"
 
 
 class Targets:
@@ -84,7 +100,7 @@ class Targets:
             return None if is_emptied else f"This creates {name}, which is a folder"
         if self._tool is Tool.PATCH and not overlay.entry(path).lines:
             return None
-        return f"This creates {name}, which already exists"
+        return already_exists(path)
 
     def _parent(self, path: str, kind: PathKind | None) -> str | None:
         """Find a parent of this kind that stays; or for None, one that is leaving."""
