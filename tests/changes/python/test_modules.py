@@ -197,6 +197,7 @@ def test_hosts_are_followed_through_names():
         ("a = 1\nb = f'{\uff41}'\n".encode(), "identifier", 2),
         (b"a = 1\n# Only a comment\rb = 2\nc = 3\n", "lone-cr", 2),
         (b"#!/bin/python\n# coding: utf-7\n", "encoding", 2),
+        pytest.param(b"#" * 30_000 + b"\n# coding: utf-7\n", "encoding", 2, id="a long first line"),
         ("a = 1\n\uff41 = 2\n".encode(), "identifier", 2),
         (f"import base64\nP = '{PAYLOAD}'\nbase64.b64decode(P)".encode(), "encoded-literal", 3),
         (f"base64.b64decode(s='{PAYLOAD}')".encode(), "encoded-literal", 1),
@@ -226,7 +227,12 @@ def test_what_hides_nothing(source):
 
 
 @pytest.mark.parametrize(
-    "source", [b"a = 1\n# Comment\reval(c)\n", b"# coding: utf-7\n# +AAo-eval(c)\n"]
+    "source",
+    [
+        b"a = 1\n# Comment\reval(c)\n",
+        b"# coding: utf-7\n# +AAo-eval(c)\n",
+        pytest.param(b"#" * 30_000 + b" coding: utf-7\n# +AAo-eval(c)\n", id="a long first line"),
+    ],
 )
 def test_hidden_code_is_read_as_python_reads_it(source):
     assert [(use.name, use.line) for use in read_file(source).uses] == [("eval", 2)]

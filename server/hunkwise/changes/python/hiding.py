@@ -27,9 +27,9 @@ _FIELD = regex(r"\{\{|\{([^{}]*)")
 _LONE_CR = regex(r"\r(?!\n)[ \t\f]*+(?=[^\s#])")
 
 
-def stated_encoding(start: str) -> tuple[str, int] | None:
+def stated_encoding(source: str) -> tuple[str, int] | None:
     """Read the encoding that a file's first two lines name, and the line that does."""
-    found = _COOKIE.match(start[:20_000].removeprefix("\ufeff"))
+    found = _COOKIE.match(source.removeprefix("\ufeff"))
     return (found[1], 1 + found[0].count("\n")) if found else None
 
 
