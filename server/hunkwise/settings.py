@@ -52,9 +52,9 @@ class Settings(NamedTuple):
                 case "ignore", list(names):
                     settings = settings._replace(ignore=frozenset(map(str, names)))
                 case "root", str(path):
-                    settings = settings._replace(root=base / Path(path).expanduser())
+                    settings = settings._replace(root=_path(key, path, base))
                 case "wheels", str(path):
-                    settings = settings._replace(wheels=base / Path(path).expanduser())
+                    settings = settings._replace(wheels=_path(key, path, base))
                 case "limits", dict(limits):
                     settings = settings._replace(limits=self.limits._replace(**_limits(limits)))
                 case _ if key in self._fields:
@@ -62,6 +62,15 @@ class Settings(NamedTuple):
                 case _:
                     raise SettingsError(f"unknown setting {key!r}; use {', '.join(self._fields)}")
         return settings
+
+
+def _path(key: str, value: str, base: Path) -> Path:
+    if "\0" in value:
+        raise SettingsError(f"setting {key!r} cannot be {value!r}")
+    try:
+        return base / Path(value).expanduser()
+    except RuntimeError:
+        raise SettingsError(f"setting {key!r} is {value!r}, whose home folder is unknown") from None
 
 
 def _levels(levels: dict[str, str]) -> dict[str, str]:

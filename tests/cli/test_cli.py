@@ -127,6 +127,8 @@ def test_pyproject_sets_rules_and_options_win(tmp_path):
         "colour = true",
         "rules = {hunk-count = 'loud'}",
         "limits = {line-length = -1}",
+        "root = '~nobody-at-all/x'",
+        'root = "a\\u0000b"',
         "= =",
     ],
 )
