@@ -1,8 +1,10 @@
 """`check` and `summary` of a series, with quilt as the oracle."""
 
 import difflib
+import gzip
 import os
 import random
+import textwrap
 
 import pytest
 
@@ -109,3 +111,44 @@ def test_statuses_agree_with_quilt_on_a_drifted_tree(root, seed):
         assert found[:pushed] == ["already applied"] * pushed
         rest = found[pushed : len(expected)]
         assert [s if s in ("applies", "offset") else "refused" for s in rest] == expected[pushed:]
+
+
+UNREAD = {
+    "indented": textwrap.indent(change(1, 2), "  "),
+    "only ---": change(1, 2).replace("+++ a/f\n", ""),
+    "only +++": change(1, 2).replace("--- a/f\n", ""),
+}
+
+
+@pytest.mark.parametrize("patch", UNREAD.values(), ids=UNREAD)
+def test_what_was_not_read_is_no_conflict_and_nor_is_what_builds_on_it(root, patch):
+    patches = {"a": patch, "b": change(2, 3), "c": change(3, 4), "d": change(8, 9, "a/other")}
+    write(root / "patches", patches | {"series": "a\nb\nc\nd\n"})
+    write(root, {"f": "1\n", "other": "7\n"})
+    assert statuses("patches", "--root", ".") == [*["not checked"] * 3, "conflicts"]
+    assert [quilt(root, "push").returncode for _ in patches] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("patch", "status"),
+    [
+        (change("caf\ufffd", 2), "not checked"),
+        (change("caf\ufffd", 2) + change(8, 9, "a/g"), "conflicts"),
+        (f"Like\n{textwrap.indent(change(5, 6, 'a/h'), '  ')}{change(7, 8, 'a/g')}", "not checked"),
+        (f"Like\n{textwrap.indent(change(5, 6, 'a/h'), '  ')}{change(8, 9, 'a/g')}", "conflicts"),
+        ("@@ -1 +1 @@\n-7\n+8\n", "conflicts"),
+    ],
+)
+def test_only_a_refusal_that_was_seen_is_a_conflict(root, patch, status):
+    write(root, {"patches/series": "a\n", "patches/a": patch})
+    write(root, {"f": b"caf\xe9\n", "g": "7\n", "h": "5\n"})
+    assert statuses("patches", "--root", ".") == [status]
+
+
+def test_what_may_build_on_a_compressed_patch_is_no_conflict(root):
+    patches = {"a.gz": gzip.compress(change(1, 2).encode()), "b": change(2, 3)}
+    write(root / "patches", patches | {"series": "a.gz\nb\n"})
+    write(root, {"f": "1\n"})
+    assert [item["code"] for item in check("patches", "--root", ".").json] == ["not-checked"] * 2
+    assert statuses("patches", "--root", ".") == ["not checked"]
+    assert quilt(root, "push", "-a").returncode == 0

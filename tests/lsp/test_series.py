@@ -57,6 +57,14 @@ def test_a_series_has_verdicts_and_links_and_follows_the_disk(server, root):
     server.diagnostics(uri, lambda found: not found)
 
 
+def test_a_patch_that_was_not_read_is_not_marked_as_refused(server, root):
+    write(root, {"patches/timeout.patch": CONFLICT.replace("+++ b/client.py\n", "")})
+    uri = server.open(root / "patches/series", language="quilt-series")
+    assert [found["code"] for found in server.diagnostics(uri)] == ["not-checked"]
+    hints = server.ask("inlayHint", uri, range=between((0, 0), (2, 0)))
+    assert [hint["label"] for hint in hints] == ["offset", "not checked"]
+
+
 def test_the_hover_shows_both_sides_as_text(server, root, snapshot):
     write(root, {"client.py": UPSTREAM.replace("timeout = 20", "``` [a](b) \x1b")})
     assert server.hover(server.open(root / "patches/timeout.patch"), HUNK + 2) == snapshot

@@ -9,8 +9,11 @@ from typing import NamedTuple
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.targets import has_lone_name
+from hunkwise.changes.apply.tool import Tool
 from hunkwise.rules import file_headers, hunks, inputs, markers, tool_reading
 from hunkwise.rules.model import Finding, Severity
+from hunkwise.syntax.detect import Disguise, disguised_form
 from hunkwise.wording import clip, count, escape_unprintable
 
 
@@ -23,12 +26,17 @@ class PatchStatus(StrEnum):
     """The tool refuses it for any other reason, damage included."""
     MISSING = "missing"
     """The patch is not there, or a file that it changes is not."""
+    UNCHECKED = "not checked"
+    """Nothing shows that the tool refuses it, but some of it could not be tried."""
+
+
+REFUSED = (PatchStatus.PARTLY_APPLIED, PatchStatus.CONFLICTS, PatchStatus.MISSING)
 
 
 class Judgement(NamedTuple):
     status: PatchStatus
     reason: str = ""
-    """Safe to show: why it is refused, or the options that it needs."""
+    """Safe to show: why it is refused or not checked, or the options that it needs."""
 
     def __str__(self) -> str:
         return f"{self.status} ({self.reason})" if self.reason else str(self.status)
@@ -46,11 +54,29 @@ def judge_patch(analysis: Analysis) -> Judgement | None:
     raw, analysis, tree = analysis.document, analysis.plain, analysis.evidence.tree
     if not tree or (tree.guessed and not analysis.applications):
         return None
-    if damage := damage_in(analysis):
-        first = min(damage, key=lambda finding: finding.span)
-        line = raw.raw_line(first.span.line)
-        return Judgement(PatchStatus.CONFLICTS, f"line {line + 1:,}: {first.message}")
-    return judge(list(analysis.applications.values()), ())
+    unread = None
+    for finding in sorted(damage_in(analysis), key=lambda finding: finding.span):
+        place = f"line {raw.raw_line(finding.span.line) + 1:,}"
+        if not (why := _why_unread(analysis, finding)):
+            return Judgement(PatchStatus.CONFLICTS, f"{place}: {finding.message}")
+        unread = unread or Judgement(PatchStatus.UNCHECKED, f"{place}: {why}")
+    judgement = judge(list(analysis.applications.values()), ())
+    return unread if unread and judgement.status not in REFUSED else judgement
+
+
+def _why_unread(analysis: Analysis, finding: Finding) -> str | None:
+    """Say why a finding's text was not tried on the tree, unless it shows the patch refused."""
+    if finding.code == inputs.UNSUPPORTED_FORMAT.name:
+        return finding.message
+    if analysis.tool is not Tool.PATCH:
+        return None
+    text, line = analysis.text, finding.span.line
+    if not (section := analysis.document.locate(line).section):
+        form = disguised_form(text, line)
+        return finding.message if form and form.disguise is Disguise.INDENTATION else None
+    if finding.code == file_headers.MALFORMED_FILE_HEADER.name and has_lone_name(text, section):
+        return "only one of the --- and +++ lines is there; add the other"
+    return None
 
 
 def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Judgement:
@@ -63,9 +89,12 @@ def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Jud
         only_missing = all(found.missing for found in failed)
         status = PatchStatus.MISSING if only_missing else PatchStatus.CONFLICTS
         return Judgement(status, _reason(failed))
+    if {Outcome.APPLIED, Outcome.APPLIES} <= outcomes:
+        return Judgement(PatchStatus.PARTLY_APPLIED)
+    if untried := [found for found in applications if found.is_untried]:
+        return Judgement(PatchStatus.UNCHECKED, _reason(untried))
     if Outcome.APPLIED in outcomes:
-        is_partial = Outcome.APPLIES in outcomes
-        return Judgement(PatchStatus.PARTLY_APPLIED if is_partial else PatchStatus.APPLIED)
+        return Judgement(PatchStatus.APPLIED)
     if any(at.repeats for found in applications for at in found.placements.values()):
         return Judgement(PatchStatus.OFFSET, "it would repeat a change that the tree has")
     options = dict.fromkeys(option for found in applications for option in found.options)
@@ -76,9 +105,7 @@ def judge(applications: Sequence[Application], damage: Sequence[Finding]) -> Jud
 
 def _fails(found: Application) -> bool:
     is_refused = found.objection and Outcome.APPLIES in found.outcomes
-    return bool(
-        Outcome.FAILS in found.outcomes or is_refused or (found.unchecked and not found.whole)
-    )
+    return bool(Outcome.FAILS in found.outcomes or is_refused)
 
 
 def _reason(failed: Sequence[Application]) -> str:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from hunkwise.changes.analysis import Analysis
 from hunkwise.rules.inputs import NOT_CHECKED
 from hunkwise.rules.model import Finding, Rule, Severity
-from hunkwise.rules.patch_status import Judgement, PatchStatus, judge_patch
+from hunkwise.rules.patch_status import REFUSED, Judgement, PatchStatus, judge_patch
 from hunkwise.sources.evidence import Evidence, Tree
 from hunkwise.sources.listing import Flaw, Listed, Listing
 from hunkwise.syntax.series import misread_lines
@@ -46,7 +46,6 @@ RULES = (MISSING_PATCH, UNLISTED_PATCH, INVALID_SERIES, REFUSED_PATCH)
 
 _Verdicts = list[tuple[Listed, Judgement | None]]
 
-_ACCEPTED = (PatchStatus.APPLIES, PatchStatus.OFFSET, PatchStatus.APPLIED)
 _verdicts: WeakKeyDictionary[Listing, _Verdicts] = WeakKeyDictionary()
 
 
@@ -63,11 +62,14 @@ def check(analysis: Analysis) -> Iterator[Finding]:
     if not tree or tree.with_earlier:  # Each patch is then checked, and has its own findings.
         return
     for listed, judgement in verdicts(analysis):
-        if judgement and not listed.flaw and judgement.status not in _ACCEPTED:
+        if not judgement or listed.flaw:
+            continue
+        span, message = listed.entry.span, f"{_name(listed)}: {judgement}"
+        if judgement.status in REFUSED:
             at_most = Severity.WARNING if tree.guessed else Severity.ERROR
-            yield REFUSED_PATCH.at(
-                listed.entry.span, f"{_name(listed)}: {judgement}", at_most=at_most
-            )
+            yield REFUSED_PATCH.at(span, message, at_most=at_most)
+        elif judgement.status is PatchStatus.UNCHECKED:
+            yield NOT_CHECKED.at(span, message)
 
 
 def _misread(analysis: Analysis) -> Iterator[Finding]:

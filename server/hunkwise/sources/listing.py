@@ -13,7 +13,7 @@ from hunkwise.settings import Limits
 from hunkwise.sources import disk
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder
-from hunkwise.sources.series import Series
+from hunkwise.sources.series import Series, is_compressed
 from hunkwise.sources.watch import Watch
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.syntax.model import Dialect
@@ -21,7 +21,6 @@ from hunkwise.syntax.series import NAME, SeriesEntry, commented_out, read_series
 from hunkwise.text import Text, decode
 
 _SUFFIXES = (".patch", ".diff")
-_COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".lzma", ".lz")
 
 
 class Flaw(Enum):
@@ -93,7 +92,7 @@ class Listing:
 
 
 def _flaw(path: Path, patch: Document) -> Flaw | None:
-    if path.suffix in _COMPRESSED:
+    if is_compressed(path):
         return Flaw.COMPRESSED
     if patch.text.lines == [""]:
         return Flaw.EMPTY

@@ -19,6 +19,8 @@ from hunkwise.syntax.document import Document
 from hunkwise.syntax.series import SeriesEntry
 from hunkwise.text import from_bytes
 
+_COMPRESSED = (".gz", ".tgz", ".bz2", ".xz", ".lzma", ".lz")
+
 
 class Order(Enum):
     """How sure it is that the patches follow each other."""
@@ -103,6 +105,11 @@ class Series:
         pairs = zip(names, self.members, strict=False)
         is_ours = all(member.path.as_posix().endswith(f"/{name}") for name, member in pairs)
         return min(len(names), len(self.members)) if is_ours else None
+
+
+def is_compressed(patch: Path) -> bool:
+    """Tell a patch that quilt unpacks, and that is not read here."""
+    return patch.suffix in _COMPRESSED
 
 
 @lru_cache(maxsize=512)

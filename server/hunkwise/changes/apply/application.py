@@ -41,6 +41,11 @@ class Application(NamedTuple):
         return self.file.lines if self.file and self.is_present else None
 
     @property
+    def is_untried(self) -> bool:
+        """Whether the tool may yet refuse it. A submodule is not checked, but stops no tool."""
+        return bool(self.unchecked and not self.whole)
+
+    @property
     def outcomes(self) -> set[Outcome]:
         whole = Outcome.FAILS if self.conflict or self.missing else self.whole
         return {*filter(None, [whole]), *(found.outcome for found in self.placements.values())}

@@ -10,9 +10,11 @@ from hunkwise.changes.apply.application import Application, outcomes_of
 from hunkwise.changes.apply.applier import Applier
 from hunkwise.changes.apply.overlay import History, Overlay
 from hunkwise.changes.apply.placement import Outcome
+from hunkwise.changes.apply.targets import has_lone_name
 from hunkwise.changes.apply.tool import tool_for
 from hunkwise.sources.evidence import Tree
-from hunkwise.sources.series import Order, Series
+from hunkwise.sources.series import Order, Series, is_compressed
+from hunkwise.syntax.detect import Disguise
 from hunkwise.syntax.document import Document
 from hunkwise.syntax.model import Side
 
@@ -49,6 +51,8 @@ class _Replay:
         self._series = series
         self._forwards, self._backwards = History(), History()
         self._first_applies = False
+        self._unread: list[int] = []
+        """The patches of which some part is missing from `_forwards`, since it was not read."""
 
     def judge(self, document: Document, index: int) -> tuple[_Results, Overlay]:
         """Apply a document in the place of one patch."""
@@ -67,7 +71,29 @@ class _Replay:
                 overlay.changes.pop(tried[start].path, None)
         if self._is_due(index):
             results = {start: found._replace(is_due=True) for start, found in results.items()}
-        return results, overlay
+        return {start: self._in_doubt(found, index) for start, found in results.items()}, overlay
+
+    def _in_doubt(self, found: Application, index: int) -> Application:
+        """Withdraw a failure in a file that an unread part of an earlier patch may change."""
+        if Outcome.FAILS not in found.outcomes or found.has_markers:
+            return found
+        name = found.path.rpartition("/")[2]
+        for step in (step for step in self._unread if step < index):
+            earlier = self._series.members[step].path
+            if is_compressed(earlier) or name in str(self._series.read_or_empty(step).text):
+                why = f"{earlier.name} may change it first, and was not read in full"
+                return Application(found.path, {}, unchecked=why)
+        return found
+
+    def _is_partly_unread(self, step: int, results: _Results) -> bool:
+        """Tell whether patch may change a file in a way that these results do not have."""
+        document = self._series.read_or_empty(step)
+        return (
+            is_compressed(self._series.members[step].path)
+            or bool(document.unread and document.unread.disguise is Disguise.INDENTATION)
+            or any(has_lone_name(document.text, section) for section in document.sections)
+            or any(r.is_untried and not (r.file or r.blocked) for r in results.values())
+        )
 
     def _is_due(self, index: int) -> bool:
         """With no record of quilt's, only a first patch that applies shows that none is pushed."""
@@ -82,6 +108,8 @@ class _Replay:
                 self._forwards.add_step({})
                 continue
             results, after = self.judge(self._series.read_or_empty(step), step)
+            if self._series.order is Order.LISTED and self._is_partly_unread(step, results):
+                self._unread.append(step)
             if not step:
                 places = (at for found in results.values() for at in found.placements.values())
                 applies = outcomes_of(results.values()) == {Outcome.APPLIES}

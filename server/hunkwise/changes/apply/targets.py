@@ -43,6 +43,13 @@ def choose_paths(
     return old, new
 
 
+def has_lone_name(text: Text, section: Section) -> bool:
+    """Spot hunks under only `---` or only `+++`, which name no file here but do for patch."""
+    if section.path or not section.start:
+        return False
+    return text.content(section.start - 1).startswith(("--- ", "+++ "))
+
+
 def kind_of(text: Text, section: Section, side: Side) -> PathKind:
     """Tell what a section takes its file for. A submodule is a folder."""
     modes = (section.old_mode, section.new_mode)[:: 1 if side is Side.OLD else -1]
