@@ -27,6 +27,8 @@ _HEAD = f"""\
 # Anyone who can edit this file can approve, so review changes to it.
 version = {VERSION}
 """
+_UNMERGED = "it has a merge's conflict markers; take one side, and approve the other's bump again"
+_STATEMENT = regex(r"(?m)^\ufeff?[ \t]*[^\s#\ufeff]")
 _RECORD_START = regex(r"(?m)^(?:#.*\n)*+(\[\[approval\]\])?")
 """With the comments right above it. Other comments match too, so that each is read once."""
 
@@ -81,12 +83,12 @@ class ApprovalsFile:
         """Put each in its place, and leave every other byte as it is. Raises `SourceError`."""
         if self.path.is_symlink():
             raise SourceError(f"{self.path} is a link, which is not written through")
-        stored = self._read() if _is_there(self.path) else _HEAD
-        text = (
-            stored.replace("\r\n", "\n") if stored.count("\r\n") == stored.count("\n") else stored
-        )
-        line_end = "\n" if text == stored else "\r\n"
-        present = self._parse(text)
+        text = self._read() if _is_there(self.path) else ""
+        line_end = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+        present, text = self._parse(text), text.replace(line_end, "\n")
+        text = text and text.removesuffix("\n") + "\n"
+        if not _STATEMENT.search(text):
+            text += _HEAD
         starts = [found.start() for found in _RECORD_START.finditer(text) if found[1]]
         if len(starts) != len(present):
             raise SourceError(f"{self.path}: start each approval with [[approval]] on its own line")
@@ -115,25 +117,34 @@ class ApprovalsFile:
                 raise ValueError(f"its version is {version!r}, not {VERSION}; upgrade Hunkwise")
             return [_approval(record) for record in _field(table, "approval", list, [])]
         except ValueError as error:
-            raise SourceError(f"{self.path}: {escape_unprintable(str(error))}") from error
+            why = _UNMERGED if "\n<<<<<<< " in text else escape_unprintable(str(error))
+            raise SourceError(f"{self.path}: {why}") from error
 
 
 def _inserted(
     approvals: Iterable[Approval], records: list[tuple[Approval, str]]
 ) -> list[tuple[Approval, str]]:
-    """Put each above the first record that sorts after it, also in a file that was reordered."""
-    places = {approval.order: at for at, (approval, _) in reversed(list(enumerate(records)))}
+    """Put each above the first record that sorts after it, also in a file that was reordered.
+
+    A reviewer's earlier record of the same is renewed, unless those of its lines were edited.
+    """
+    places = {
+        approval.order: at
+        for at, (approval, block) in reversed(list(enumerate(records)))
+        if approval.day and all(lines in block for lines in _renewable(approval))
+    }
     highest = list(accumulate((approval.order for approval, _ in records), max))
     added: dict[Approval, tuple[Approval, str]] = {}
     for fresh in approvals:
         at = places.get(fresh.order)
         earlier, block = added.get(fresh.order, (fresh, "")) if at is None else records[at]
         fresh = fresh._replace(note=fresh.note or earlier.note)
-        comments = "".join(line for line in block.splitlines(True) if line.startswith("#"))
         if at is None:
             added[fresh.order] = fresh, _written(fresh)
         else:
-            records[at] = fresh, comments + _written(fresh)
+            for old, new in zip(_renewable(earlier), _renewable(fresh), strict=True):
+                block = block.replace(old, new, 1)
+            records[at] = fresh, block
     for order in sorted(added, reverse=True):
         records.insert(bisect(highest, order), added[order])
     return records
@@ -179,6 +190,16 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _written(approval: Approval) -> str:
+    return "[[approval]]\n" + "".join(_lines(approval).values())
+
+
+def _renewable(approval: Approval) -> tuple[str, str]:
+    """Give the two runs of lines that may differ in a second approval of the same."""
+    lines = _lines(approval)
+    return f"\n{lines['version']}{lines['from']}", f"\n{lines['date']}{lines['note']}"
+
+
+def _lines(approval: Approval) -> dict[str, str]:
     hashes = "".join(f"    {_string(each)},\n" for each in approval.hashes)
     fields = {
         "package": _string(approval.package),
@@ -192,9 +213,7 @@ def _written(approval: Approval) -> str:
         "unhashed": approval.unhashed and "true",
         "hashes": f"[\n{hashes}]" if hashes else "[]",
     }
-    return "[[approval]]\n" + "".join(
-        f"{key} = {value}\n" for key, value in fields.items() if value
-    )
+    return {key: f"{key} = {value}\n" if value else "" for key, value in fields.items()}
 
 
 def _string(text: str) -> str:
