@@ -340,3 +340,8 @@ def test_definition_counts_lines_in_unsaved_text(tmp_path):
     [found] = client.at("definition", client.open(tmp_path / "p.diff", PATCH), 4, 4)
     client.stop()
     assert start_of(found) == (11, 3)
+
+
+def test_a_wheel_under_an_unknown_home_folder_is_refused(server):
+    with pytest.raises(Refused, match="no such file"):
+        server.command("compareWheels", old="~nobody-here/a.whl", new="~nobody-here/b.whl")

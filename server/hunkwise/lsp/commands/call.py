@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -162,5 +163,6 @@ class Call:
         """Give `name==version` as it is, and a URI or a path in the workspace as a path."""
         argument = self.get(name, str)
         folders = self.session.workspace.folders
-        path = path_of(argument) or Path(*folders[:1], Path(argument).expanduser())
+        expanded = os.path.expanduser(argument)  # noqa: PTH111 (pathlib raises for an unknown user)
+        path = path_of(argument) or Path(*folders[:1], expanded)
         return argument if pinned(argument) else str(path)
