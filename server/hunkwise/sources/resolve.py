@@ -109,9 +109,7 @@ def resolve_wheels(
 ) -> FilePair | Unavailable:
     """Find both wheels or both sdists of an upgrade, or say why there are none."""
     finder = context.finder(path and path.parent, context.workspace and context.workspace / "dist")
-    is_sdist = upgrade.form is Form.SDISTS or (
-        upgrade.form is Form.UNCLEAR and _has_pkg_info(document)
-    )
+    is_sdist = upgrade.is_of_sdists(document.sections)
     if not context.fetch and (downloads := context.fetched.get(upgrade)):
         try:
             return FilePair(*map(finder.open, downloads))
@@ -145,10 +143,6 @@ def resolve_wheels(
         why = f"both sides of the diff are named like {wheels[0].location.name}"
         return Unavailable(Cause.AMBIGUOUS, why)
     return FilePair(*wheels)
-
-
-def _has_pkg_info(document: Document) -> bool:
-    return any((section.path or "").endswith("PKG-INFO") for section in document.sections)
 
 
 def _wheel_for(
