@@ -143,6 +143,7 @@ def test_only_a_refusal_that_was_seen_is_a_conflict(root, patch, status):
     write(root, {"patches/series": "a\n", "patches/a": patch})
     write(root, {"f": b"caf\xe9\n", "g": "7\n", "h": "5\n"})
     assert statuses("patches", "--root", ".") == [status]
+    assert summary("patches", "--root", ".")["verdict"] != "verified"
 
 
 def test_what_may_build_on_a_compressed_patch_is_no_conflict(root):

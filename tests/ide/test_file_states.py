@@ -67,6 +67,12 @@ def test_a_subfolder_of_the_repository_may_be_open(root, where):
     assert states(PATCH + OTHER, root / "src", where and root / where) == ["✓ applies"] * 2
 
 
+def test_a_file_that_is_not_checked_does_not_make_the_patch_refused(root):
+    write(root, {"g": OLD.encode().replace(b"line 4", b"line \xe9")})
+    first, second = states(PATCH + OTHER.replace("line 4", "line \ufffd"), root)
+    assert (first, second.startswith("○ not checked")) == ("✓ applies", True)
+
+
 def test_your_own_diff_is_in_the_working_tree(root):
     alike = "".join(f"def f{n}():\n{OLD}" for n in range(3))
     commit(root, {"alike": alike, "gone": "a\n", "moved": OLD, "edited": OLD + "x\n"})

@@ -24,7 +24,7 @@ def as_json(
     for analysis in analyses:
         files += _files(analysis, first_rank=len(files) + 1)
     verdicts = [analysis.account.verdict for analysis in analyses]
-    if any(not j or j.status is PatchStatus.MISSING for _, j in patches):
+    if any(not j or j.status in (PatchStatus.MISSING, PatchStatus.UNCHECKED) for _, j in patches):
         verdicts.append(Verdict.UNCHECKED)
     completes = {analysis.account.complete for analysis in analyses}
     origins = dict.fromkeys(

@@ -13,7 +13,7 @@ from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.model import Basis
 from hunkwise.lazy import lazy
 from hunkwise.rules.model import Finding
-from hunkwise.rules.patch_status import Judgement, PatchStatus, damage_in, judge
+from hunkwise.rules.patch_status import REFUSED, Judgement, PatchStatus, damage_in, judge
 from hunkwise.syntax.model import Dialect, Section
 from hunkwise.wording import clip, escape_unprintable
 
@@ -94,7 +94,7 @@ class FileStates:
             where = "" if self._analysis.applications else f" to {folder}"
             verdict = Verdict.UNCHECKED if where else Verdict.CONTRADICTED
             return State(verdict, f"does not apply{where}: {_brief(own.reason)}")
-        if self._whole.status not in _ACCEPTED:
+        if self._whole.status in REFUSED:
             why = _brief(self._whole.reason or self._whole.status)
             return State(Verdict.UNCHECKED, f"fits, but the patch is refused: {why}")
         offset = "at an offset" if own.status is PatchStatus.OFFSET else ""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from hunkwise.changes.analysis import Analysis
+from hunkwise.changes.apply.targets import has_lone_name
 from hunkwise.changes.apply.tool import Tool
 from hunkwise.changes.memo import Topic
 from hunkwise.rules.context import TOOL_REFUSES
@@ -116,6 +117,8 @@ def _check_readable(document: Document, section: Section, tool: Tool) -> Iterato
         yield TOOL_REFUSES.at(span, "This is the diff of a merge, which no tool applies")
     elif (style and not section.path) or (style is Style.UNIFIED and not is_named and tool.is_git):
         message = f"These hunks have no --- and +++ lines, so {tool} finds no file for them"
+        if has_lone_name(text, section):
+            message = "These hunks have only one of the --- and +++ lines; add the other"
         yield MALFORMED_FILE_HEADER.at(span, message, at_most=Severity.WARNING)
     elif not section.start and document.encoding.bom and document.encoding.codec == "utf-8":
         message = f"The byte order mark hides this line from {tool}; save the patch without it"

@@ -75,7 +75,7 @@ def _why_unread(analysis: Analysis, finding: Finding) -> str | None:
         form = disguised_form(text, line)
         return finding.message if form and form.disguise is Disguise.INDENTATION else None
     if finding.code == file_headers.MALFORMED_FILE_HEADER.name and has_lone_name(text, section):
-        return "only one of the --- and +++ lines is there; add the other"
+        return finding.message
     return None
 
 

@@ -318,3 +318,9 @@ def test_a_deletion_with_a_replacement_character_is_a_warning_too(tmp_path):
     write(tmp_path, {"f": b"caf\xe9\n", "x.patch": patch})
     assert not git_accepts(tmp_path, patch.encode())
     assert said(check(tmp_path / "x.patch", "--root", tmp_path)) == {("not-checked", "warning")}
+
+
+def test_a_header_with_one_name_is_told_from_none(tmp_path):
+    write(tmp_path, {"f": FILE, "x.patch": PATCH[PATCH.index("+++") :]})
+    output = cli("check", tmp_path / "x.patch", "--root", tmp_path).out
+    assert "only one of the --- and +++ lines" in output
