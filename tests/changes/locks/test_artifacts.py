@@ -240,3 +240,62 @@ def test_a_file_is_hashed_once_until_it_changes_and_is_watched(make, folder, mon
     make("1.1", text=" changed")
     assert watch.has_changed()
     assert one(None, locked, folder).faults
+
+
+SPELLINGS = [
+    "Dot.Name-1.1-py2.py3-none-any.whl",
+    "dot_name-1.1.0-py2.py3-none-any.whl",
+    "dot_name-1.1-py3.py2-none-any.whl",
+]
+
+
+def dotted(*files):
+    return release("1.1", *files, name="dot-name")
+
+
+@pytest.mark.parametrize("spelling", [*SPELLINGS, "Dot-Name-1.1.0.tar.gz"])
+def test_a_hash_ties_a_file_under_another_spelling_of_its_name(spelling, make, folder):
+    new = make("1.1", "py2.py3-none-any" if spelling in SPELLINGS else "sdist", "dot_name")
+    locked = entry(new, name=spelling, hash_span=HASH)
+    result = one(None, dotted(locked), wheels_option=folder)
+    assert result.pairs == ((None, new),)
+    assert not (result.faults or result.unread or result.untied or result.failure)
+    assert "no file of it is new" in one(dotted(new), dotted(locked), folder).why_not
+
+    result = one(None, dotted(locked._replace(hashes={"sha256": WRONG})), wheels_option=folder)
+    assert (faults(result), result.pairs) == ([("HASH_MISMATCH", HASH, True)], ())
+    assert not one(None, dotted(locked._replace(hashes={})), folder).pairs
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dot_name-1.1-py3-none-any.whl",
+        "dot_name-1.1-1-py2.py3-none-any.whl",
+        "dot_name-1.1.1-py2.py3-none-any.whl",
+        "dotname-1.1-py2.py3-none-any.whl",
+        "dot_name-1.1.zip",
+    ],
+)
+def test_other_tags_builds_and_releases_are_other_files(name, make, folder):
+    new = make("1.1", "py2.py3-none-any", "dot_name")
+    make("1.1", "sdist", "dot_name")
+    result = one(None, dotted(entry(new, name=name)), folder)
+    assert not (result.pairs or result.faults)
+
+
+def test_a_file_under_two_spellings_is_read_once(make, folder):
+    new = make("1.1", "py2.py3-none-any", "dot_name")
+    (folder / SPELLINGS[2]).write_bytes(new.read_bytes())
+    result = one(None, dotted(new), folder, all_wheels=True)
+    assert (result.read, result.unread) == ((new,), ())
+
+
+def test_two_files_whose_names_normalise_alike_are_not_held_against_each_other(make, folder):
+    first, second = make("1.1", "py2.py3-none-any"), make("1.1", "py3.py2-none-any")
+    result = one(None, release("1.1", second), wheels_option=folder)
+    assert (result.pairs, result.faults) == (((None, second),), ())
+    both = release("1.1", first, second)
+    first.unlink()
+    result = one(None, both, wheels_option=folder)
+    assert (result.pairs, result.faults) == (((None, second),), ())

@@ -339,3 +339,18 @@ def test_all_wheels_are_downloaded_and_tied(public, publish):
     assert [path.name for path in result.read] == [path.name for path in paths[:2]]
     assert [each.name for each in result.unread] == [paths[2].name, windows.name]
     assert [signal.kind for signal in result.signals] == [Kind.PLATFORM_CODE]
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", None])
+@pytest.mark.parametrize("has_url", [True, False])
+def test_a_name_that_uv_normalised_is_the_indexes_file(algorithm, has_url, public, publish):
+    public.algorithm = algorithm
+    new, source = publish("1.1", name="dot.name"), publish("1.1", "sdist", name="dot.name")
+    url = f"https://files.example/{new.name}" if has_url else None
+    locked = entry(new, name="dot_name-1.1-py3-none-any.whl", url=url, hash_span=HASH)
+    result = fetched(None, release("1.1", source, locked, name="dot-name"))
+    assert (names(result), result.faults) == ([(None, "dot.name-1.1-py3-none-any.whl")], ())
+    assert [each.name for each in result.unread] == [source.name]
+    locked = locked._replace(hashes={"sha256": WRONG})
+    result = fetched(None, release("1.1", source, locked, name="dot-name"))
+    assert (faults(result), result.pairs) == ([("HASH_MISMATCH", HASH, True)], ())

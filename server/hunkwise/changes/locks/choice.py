@@ -75,7 +75,8 @@ def steps(package: PackageChange) -> Iterator[Step]:
             yield Step(_nearest(gone or olds, new), new)
             continue
         before = [artifact for old in kept for artifact in old.artifacts]
-        if fresh := frozenset(map(id, _fresh(new.artifacts, before))):
+        release = Release(package.name or "", new.version or "")
+        if fresh := frozenset(map(id, _fresh(release, new.artifacts, before))):
             yield Step(kept[0], new, fresh)
 
 
@@ -91,17 +92,19 @@ def _nearest(olds: list[LockedRelease], new: LockedRelease) -> LockedRelease | N
 
 
 def _fresh(
-    artifacts: Sequence[LockedArtifact], before: Sequence[LockedArtifact]
+    release: Release, artifacts: Sequence[LockedArtifact], before: Sequence[LockedArtifact]
 ) -> Iterator[LockedArtifact]:
     """Leave out each for which there was a file of the same name, with all of its hashes."""
+
+    def marks(artifact: LockedArtifact) -> list[object]:
+        return [(release.file_key(artifact.name or ""), pair) for pair in artifact.hashes.items()]
+
     having: defaultdict[object, set[int]] = defaultdict(set)
     for index, old in enumerate(before):
-        for pair in (None, *old.hashes.items()):
-            having[old.name, pair].add(index)
+        for mark in (old.name, *marks(old)):
+            having[mark].add(index)
     for new in artifacts:
-        first, *others = sorted(
-            (having[new.name, p] for p in new.hashes.items() or [None]), key=len
-        )
+        first, *others = sorted((having[mark] for mark in marks(new) or [new.name]), key=len)
         if not any(all(index in other for other in others) for index in first):
             yield new
 

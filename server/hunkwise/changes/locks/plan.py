@@ -210,7 +210,8 @@ class Plan:
 
     def _account(self, step: Step, new: Ties, has_pair: bool) -> None:
         """Give a reason for each of a release's files that was not read."""
-        names = {id(artifact): name for name, artifact in new.entries.items()}
+        spellings = sorted(new.entries, key=lambda name: name in new.usable)
+        names = {id(new.entries[name]): name for name in spellings}
         read = {path.name for path in self._read}
         listed = {names.get(id(each)) or _label(each): each for each in step.new.artifacts}
         for name in listed or new.usable or new.answer.offers:

@@ -14,6 +14,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.sources.index.answers import Question, Release
 from hunkwise.sources.locked import LockedFiles
 from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease
+from hunkwise.syntax.locks.values import file_name
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
 from hunkwise.wording import clip, count, escape_unprintable
@@ -43,12 +44,18 @@ class Copy(NamedTuple):
         return f"{show(self.name)} {where} {escape_unprintable(self.origin)}"
 
 
-def show(file_name: str) -> str:
-    return escape_unprintable(clip(file_name, 200))
+def show(name: str) -> str:
+    return escape_unprintable(clip(name, 200))
+
+
+def _spelling(release: Release, artifact: LockedArtifact) -> str:
+    """Spell a file's name as its index does. In a pylock.toml, uv normalises all but the URL."""
+    name, in_url = artifact.name or "", file_name(artifact.url or "")
+    return in_url if name == in_url or release.file_key(name) == release.file_key(in_url) else name
 
 
 def question(release: Release, locked: LockedRelease) -> Question:
-    names = frozenset(artifact.name for artifact in locked.artifacts if artifact.name)
+    names = frozenset(_spelling(release, each) for each in locked.artifacts if each.name)
     digests = (d for each in locked.artifacts if not each.name for d in each.hashes.values())
     return Question(release, names, frozenset(digests))
 
@@ -63,24 +70,34 @@ class Ties:
         self.answer = files.answer(release)
         self._span, self._files = span, files
         self.usable: dict[str, Copy] = {}
-        """By name, those that match the lock, or that may once they are downloaded."""
+        """By name, those that match the lock, or that may once they are downloaded.
+
+        A file that is at hand under several spellings is here under one.
+        """
         self.entries: dict[str, LockedArtifact] = {}
         """What the lock says of each file that it lists, by that file's name."""
         self.refused: dict[str, str] = {}
         """By name, the files that the lock is about but that cannot be used, and why."""
         self.uncompared = 0
         """How many files the index lists with no hash that the lock's can be held against."""
+        self._supplied: set[int] = set()
+        """The `id` of each entry that has a usable file."""
         self.has_mismatch = False
         self.faults: list[LockFault] = []
 
-        copies: dict[str, list[Copy]] = {}
+        copies: dict[object, list[Copy]] = {}
         for copy in self._copies():
-            copies.setdefault(copy.name.lower(), []).append(copy)
-        named = [artifact for artifact in locked.artifacts if artifact.name]
-        for artifact in named:
-            self._tie_named(artifact, copies.get((artifact.name or "").lower(), []))
-        taken = {(artifact.name or "").lower() for artifact in named}
-        rest = [copy for name, each in copies.items() if name not in taken for copy in each]
+            copies.setdefault(release.file_key(copy.name), []).append(copy)
+        named: dict[object, list[LockedArtifact]] = {}
+        for artifact in locked.artifacts:
+            if artifact.name:
+                named.setdefault(release.file_key(artifact.name), []).append(artifact)
+        for key, namesakes in named.items():
+            alike = copies.get(key, [])
+            spoken_for = {c.name for each in namesakes for c in alike if self._is_surely(each, c)}
+            for artifact in namesakes:
+                self._tie_named(artifact, self._copies_of(artifact, alike, spoken_for))
+        rest = [copy for key, each in copies.items() if key not in named for copy in each]
         if unnamed := [each for each in locked.artifacts if each.hashes and not each.name]:
             self._tie_unnamed(unnamed, rest)
         elif not named:
@@ -95,14 +112,14 @@ class Ties:
         """List what there is of the release, the best evidence first."""
         files, artifacts = self._files, self.locked.artifacts
         offers, downloads = self.answer.offers, self.answer.downloads
-        names = {(artifact.name or "").lower() for artifact in artifacts}
+        names = {self.release.file_key(artifact.name or "") for artifact in artifacts}
         algorithms = {name for artifact in artifacts for name in artifact.hashes}
 
         def measured(path: Path, place: Place, origin: str) -> Copy:
             return Copy(path.name, *files.measure(path, algorithms), place, origin, path)
 
         for path in files.in_folders(self.release):
-            if not names or "" in names or path.name.lower() in names:
+            if not names or "" in names or self.release.file_key(path.name) in names:
                 try:
                     yield measured(path, Place.FOLDER, str(path.parent))
                 except SourceError as error:
@@ -122,11 +139,34 @@ class Ties:
                 if copy.hashes["sha256"] == path.parent.name:
                     yield copy
 
+    def _is_surely(self, artifact: LockedArtifact, copy: Copy) -> bool:
+        """Whether a file of a like name has the locked hash, or else the very name."""
+        has_hash = bool(artifact.hashes) and _may_be(artifact, copy)
+        return has_hash or copy.name.lower() == _spelling(self.release, artifact).lower()
+
+    def _copies_of(
+        self, artifact: LockedArtifact, alike: list[Copy], spoken_for: set[str]
+    ) -> list[Copy]:
+        """Pick the files to hold against an entry, from those whose names normalise as its does.
+
+        Two spellings can be two files, where the lock or one place has both.
+        """
+        sure = [copy for copy in alike if self._is_surely(artifact, copy)]
+        names, places = {copy.name for copy in sure}, {copy.place for copy in sure}
+        return [
+            copy
+            for copy in alike
+            if copy.name in names
+            or (artifact.hashes and copy.place not in places and copy.name not in spoken_for)
+        ]
+
     def _accept(self, copy: Copy, artifact: LockedArtifact | None = None) -> None:
         if artifact:
             self.entries.setdefault(copy.name, artifact)
-        if copy.path or self._files.finder.fetch:
+        if (copy.path or self._files.finder.fetch) and id(artifact) not in self._supplied:
             self.usable.setdefault(copy.name, copy)
+            if artifact:
+                self._supplied.add(id(artifact))
 
     def _tie_named(self, artifact: LockedArtifact, copies: list[Copy]) -> None:
         others = [c for c in copies if c.place is Place.CACHE and not _may_be(artifact, c)]

@@ -24,6 +24,16 @@ class Release(NamedTuple):
     def files_among(self, file_names: Iterable[str]) -> list[str]:
         return self.select(files_by_version(self.name, file_names))
 
+    def file_key(self, file_name: str) -> object:
+        """Equal for two spellings of the name of one of its files."""
+        name = file_name.lower()
+        if not self.files_among([name]):
+            return name
+        if wheel := layout.WheelName.parse(name):
+            parts = wheel.tags.split("-")
+            return *parts[:-3], *(frozenset(tags.split(".")) for tags in parts[-3:])
+        return (layout.sdist_suffix(name),)
+
     def select(self, by_version: Mapping[str, list[str]]) -> list[str]:
         """Pick its own from the result of `files_by_version`."""
         own = (version for version in by_version if layout.same_version(version, self.version))
