@@ -354,3 +354,58 @@ def test_a_name_that_uv_normalised_is_the_indexes_file(algorithm, has_url, publi
     locked = locked._replace(hashes={"sha256": WRONG})
     result = fetched(None, release("1.1", source, locked, name="dot-name"))
     assert (faults(result), result.pairs) == ([("HASH_MISMATCH", HASH, True)], ())
+
+
+@pytest.mark.parametrize("form", [entry, bare, None])
+@pytest.mark.parametrize("keeps_sdist", [False, True])
+def test_after_a_withdrawn_release_the_new_one_is_read_whole(form, keeps_sdist, public, publish):
+    old, new, answers = [publish("1.0"), publish("1.0", "sdist")], publish("1.1"), {}
+    for path in old[: 1 if keeps_sdist else 2]:
+        del public.files[path.name]
+    sides = release("1.0", *map(form, old) if form else ()), release("1.1", new)
+    result = fetched(*sides, answers=answers)
+    assert (names(result), result.failure, result.why_not) == ([(None, new.name)], None, "")
+    assert "all of the new one is shown" in result.notes[0]
+    if form is entry or not keeps_sdist:  # Else nothing says that it ever had a wheel.
+        assert faults(result) == [("HASH_MISMATCH", PACKAGE, False)]
+        assert "may have been withdrawn" in result.faults[0].message
+        assert "demo 1.0" in result.faults[0].message
+    assert one(*sides, answers=answers) == result
+
+
+def test_an_old_release_that_cannot_be_had_is_not_called_withdrawn(public, publish):
+    old, new, answers = publish("1.0"), publish("1.1"), {}
+    sides = release("1.0", old), release("1.1", new)
+    old.unlink()
+
+    def fails():
+        result = fetched(*sides, wheels_option=new.parent, answers=answers)
+        return bool(result.failure) and not (result.pairs or result.faults)
+
+    public.redirects[f"/files/{old.name}"] = "/gone"
+    assert fails()
+    kept = one(*sides, new.parent, answers=answers)
+    assert not (kept.pairs or kept.faults)
+    del public.files[old.name]
+    assert not fails()
+    public.status = 403
+    assert fails()
+    public.go_down()
+    assert fails()
+
+
+def test_old_hashes_that_the_hunks_hide_are_not_called_withdrawn(publish):
+    publish("1.0")
+    old = release("1.0", bare(publish("1.0", "sdist")), whole=False)
+    result = fetched(old, release("1.1", publish("1.1")))
+    assert result.why_not == "no locked wheel of demo 1.0 that the diff shows is on the index"
+    assert not (result.pairs or result.faults)
+
+
+def test_a_missing_file_that_is_added_to_a_release_is_told_from_its_others(publish):
+    kept = publish("1.1")
+    sides = release("1.1", bare(kept)), release("1.1", bare(kept), UNKNOWN)
+    what = "no newly locked file of demo 1.1 is"
+    assert fetched(*sides).failure.message == f"{what} on the index"
+    assert one(*sides, wheels_option=kept.parent).failure.message == f"{what} in {kept.parent}"
+    assert one(*sides, kept.parent).why_not == f"{what} downloaded"

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hunkwise.changes.locks.model import Movement, PackageChange
 from hunkwise.changes.locks.ties import Ties
 from hunkwise.sources.artifact_spec import best_for_this_machine, fits_this_machine
+from hunkwise.sources.evidence import Cause
 from hunkwise.sources.index.answers import Release
 from hunkwise.syntax import layout
 from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease, SourceKind
@@ -124,6 +125,11 @@ def choose(step: Step, old: Ties | None, new: Ties) -> Choice:
     return Choice(None, best)
 
 
+def can_be_shown_whole(old: Ties, new: Ties, name: str) -> bool:
+    """Whether there is known to be no old file to compare a new one with."""
+    return has_no_like(old, new) or is_withdrawn(old, name)
+
+
 def has_no_like(old: Ties, new: Ties) -> bool:
     """Whether one release has only wheels, and the other only an sdist."""
 
@@ -134,6 +140,15 @@ def has_no_like(old: Ties, new: Ties) -> bool:
         return set(map(is_wheel, ties.answer.offers)) if ties.answer.is_whole else set()
 
     return {frozenset(kinds(old)), frozenset(kinds(new))} == {frozenset([True]), frozenset([False])}
+
+
+def is_withdrawn(old: Ties, name: str) -> bool:
+    """Whether every source has answered, and none has a locked old file to compare `name` with."""
+    answer = old.answer
+    if not answer.is_whole or (answer.shortfall and answer.shortfall.cause is not Cause.NOT_FOUND):
+        return False
+    may_be_locked = () if old.locked.has_all_artifacts else answer.offers
+    return not (old.has_mismatch or old.refused or most_like(name, [*old.matching, *may_be_locked]))
 
 
 def most_like(name: str, others: Collection[str]) -> str | None:

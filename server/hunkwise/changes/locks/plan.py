@@ -9,6 +9,7 @@ from hunkwise.changes.locks import choice, index_signals, platforms
 from hunkwise.changes.locks.choice import Choice, Step, is_wheel
 from hunkwise.changes.locks.model import (
     ArtifactPair,
+    FaultKind,
     LockFault,
     PackageArtifacts,
     PackageChange,
@@ -46,12 +47,15 @@ class Plan:
         self._unread: dict[tuple[str, Side], str] = {}
         self._why_not: list[str] = []
         self._notes: list[str] = []
+        self._warnings: list[LockFault] = []
         self._failure: Unavailable | None = None
 
     def downloads(self) -> Iterator[tuple[Release, str]]:
         for _, old, new, chosen in self._steps:
             wanted = [(new, name) for name in self._other_wheels(new, chosen)]
-            if chosen.new and (not old or chosen.old or choice.has_no_like(old, new)):
+            if chosen.new and (
+                not old or chosen.old or choice.can_be_shown_whole(old, new, chosen.new)
+            ):
                 wanted.append((new, chosen.new))
             if old and chosen.old:
                 wanted.append((old, chosen.old))
@@ -68,14 +72,14 @@ class Plan:
         wheel_of: dict[Signal, Path] = {}
         for step, old, new, chosen in self._steps:
             signals += index_signals.signals(package, old, new)
-            if pair := self._pair(old, new, chosen):
+            if pair := self._pair(step, old, new, chosen):
                 self._pairs.append(pair)
                 wheel_of |= self._compare_platforms(new, chosen)
             self._account(step, new, has_pair=bool(pair))
         if not self._steps and not self._why_not:
             self._why_not.append("no file of it is new in the lock")
         # A line that both sides have gets one fault, the new side's.
-        faults: dict[LockFault, None] = {}
+        faults = dict.fromkeys(self._warnings)
         for ties in reversed(self._ties.values()):
             taken = {fault.span for fault in faults} - {package.span}
             faults.update({fault: None for fault in ties.faults if fault.span not in taken})
@@ -95,22 +99,27 @@ class Plan:
             wheel_of=wheel_of,
         )
 
-    def _pair(self, old: Ties | None, new: Ties, chosen: Choice) -> ArtifactPair | None:
+    def _pair(self, step: Step, old: Ties | None, new: Ties, chosen: Choice) -> ArtifactPair | None:
         if not chosen.new:
-            self._lacks(new, "file")
+            self._lacks(new, "file", is_fresh=step.fresh is not None)
             return None
         if not old and any(not locked.version for locked in self._package.old):
             self._why_not.append("the diff does not show its old version")
             return None
         if old and not chosen.old and chosen.new not in new.refused:
-            if not choice.has_no_like(old, new):
-                why = self._lacks(old, "wheel" if is_wheel(chosen.new) else "sdist")
+            kind = "wheel" if is_wheel(chosen.new) else "sdist"
+            if not choice.can_be_shown_whole(old, new, chosen.new):
+                why = self._lacks(old, kind)
                 listed = [artifact.name for artifact in old.locked.artifacts if artifact.name]
                 name = choice.most_like(chosen.new, listed) or str(old.release)
                 self._unread[name, Side.OLD] = old.refused.get(name, why)
                 self._unread[chosen.new, Side.NEW] = "there is no old file to compare it with"
                 return None
-            self._notes.append(f"{old.release} has no like file, so all of the new one is shown")
+            lack = "has no like file"
+            if not choice.has_no_like(old, new):
+                lack = f"has no {kind} to compare with"
+                self._warn_withdrawn(old, kind)
+            self._notes.append(f"{old.release} {lack}, so all of the new one is shown")
         after = self._open(new, chosen.new, self._why_not)
         before = self._open(old, chosen.old, self._why_not) if old and chosen.old else None
         if not after or (chosen.old and not before):
@@ -135,9 +144,21 @@ class Plan:
             self._notes.append(f"the index gives no hash to check for {some} of {new.release}")
         return ArtifactPair(before, after)
 
-    def _lacks(self, ties: Ties, kind: str) -> str:
-        """Note that a release has no file to read, and give the reason."""
-        finder, what = self._files.finder, f"no locked {kind} of {ties.release}"
+    def _warn_withdrawn(self, old: Ties, kind: str) -> None:
+        shortfall = old.answer.shortfall
+        why = (
+            shortfall.message if shortfall else f"no locked {kind} of {old.release} is on the index"
+        )
+        message = f"The old {kind} may have been withdrawn, so the new one is read whole: {why}."
+        span = self._package.span
+        self._warnings.append(LockFault(FaultKind.HASH_MISMATCH, span, message, is_proven=False))
+
+    def _lacks(self, ties: Ties, kind: str, *, is_fresh: bool = False) -> str:
+        """Note that a release has no file to read, or no fresh one, and give the reason."""
+        finder, newly = self._files.finder, "newly " * is_fresh
+        what = f"no {newly}locked {kind} of {ties.release}"
+        if ties.locked.artifacts and not ties.locked.has_all_artifacts and not is_fresh:
+            what += " that the diff shows"
         if ties.has_mismatch:
             self._why_not.append(why := f"the {kind} of {ties.release} does not match the lock")
             return why
@@ -152,7 +173,8 @@ class Plan:
         elif self._files.is_asked_for:
             failure = Unavailable(Cause.NOT_FOUND, f"{what} is in {finder.folders[0]}")
         else:
-            failure = Unavailable(Cause.NOT_OFFERED, f"{ties.release} is not downloaded")
+            why = f"{what} is downloaded" if is_fresh else f"{ties.release} is not downloaded"
+            failure = Unavailable(Cause.NOT_OFFERED, why)
         self._failure = self._failure or failure
         self._why_not.append(failure.message)
         return failure.message

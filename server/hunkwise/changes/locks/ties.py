@@ -80,6 +80,8 @@ class Ties:
         """By name, the files that the lock is about but that cannot be used, and why."""
         self.uncompared = 0
         """How many files the index lists with no hash that the lock's can be held against."""
+        self.matching: set[str] = set()
+        """The names of `usable`, and of those that would be if downloads were allowed."""
         self._supplied: set[int] = set()
         """The `id` of each entry that has a usable file."""
         self.has_mismatch = False
@@ -161,6 +163,7 @@ class Ties:
         ]
 
     def _accept(self, copy: Copy, artifact: LockedArtifact | None = None) -> None:
+        self.matching.add(copy.name)
         if artifact:
             self.entries.setdefault(copy.name, artifact)
         if (copy.path or self._files.finder.fetch) and id(artifact) not in self._supplied:
