@@ -3,7 +3,7 @@
 import pytest
 
 from support.builders import wheel, write
-from support.bumps import Bump
+from support.bumps import NEW, OLD, Bump
 from support.checks import check, cli, summary
 from support.git import commit, git
 from support.locks import WRITERS, lock_diff, made_up, uv_lock
@@ -135,3 +135,82 @@ def test_a_single_release_is_described(bump):
     assert {file["status"] for file in found["files"]} == {"added"}
     assert [each["kind"] for each in found["evidence"]] == ["wheel"]
     assert "capability-added" in [signal["kind"] for signal in found["signals"]]
+
+
+def in_every_lock(bump, edit=lambda lock, text: text):
+    """Write the bump for all four formats. `edit` may change each side's text."""
+    diffs = (
+        lock_diff(
+            lock, *(edit(lock, spell([bump.releases[k] for k in ks])) for ks in (OLD, NEW)), 99
+        )
+        for lock, spell in WRITERS.items()
+    )
+    bump.diff.write_text("".join(diffs))
+
+
+def test_a_change_that_is_the_same_in_several_locks_reads_once(bump):
+    in_every_lock(bump)
+    arguments = bump.diff, "--wheels", bump.wheels
+    heading = "loud 1.0 → 1.1 in uv.lock, poetry.lock, pylock.toml"
+    for form in ("text", "markdown"):
+        out = " ".join(cli("summary", *arguments, "--format", form).out.split())
+        assert "4 packages in 4 lock files: 1 added, 1 removed, 2 upgraded; 3 read, 0 not" in out
+        assert (out.count("subprocess.run"), f"{heading} and 1 more" in out) == (1, True)
+    assert f"{heading}, requirements.txt\n" in cli("summary", *arguments, "--package", "loud").out
+    out = cli("check", *arguments).out
+    assert out.count("read loud-1.1") == out.count(f"{heading} and 1 more: read loud-1.1") == 1
+    assert out.endswith("Packages: 3 read, 0 not read.\n")
+    assert len(summary(*arguments)["packages"]) == 16
+
+
+def locks_of_loud(bump):
+    out = cli("summary", bump.diff, "--package", "loud", "--format", "markdown").out
+    return sorted(row.split("|")[-2].strip() for row in out.split("\n") if row.startswith("| loud"))
+
+
+APART = ["pylock.toml", "uv.lock, poetry.lock, requirements.txt"]
+
+
+@pytest.mark.parametrize(
+    ("was", "now"),
+    [
+        ("{new}", "ab" * 32),
+        ("{old}", "ab" * 32),
+        ("loud-1.1-py3", "loud-1.1-py2"),
+        ("size = ", "size = 1"),
+        ("pypi.org", "index.example"),
+        ("files.pythonhosted.org", "files.example"),
+    ],
+)
+def test_a_change_that_differs_in_one_lock_stays_apart(bump, was, now):
+    was = was.format(old=bump.hash_of("loud", "1.0"), new=bump.hash_of("loud", "1.1"))
+    in_every_lock(bump, lambda lock, text: text.replace(was, now) if lock in APART else text)
+    assert locks_of_loud(bump) == APART
+
+
+def test_a_signal_in_one_lock_keeps_its_change_apart(bump):
+    def moved(lock, text):
+        source = '[package.source]\ntype = "legacy"\nurl = "https://pypi.org/simple"\n\n[metadata]'
+        is_old_poetry = lock == "poetry.lock" and "loud-1.0" in text
+        return (
+            text.replace("[metadata]", source.replace("pypi.org", "x.example"))
+            if is_old_poetry
+            else text
+        )
+
+    in_every_lock(bump, moved)
+    assert locks_of_loud(bump) == ["poetry.lock", "uv.lock, pylock.toml, requirements.txt"]
+
+
+def test_a_change_that_is_approved_in_only_some_locks_stays_apart(bump):
+    """A new package's host needs an approval, and only two of the formats have one."""
+    old, new = (WRITERS["requirements.txt"]([bump.releases[k] for k in ks]) for ks in (OLD, NEW))
+    bump.diff.write_text(lock_diff("requirements.txt", old, new))
+    assert cli("approve", bump.diff, "--reviewer", "R").status == 0
+    in_every_lock(bump)
+    rows = cli("summary", bump.diff, "--format", "markdown").out.split("\n")
+    assert [row.split(" | ")[-2:] for row in rows if row.startswith("| fresh")] == [
+        ["no", "uv.lock, pylock.toml |"],
+        ["yes", "poetry.lock, requirements.txt |"],
+    ]
+    assert cli("check", bump.diff).out.endswith("Packages: 0 read, 4 not read.\n")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from hunkwise.changes.locks.alike import Alike, grouped
 from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.packages import Locks
-from hunkwise.changes.locks.wording import label, name_of
+from hunkwise.changes.locks.wording import name_of
 from hunkwise.cli.summary_text import Page
 from hunkwise.cli.terminal import inert
 from hunkwise.ide import packages
@@ -18,14 +20,16 @@ _WEIGHTY = ("contradicted", "no")
 
 def text_lines(locks: Locks, listed: Sequence[Package], page: Page, whole: bool) -> Iterator[str]:
     """Write the table, each package's signals, and what was read. `whole` leaves nothing out."""
-    yield from (page.paint(line, "bold") for line in page.wrapped(packages.totals(listed)))
-    yield from _table(packages.table(locks, listed), page)
+    groups = grouped(listed)
+    yield from (page.paint(line, "bold") for line in page.wrapped(packages.totals(groups)))
+    yield from _table(packages.table(locks, groups, brief=not whole), page)
     yield from page.wrapped(packages.other_changes(locks), "  ")
-    for package in listed:
-        if lines := list(_about(package, page, whole)):
-            yield from ("", page.paint(inert(label(package.change)), "bold", "yellow"), *lines)
+    for alike in groups:
+        if lines := list(_about(alike.package, page, whole)):
+            heading = packages.heading(alike, with_locks=locks.has_several_files, brief=not whole)
+            yield from ("", page.paint(inert(heading), "bold", "yellow"), *lines)
     yield from ("", page.paint("Artifacts", "bold"))
-    for line in _artifacts(listed, whole):
+    for line in _artifacts(groups, whole):
         yield from (page.paint(part, "dim") for part in page.wrapped(line, "  "))
 
 
@@ -51,16 +55,21 @@ def _about(package: Package, page: Page, whole: bool) -> Iterator[str]:
         yield from page.wrapped(unknown, "  ? ")
 
 
-def _artifacts(listed: Sequence[Package], whole: bool) -> Iterator[str]:
+def _artifacts(listed: Sequence[Alike], whole: bool) -> Iterator[str]:
     """Packages of which the same is said, such as that none was downloaded, share a line."""
     names: dict[str, list[str]] = {}
-    for package in listed:
+    rows = Counter(alike.package.change.name for alike in listed)
+    has_several_locks = len({lock for alike in listed for lock in alike.locks}) > 1
+    for alike in listed:
+        package, name = alike.package, name_of(alike.package.change)
+        if has_several_locks and rows[package.change.name] > 1:
+            name += f" ({packages.lock_names(alike, brief=not whole)})"
         for line in (
             packages.artifact_lines(package) if whole else [packages.artifacts_line(package)]
         ):
-            names.setdefault(line, []).append(name_of(package.change))
+            names.setdefault(line, []).append(name)
     yield from (f"{', '.join(dict.fromkeys(own))}: {line}" for line, own in names.items() if line)
-    if any(package.can_be_fetched for package in listed):
+    if any(alike.package.can_be_fetched for alike in listed):
         yield "Pass --fetch to download them from your package index, or --wheels DIR"
 
 

@@ -56,12 +56,17 @@ def closing_lines(
         f"Checked {count(len(reports), 'document')}: {counts or silence}.",
         f"Files: {describe_tally(tally)}.",
     ]
-    if packages := [package for report in reports for package in report.packages]:
-        from hunkwise.changes.locks.wording import label
-        from hunkwise.ide.packages import artifacts_line, reading
+    if any(report.packages for report in reports):
+        from hunkwise.changes.locks.alike import grouped
+        from hunkwise.ide.packages import artifacts_line, heading, reading
 
-        yield from (inert(f"{label(p.change)}: {artifacts_line(p)}") for p in packages if p.is_read)
-        sentences.append(f"Packages: {reading(packages)}.")
+        groups = [alike for report in reports for alike in grouped(report.packages)]
+        with_locks = len({lock for alike in groups for lock in alike.locks}) > 1
+        for alike in groups:
+            if alike.package.is_read:
+                name = heading(alike, with_locks=with_locks)
+                yield inert(f"{name}: {artifacts_line(alike.package)}")
+        sentences.append(f"Packages: {reading([alike.package for alike in groups])}.")
     if failures:
         sentences.append(f"{count(failures, 'check')} could not be made.")
     if fixed:

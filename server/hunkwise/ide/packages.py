@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hunkwise.changes.locks import wording
+from hunkwise.changes.locks.alike import Alike
 from hunkwise.changes.locks.model import Movement, PackageChange
 from hunkwise.changes.locks.package import Package
 from hunkwise.changes.locks.packages import Locks
@@ -29,19 +30,20 @@ class Row(NamedTuple):
     lock: str
 
 
-def table(locks: Locks, packages: Sequence[Package]) -> list[list[str]]:
+def table(locks: Locks, listed: Sequence[Alike], *, brief: bool) -> list[list[str]]:
     """Give the headings and the rows, without the columns that no package has."""
-    rows = [row(locks, package) for package in packages]
+    rows = [_row(locks, alike, brief) for alike in listed]
     columns = (
-        [heading.capitalize(), *cells]
-        for heading, *cells in zip(Row._fields, *rows, strict=True)
+        [title.capitalize(), *cells]
+        for title, *cells in zip(Row._fields, *rows, strict=True)
         if any(cells)
     )
     return list(map(list, zip(*columns, strict=True)))
 
 
-def row(locks: Locks, package: Package) -> Row:
-    change, found = package.change, locks.standing(package.change)
+def _row(locks: Locks, alike: Alike, brief: bool) -> Row:
+    package = alike.package
+    change, found = package.change, package.standing
     signals, uploaded = len(package_headlines(package)), package.artifacts.uploaded
     return Row(
         wording.name_of(change),
@@ -50,8 +52,20 @@ def row(locks: Locks, package: Package) -> Row:
         f"{signals:,}" * bool(signals),
         uploaded.isoformat() if uploaded else "",
         "" if not found else "no" if found.lacks else "yes",
-        escape_unprintable(change.lock) if locks.has_several_files else "",
+        lock_names(alike, brief=brief) if locks.has_several_files else "",
     )
+
+
+def lock_names(alike: Alike, *, brief: bool) -> str:
+    named = alike.locks[:_MOST_LOCKS_NAMED] if brief else alike.locks
+    rest = len(alike.locks) - len(named)
+    return escape_unprintable(", ".join(named)) + f" and {rest:,} more" * bool(rest)
+
+
+def heading(alike: Alike, *, with_locks: bool, brief: bool = True) -> str:
+    """Give `idna 3.6 → 3.7 in pylock.toml, uv.lock`."""
+    where = f" in {lock_names(alike, brief=brief)}" if with_locks else ""
+    return wording.label(alike.package.change) + where
 
 
 def movement(change: PackageChange) -> str:
@@ -88,10 +102,11 @@ def detail(locks: Locks, package: Package) -> str:
     return " · ".join(filter(None, facts))
 
 
-def totals(packages: Sequence[Package]) -> str:
+def totals(listed: Sequence[Alike]) -> str:
     """Give `3 packages in uv.lock: 2 upgraded, 1 added; 2 read, 1 not read`."""
+    packages = [alike.package for alike in listed]
     changes = [package.change for package in packages]
-    names = list(dict.fromkeys(clip(change.lock) for change in changes))
+    names = list(dict.fromkeys(clip(lock) for alike in listed for lock in alike.locks))
     where = ", ".join(names) if len(names) <= _MOST_LOCKS_NAMED else count(len(names), "lock file")
     return f"{wording.totals(changes, escape_unprintable(where))}; {reading(packages)}"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from hunkwise.changes.locks.approvals import needs
+from hunkwise.changes.locks.approvals import Standing, needs
 from hunkwise.changes.locks.contents import Contents, Inside
 from hunkwise.changes.locks.model import (
     LockDiff,
@@ -27,6 +27,8 @@ class Package(NamedTuple):
     insides: tuple[Inside, ...]
     has_needs: bool
     """Whether the lock lets something new of it be installed."""
+    standing: Standing | None
+    """None where the project keeps no approvals, or it needs none."""
 
     @property
     def line(self) -> int:

@@ -88,6 +88,7 @@ class Locks:
                 artifacts,
                 tuple(insides[pair] for pair in artifacts.pairs),
                 any(needs(change)),
+                self.standing(change),
             )
             for lock in self.diffs
             for change in lock.packages
