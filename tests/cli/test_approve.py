@@ -13,7 +13,7 @@ from support.builders import write
 from support.bumps import Bump
 from support.checks import check, cli, summary
 from support.git import commit, git
-from support.locks import WRITERS, made_up, uv_lock
+from support.locks import REPOSITORIES, WRITERS, lock_diff, made_up, uv_lock
 from support.needs import HUNKWISE, ROOT
 
 UNREVIEWED = "unreviewed-upgrade"
@@ -175,12 +175,11 @@ RELEASES = [made_up(name, "1.0") for name in "abcd"]
 @pytest.mark.parametrize(
     ("lock", "source", "version", "command", "evidence"),
     [
-        ("uv.lock", "tests/uv.lock", "1.0", "diff HEAD^", "--repo"),
         ("uv.lock", "tests/uv.lock", "1.0", "show", "--repo"),
         ("uv.lock", "tests/uv.lock", "2.0", "diff HEAD^", "--repo"),
-        ("poetry.lock", "notes", "1.0", "diff HEAD^", "--root"),
+        ("poetry.lock", "notes", "2.0", "diff HEAD^", "--root"),
         ("pylock.toml", "notes", "2.0", "diff HEAD^", "--repo"),
-        ("requirements.txt", "tests/requirements.txt", "1.0", "diff HEAD^", "--repo"),
+        ("requirements.txt", "tests/requirements.txt", "1.0", "show", "--repo"),
     ],
 )
 def test_a_copied_or_renamed_lock_needs_what_a_new_one_does(
@@ -196,19 +195,15 @@ def test_a_copied_or_renamed_lock_needs_what_a_new_one_does(
     assert check("x.diff", evidence, ".").codes == check("plain.diff").codes == []
 
 
-def test_a_copy_is_not_read_from_a_tree_that_has_something_else(tmp_path, monkeypatch):
-    moved(tmp_path, monkeypatch, "uv.lock", "a/uv.lock", uv_lock(RELEASES), "diff", "HEAD^")
-    write(tmp_path, {"uv.lock": uv_lock([])})
-    assert check("x.diff", "--repo", ".").codes == [UNREVIEWED]
-
-
-def test_a_rename_is_not_read_from_the_file_that_it_replaces(bump):
-    approve(bump.diff)
-    removal = "diff --git a/uv.lock b/uv.lock\ndeleted file mode 100644\n"
-    removal += bump.write(bump.new, "").read_text()
-    bump.diff.write_text(f"{removal}diff --git a/notes.txt b/uv.lock\n{UNSHOWN['renamed']}")
-    write(bump.project, {"uv.lock": bump.new})
-    assert UNREVIEWED in check(bump.diff, "--root", ".").codes
+@pytest.mark.parametrize("evidence", ["--repo", "--root"])
+@pytest.mark.parametrize("source", ["notes", "a/uv.lock"])
+def test_a_move_with_no_hunks_is_not_read_from_the_tree(tmp_path, monkeypatch, source, evidence):
+    moved(tmp_path, monkeypatch, "uv.lock", source, uv_lock(RELEASES), "diff", "HEAD^")
+    for now in (uv_lock(RELEASES), uv_lock([])):
+        write(tmp_path, {"uv.lock": now})
+        [found] = (f for f in check("x.diff", evidence, ".").json if f["code"] == UNREVIEWED)
+        assert found["message"].endswith("is not shown whole; use git diff --no-renames")
+        assert summary("x.diff", evidence, ".")["packages"] == []
 
 
 def test_a_copy_keeps_its_signals_and_is_only_its_edits_without_approvals(tmp_path, monkeypatch):
@@ -325,6 +320,130 @@ def test_pins_in_utf_16_do_not_pass(bump):
     bump.approvals.write_text("version = 1\n")
     bump.write("", "evil==1\n".encode("utf-16-be").decode())
     assert check(bump.diff).codes == [UNREVIEWED]
+
+
+@pytest.fixture
+def change(tmp_path, monkeypatch):
+    """Writes a diff of a lock, in a project that keeps approvals, and gives its name."""
+    monkeypatch.chdir(write(tmp_path, {"hunkwise-approvals.toml": "version = 1\n"}))
+
+    def written(path, old, new):
+        write(tmp_path, {"x.diff": lock_diff(path, old, new, 99)})
+        return "x.diff"
+
+    return written
+
+
+def unreviewed(diff):
+    return [found["message"] for found in check(diff).json if found["code"] == UNREVIEWED]
+
+
+@pytest.mark.parametrize("old", [PINNED, PINNED + "tool==1\n"])
+def test_an_approval_of_a_repository_is_none_of_the_index(change, old):
+    approve(change("requirements.txt", PINNED, PINNED + "tool @ git+https://x.test/tool@v1\n"))
+    [message] = unreviewed(change("requirements.txt", old, PINNED + "tool\n"))
+    assert "but from https://x.test/tool@v1, not from the default index" in message
+
+
+URLS = {
+    "requirements.txt": ("tool @ {}{}\n", " --hash=sha256:{}"),
+    "uv.lock": (
+        '[[package]]\nname = "tool"\nversion = "1"\nsource = {{ url = "{}" }}\n{}',
+        'sdist = {{ hash = "sha256:{}" }}\n',
+    ),
+    "pylock.toml": (
+        '[[packages]]\nname = "tool"\narchive = {{ url = "{}"{} }}\n',
+        ', hashes = {{ sha256 = "{}" }}',
+    ),
+    "poetry.lock": (
+        '[[package]]\nname = "tool"\nversion = "1"\nfiles = [{1}]\n\n'
+        '[package.source]\ntype = "url"\nurl = "{0}"\n',
+        '{{file = "dl", hash = "sha256:{}"}}',
+    ),
+}
+
+
+@pytest.mark.parametrize("is_hashed", [False, True])
+@pytest.mark.parametrize("path", URLS)
+def test_a_query_counts_where_no_hash_does_and_stays_secret(change, path, is_hashed):
+    template, digest = URLS[path]
+    digest = digest.format("ab" * 32) * is_hashed
+    one, two = (template.format(f"https://x.test/dl?id=secret{n}", digest) for n in "12")
+    approve(change(path, "", one))
+    assert unreviewed("x.diff") == []
+    for old in ("", one):
+        result = check(change(path, old, two))
+        assert (UNREVIEWED in result.codes) != is_hashed
+        assert "secret" not in result.out + Path("hunkwise-approvals.toml").read_text()
+    assert ("source-changed" in result.out) != is_hashed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tool @ https://x.test/a.zip#subdirectory={}",
+        f"tool @ https://x.test/dl?sha256={'ab' * 32}&id={{}}",
+        "--find-links https://x.test/list?id={}",
+    ],
+)
+def test_other_parts_of_a_url_that_choose_what_is_installed(change, line):
+    old, new = (f"{PINNED}{line.format(n)}\n" for n in "12")
+    assert unreviewed(change("requirements.txt", old, new))
+
+
+def test_the_query_of_an_unhashed_file_on_an_index_counts(change):
+    old = re.sub(r'\.whl", hash = "\w+:\w+"', '.whl?id=1"', uv_lock(RELEASES[:1]))
+    assert unreviewed(change("uv.lock", old, old.replace("id=1", "id=2")))
+
+
+@pytest.mark.parametrize("before", [[], [made_up("b", "0.9")]], ids=["added", "upgraded"])
+@pytest.mark.parametrize("first", WRITERS)
+def test_an_approval_covers_the_same_hashes_in_any_format(change, first, before):
+    def diff(path):
+        return change(path, WRITERS[path]([RELEASES[0], *before]), WRITERS[path](RELEASES[:2]))
+
+    approve(diff(first))
+    assert [unreviewed(diff(path)) for path in WRITERS] == [[]] * 4
+
+
+def test_an_approval_from_another_index_covers_its_export_and_no_third_index(change):
+    def diff(path, index):
+        return change(path, "", WRITERS[path]([RELEASES[0]._replace(index=index)]))
+
+    approve(diff("uv.lock", "https://x.test/simple"))
+    assert unreviewed(diff("requirements.txt", "")) == []
+    [message] = unreviewed(diff("uv.lock", "https://y.test/simple"))
+    assert "but from https://x.test/simple, not from https://y.test/simple" in message
+
+
+def test_hashes_that_trade_places_are_signalled_and_need_no_approval(change):
+    old, (one, two) = uv_lock(RELEASES), (file.sha256 for file in RELEASES[0].files)
+    new = re.sub(f"{one}|{two}", lambda found: two if found[0] == one else one, old)
+    found = check(change("uv.lock", old, new)).json
+    assert [each["code"] for each in found] == ["artifact-changed"] * 2
+
+
+def test_prose_with_a_locks_name_is_no_error(change):
+    path, old = "docs/system-requirements.txt", "You need:\nPython 3.11\n"
+    assert unreviewed(change(path, old, "You need:\nPython 3.12\nRAM\n")) == []
+    for line in ("${EVIL}", "-r https://x.test/r.txt", "evil==1"):
+        assert unreviewed(change(path, old, f"{old}{line}\n"))
+
+
+@pytest.mark.parametrize(("path", "template"), REPOSITORIES.items())
+def test_another_commit_is_named(change, path, template):
+    old, new = (template.format("https://x.test/tool", digit * 40) for digit in "ab")
+    [message] = unreviewed(change(path, old, new))
+    assert re.match(r"tool (1 )?@a{12} → (1 )?@b{12} is not approved", message)
+
+
+def test_a_package_with_no_version_has_only_its_name(change):
+    loose = lock_diff("requirements.txt", PINNED, PINNED + "c\n")
+    assert unreviewed(change("requirements.txt", PINNED, PINNED + "c\n"))[0].startswith("c is not")
+    Path("x.diff").write_text(loose + lock_diff("uv.lock", "", uv_lock(RELEASES[2:3])))
+    printed = cli("approve", "x.diff", "--reviewer", "Reviewer").out
+    assert printed.startswith("Approved 1 package in")
+    assert printed.splitlines()[1:] == ["  c 1.0"]
 
 
 def test_hashes_whose_package_is_out_of_view_need_the_whole_file(tmp_path, monkeypatch):

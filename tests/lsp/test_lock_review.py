@@ -181,16 +181,18 @@ def test_approving_in_a_packages_diff_approves_that_package(server, bump, uri):
 def test_packages_that_a_rename_does_not_show_are_approved_by_name(launch, bump):
     bump.approvals.write_text("version = 1\n")
     (bump.project / "uv.lock").write_text(bump.new)
-    header = "similarity index 100%\nrename from a/uv.lock\nrename to uv.lock\n"
+    header = "similarity index 99%\nrename from a/uv.lock\nrename to uv.lock\n"
+    header += "--- a/a/uv.lock\n+++ b/uv.lock\n@@ -2 +2 @@\n-revision = 0\n+revision = 1\n"
     bump.diff.write_text(f"diff --git a/a/uv.lock b/uv.lock\n{header}")
     server = launch().start(bump.project)
     uri = server.open(bump.diff)
     assert [each["severity"] for each in server.diagnostics(uri)].count(1) == 3
     assert "Approve" not in [lens["command"]["title"] for lens in server.ask("codeLens", uri)]
-    assert "3 added" in server.hover(uri, 3)
-    assert len(server.ask("documentSymbol", uri)[0]["children"]) == 3
+    assert "3 added" in server.hover(uri, 5)
+    symbols = server.ask("documentSymbol", uri)[0]["children"]
+    assert {"calm 2.1", "loud 1.1"} < {symbol["name"] for symbol in symbols}
     with pytest.raises(Refused, match="no package here"):
-        server.command("approve", uri=uri, position=position(3))
+        server.command("approve", uri=uri, position=position(5))
     assert server.command("approve", uri=uri, packages=["loud"])["approved"] == ["loud 1.1"]
 
 

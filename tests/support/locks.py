@@ -112,6 +112,40 @@ WRITERS = {
 }
 
 
+def pip_pylock(releases):
+    text = 'lock-version = "1.0"\ncreated-by = "pip"\n'
+    for release in releases:
+        text += f'\n[[packages]]\nname = "{release.name}"\nversion = "{release.version}"\n'
+        for file in release.files[1:]:
+            text += f'\n[[packages.wheels]]\nname = "{file.name}"\nurl = "{file.url}"\n'
+            text += f'\n[packages.wheels.hashes]\nsha256 = "{file.sha256}"\n'
+    return text
+
+
+def old_poetry_lock(releases):
+    text, lists = "", {}
+    for release in releases:
+        text += f'[[package]]\nname = "{release.name}"\nversion = "{release.version}"\n'
+        text += 'description = ""\ncategory = "main"\noptional = false\n\n'
+        rows = (f'    {{file = "{f.name}", hash = "sha256:{f.sha256}"}},\n' for f in release.files)
+        lists[release.name] = lists.get(release.name, "") + "".join(rows)
+    text += '[metadata]\nlock-version = "1.1"\n\n[metadata.files]\n'
+    return text + "".join(f"{name} = [\n{rows}]\n" for name, rows in lists.items())
+
+
+LAYOUTS = [*WRITERS.items(), ("pylock.toml", pip_pylock), ("poetry.lock", old_poetry_lock)]
+
+
+REPOSITORIES = {
+    "uv.lock": '[[package]]\nname = "tool"\nversion = "1"\nsource = {{ git = "{}?rev=main#{}" }}\n',
+    "poetry.lock": '[[package]]\nname = "tool"\nversion = "1"\nfiles = []\n\n[package.source]\n'
+    'type = "git"\nurl = "{}"\nreference = "main"\nresolved_reference = "{}"\n',
+    "pylock.toml": '[[packages]]\nname = "tool"\n[packages.vcs]\nurl = "{}"\ncommit-id = "{}"\n',
+    "requirements.txt": "tool @ git+{}@{}\n",
+    "requirements-dev.txt": "-e git+{}@{}#egg=tool\n",
+}
+
+
 def lock_diff(path, old, new, context=3):
     """A diff of two texts. An empty one is a file that does not exist."""
     names = f"a/{path}" if old else "/dev/null", f"b/{path}" if new else "/dev/null"

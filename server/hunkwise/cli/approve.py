@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from hunkwise.changes.locks.sign_off import named, sign_off
-from hunkwise.changes.locks.wording import label
+from hunkwise.changes.locks.wording import label, versions_of
 from hunkwise.cli import inputs
 from hunkwise.cli.terminal import complain, inert, progress
 from hunkwise.sources.files import SourceError
@@ -26,10 +26,12 @@ def run(options: Namespace) -> int:
         complain(f"approved in spite of a warning: {warning}")
     for spot in analysis.locks.blind_spots if analysis.locks else ():
         complain(f"no approval covers what is unknown. {spot}")
-    labels = dict.fromkeys(label(package.change) for package in approved)
+    changes = [package.change for package in approved]
+    versioned = {change.name for change in changes if versions_of(change)}
+    labels = dict.fromkeys(label(c) for c in changes if versions_of(c) or c.name not in versioned)
     name = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     lines = [
-        f"Approved {count(len(labels), 'package')} in {name}, as {reviewer}:",
+        f"Approved {count(len({c.name for c in changes}), 'package')} in {name}, as {reviewer}:",
         *(f"  {each}" for each in labels),
     ]
     print(*(inert(escape_unprintable(line)) for line in lines), sep="\n")

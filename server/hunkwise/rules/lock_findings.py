@@ -17,6 +17,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.text import Text
 from hunkwise.wording import clip, count, escape_unprintable
 
+_LONGEST_SOURCE = 200
 _RULES = {
     FaultKind.MALFORMED_HASH: MALFORMED_HASH,
     FaultKind.MALFORMED_SIZE: MALFORMED_SIZE,
@@ -53,7 +54,7 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
 
 
 def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
-    need, nearest, hashes, hosts = lack
+    need, nearest, hashes, hosts, is_other_source = lack
     release, span = need.release, change.span
     if not change.name:
         why = why_nameless(change)
@@ -61,9 +62,11 @@ def _unreviewed(change: PackageChange, lack: Lack) -> Finding:
     advice = f"review it, then run hunkwise approve DIFF --package {name_of(change)}"
     if not nearest:
         return UNREVIEWED_UPGRADE.at(span, f"{label(change)} is not approved; {advice}")
-    source = release.source.location if release.source else ""
-    if source and nearest.source != source and (nearest.source or need.has_new_source):
-        but = f"from {clip(nearest.source) or 'another source'}, not from {clip(source)}"
+    if is_other_source and release.source:
+        was, now = (
+            clip(each, _LONGEST_SOURCE) for each in (nearest.source, release.source.location)
+        )
+        but = f"from {was or 'another source'}, not from {now or 'the default index'}"
     elif hashes:
         others = f" and {count(len(hashes) - 1, 'other')}" * (len(hashes) > 1)
         but = f"without the hash {hashes[0]}{others}"

@@ -9,10 +9,13 @@ from hunkwise.changes.signals.model import Kind
 from support.locks import (
     HOST,
     INDEX,
+    LAYOUTS,
+    REPOSITORIES,
     WRITERS,
     assert_lines_are_shared_out,
     lock_diff,
     made_up,
+    pip_pylock,
     poetry_lock,
     pylock,
     read_diff,
@@ -56,30 +59,6 @@ def details(lock):
 
 def shown(diff, span):
     return diff.split("\n")[span.line][span.column : span.end_column]
-
-
-def pip_pylock(releases):
-    text = 'lock-version = "1.0"\ncreated-by = "pip"\n'
-    for release in releases:
-        text += f'\n[[packages]]\nname = "{release.name}"\nversion = "{release.version}"\n'
-        for file in release.files[1:]:
-            text += f'\n[[packages.wheels]]\nname = "{file.name}"\nurl = "{file.url}"\n'
-            text += f'\n[packages.wheels.hashes]\nsha256 = "{file.sha256}"\n'
-    return text
-
-
-def old_poetry_lock(releases):
-    text, lists = "", {}
-    for release in releases:
-        text += f'[[package]]\nname = "{release.name}"\nversion = "{release.version}"\n'
-        text += 'description = ""\ncategory = "main"\noptional = false\n\n'
-        rows = (f'    {{file = "{f.name}", hash = "sha256:{f.sha256}"}},\n' for f in release.files)
-        lists[release.name] = lists.get(release.name, "") + "".join(rows)
-    text += '[metadata]\nlock-version = "1.1"\n\n[metadata.files]\n'
-    return text + "".join(f"{name} = [\n{rows}]\n" for name, rows in lists.items())
-
-
-LAYOUTS = [*WRITERS.items(), ("pylock.toml", pip_pylock), ("poetry.lock", old_poetry_lock)]
 
 
 @pytest.mark.parametrize("context", [None, 3, 99])
@@ -202,16 +181,6 @@ def test_another_index(path, context):
     assert details(read(path, write(RELEASES), write([*RELEASES, new]))) == [
         f"The new package zeta comes from {own}, unlike every other package in the lock"
     ]
-
-
-REPOSITORIES = {
-    "uv.lock": '[[package]]\nname = "tool"\nversion = "1"\nsource = {{ git = "{}?rev=main#{}" }}\n',
-    "poetry.lock": '[[package]]\nname = "tool"\nversion = "1"\nfiles = []\n\n[package.source]\n'
-    'type = "git"\nurl = "{}"\nreference = "main"\nresolved_reference = "{}"\n',
-    "pylock.toml": '[[packages]]\nname = "tool"\n[packages.vcs]\nurl = "{}"\ncommit-id = "{}"\n',
-    "requirements.txt": "tool @ git+{}@{}\n",
-    "requirements-dev.txt": "-e git+{}@{}#egg=tool\n",
-}
 
 
 @pytest.mark.parametrize(("path", "template"), REPOSITORIES.items())
@@ -414,6 +383,21 @@ def test_a_project_with_a_dynamic_version():
     lock = read("uv.lock", uv_lock(RELEASES), uv_lock(RELEASES) + own)
     assert (moves(lock), lock.signals) == ([("zeta", "added", "", "?")], ())
     assert lock.packages[0].new[0].source.kind == "local"
+
+
+@pytest.mark.parametrize(("folder", "signals"), [("pk/m2", 0), ("../m2", 1), ("m2", 1)])
+def test_a_new_member_beside_another_is_no_odd_source(folder, signals):
+    member = '\n[[package]]\nname = "{}"\nversion = "1"\nsource = {{ editable = "{}" }}\n'
+    old = uv_lock(RELEASES) + member.format("app", ".") + member.format("m1", "pk/m1")
+    assert len(read("uv.lock", old, old + member.format("m2", folder)).signals) == signals
+
+
+def test_a_renamed_project_hides_nothing():
+    own = (
+        '[[package]]\nname = "{}"\nversion = "1"\nsource = {{ virtual = "." }}\ndependencies = [\n'
+    )
+    old, new = (own.format(name) + '    { name = "x" },\n]\n' for name in "ab")
+    assert read("uv.lock", old, new, 3).blind_spots == ()
 
 
 def test_loose_requirements_are_no_lock():

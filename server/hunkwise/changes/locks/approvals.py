@@ -11,7 +11,7 @@ from hunkwise.changes.locks.model import Movement, PackageChange
 from hunkwise.sources.approvals import Approval
 from hunkwise.syntax import layout
 from hunkwise.syntax.locks.model import LockedRelease, PackageSource, SourceKind
-from hunkwise.syntax.locks.values import host_of
+from hunkwise.syntax.locks.values import DEFAULT_INDEX, PYPI, PYPI_FILES, host_of, without_query
 from hunkwise.syntax.model import Side
 
 
@@ -27,6 +27,11 @@ class Need(NamedTuple):
     """Whether a file of it can now be installed with no hash."""
     has_new_source: bool
 
+    @property
+    def is_all_hashed(self) -> bool:
+        """Whether hashes that an approval must have say what is installed."""
+        return bool(self.hashes) and not self.is_unhashed
+
 
 class Lack(NamedTuple):
     """A need that no approval meets."""
@@ -36,7 +41,9 @@ class Lack(NamedTuple):
     """An approval of that version, but of other hashes or another source."""
     hashes: list[str]
     hosts: list[str]
-    """Those that no approval has."""
+    """Those that no approval from its source has."""
+    is_other_source: bool
+    """Whether `nearest` does not count for that reason."""
 
 
 class Standing(NamedTuple):
@@ -73,7 +80,7 @@ def needs(change: PackageChange) -> Iterator[Need]:
     sources = {release.source for release in change.old}
     old_hosts = {host for release in change.old for host in _hosts(release)}
     if change.name and not change.new and change.movement is Movement.CHANGED:
-        loose = LockedRelease(change.name, None, None, (), has_all_artifacts=True)
+        loose = LockedRelease(change.name, None, DEFAULT_INDEX, (), has_all_artifacts=True)
         yield Need(loose, frozenset(), frozenset(), is_unhashed=True, has_new_source=False)
     for release in change.new:
         before = [old for old in change.old if _same_version(old.version, release.version)]
@@ -97,14 +104,15 @@ def standing(change: PackageChange, approvals: Approvals) -> Standing | None:
         named = approvals.about(need)
         fitting = [approval for approval in named if _has_source(approval, need)]
         missing = sorted(need.hashes.difference(*(approval.hashes for approval in fitting)))
-        hosts = sorted(need.hosts.difference(*(approval.hosts for approval in fitting)))
+        hosts = sorted(need.hosts.difference(*(_approved_hosts(a, need) for a in fitting)))
         is_met = not (missing or hosts) and any(a.unhashed >= need.is_unhashed for a in fitting)
-        if is_met and (release.name or (need.hashes and not need.is_unhashed)):
+        if is_met and (release.name or need.is_all_hashed):
             telling = [a for a in fitting if need.hashes.intersection(a.hashes)]
             found.approvals.extend(telling or fitting)
         else:
-            nearest = named[-1] if named and release.name else None
-            found.lacks.append(Lack(need, nearest, missing, hosts))
+            others = [a for a in named if not fitting or set(missing).intersection(a.hashes)]
+            nearest = (others or fitting)[-1] if named and release.name else None
+            found.lacks.append(Lack(need, nearest, missing, hosts, bool(others)))
     return found if any(found) else None
 
 
@@ -129,10 +137,26 @@ def approvals_for(change: PackageChange, reviewer: str, day: date, note: str) ->
 
 
 def _has_source(approval: Approval, need: Need) -> bool:
-    """An approval that was made from hunks with no source in view fits one that stays."""
-    source = need.release.source
-    is_unsaid = not approval.source and not need.has_new_source
-    return not source or is_unsaid or approval.source == source.location
+    if not need.release.source:
+        return True
+    approved, locked = approval.source, need.release.source.location
+    if not need.is_unhashed and need.release.artifacts:
+        approved = without_query(approved)
+    if _spelled(approved) == _spelled(locked):
+        return True
+    # Hunks may not show a source, and an exported lock does not name its index.
+    return not need.has_new_source and (not approved or (not locked and need.is_all_hashed))
+
+
+def _approved_hosts(approval: Approval, need: Need) -> tuple[str, ...]:
+    """One from a lock with no URLs lists none, but PyPI's files are in one place."""
+    is_implied = need.is_all_hashed and _spelled(approval.source) == PYPI
+    return (*approval.hosts, PYPI_FILES) if is_implied else approval.hosts
+
+
+def _spelled(location: str) -> str:
+    """The same for each way in which locks write one source."""
+    return location.rstrip("/") if location else PYPI
 
 
 def _is_own_code(release: LockedRelease, before: set[PackageSource | None]) -> bool:

@@ -98,7 +98,7 @@ def _artifact(file: File) -> LockedArtifact:
         file.name,
         hashes,
         size,
-        file.url and values.public_url(file.url),
+        file.url and (values.public_url if sound else values.exact_url)(file.url),
         _span(file, sound[0].value) if sound else None,
         size_span(size_line, str(size)) if size_line else None,
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from hunkwise.changes.locks import movements
+from hunkwise.changes.locks import movements, removals
 from hunkwise.changes.locks.faults import faults_of
 from hunkwise.changes.locks.limits import read_sides
 from hunkwise.changes.locks.model import LockDiff, PackageChange
@@ -16,7 +16,7 @@ from hunkwise.changes.signals.model import Signal
 from hunkwise.settings import Limits
 from hunkwise.sources.files import SourceError
 from hunkwise.syntax.locks.entries import Entry, Line
-from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.syntax.locks.model import LockFormat, SourceKind
 from hunkwise.syntax.locks.names import format_changed_by, lock_format, lock_path
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Span, Text
@@ -24,10 +24,7 @@ from hunkwise.wording import count
 
 _PINS = ("==", "--hash", "://", "coding", "\0")
 """Another encoding, such as UTF-16, can hide a pin."""
-_NOT_WHOLE = (
-    "Another file becomes the lock, and is not shown whole; "
-    "name it with --repo or --root, or use git diff --no-renames"
-)
+_NAME_THE_LOCK = "name the whole lock with --repo or --root"
 
 
 def read_lock(
@@ -51,14 +48,17 @@ def read_lock(
         sides = read_sides(text, section, format, files, limits)
         return _compared(text, section, sides, keeps_approvals)
 
-    was_lock = not is_moved(section) or lock_format(section.old_path or "") is format
+    was_lock = not _is_moved(section) or lock_format(section.old_path or "") is format
     try:
         edits = read(whole) if section.hunks and was_lock else None
-        if was_lock and not (is_moved(section) and keeps_approvals):
+        if was_lock and not (_is_moved(section) and keeps_approvals):
             return edits
         # Nothing was locked under this name, whatever file the diff makes it from.
         if not whole:
-            return _with_blind_spot(edits or LockDiff(section, format, False, ()), _NOT_WHOLE)
+            # Only hunks can tie a file in a tree to the diff.
+            advice = f"{_NAME_THE_LOCK}, or " * bool(section.hunks) + "use git diff --no-renames"
+            why = f"Another file becomes the lock, and is not shown whole; {advice}"
+            return _with_blind_spot(edits or LockDiff(section, format, False, ()), why)
         if (lock := read(("", whole[1]))) and edits:
             signals = dict.fromkeys(lock.signals + edits.signals)
             return lock._replace(signals=tuple(sorted(signals, key=lambda signal: signal.span)))
@@ -68,7 +68,7 @@ def read_lock(
         return _with_blind_spot(unread, str(error))
 
 
-def is_moved(section: Section) -> bool:
+def _is_moved(section: Section) -> bool:
     return section.status in (Status.RENAMED, Status.COPIED)
 
 
@@ -80,19 +80,20 @@ def _compared(text: Text, section: Section, sides: Sides, keeps_approvals: bool)
     format = sides.format
     if not (sides.changed or sides.is_all_new):
         return None
-    header, uncovered = text.line_span(section.start), None
+    header, uncovered, is_lock = text.line_span(section.start), None, True
     if format is LockFormat.REQUIREMENTS:
         has_unread = False
         if keeps_approvals and section.status is not Status.REMOVED:
             unpinned = UnpinnedLines(sides)
             uncovered, has_unread = unpinned.uncovered(header), unpinned.has_unread
             sides.groups += unpinned.packages()
-        if not (uncovered or has_unread or _changes_pins(sides)):
+        is_lock = has_unread or _changes_pins(sides)
+        if not (is_lock or uncovered):
             return None
 
     # What stands for lines that the diff does not show.
     start = text.line_span(sides.changed[0], 1) if sides.changed else None
-    if not start or (sides.is_all_new and is_moved(section)):
+    if not start or (sides.is_all_new and _is_moved(section)):
         start = text.line_span(section.header_end - 1)
     changed = [group for group in sides.groups if movements.is_changed(group)]
     lines = _Lines(sides, changed)
@@ -102,7 +103,7 @@ def _compared(text: Text, section: Section, sides: Sides, keeps_approvals: bool)
     signals: list[Signal] = []
     if section.status is not Status.REMOVED:
         signals += swaps.of_options(header)
-    unknowns = list(_unknowns(sides, lines))
+    unknowns = list(_unknowns(sides, lines)) if is_lock else []
     blind_spots = tuple(unknowns)
     unknowns += [uncovered.message] if uncovered else []
     for group, own in zip(changed, lines.of_packages, strict=True):
@@ -190,7 +191,19 @@ class _Lines:
         self.unread &= set(sides.changed)
         if not sides.is_whole and sides.format is not LockFormat.REQUIREMENTS:
             headers = _shown(ln for r in readings for ln in r.fillers if _starts_package(ln))
-            self.unread |= self.other & (telling | headers | adrift)
+            signed = _shown(ln for group in sides.groups for ln in _signed_urls(group))
+            self.unread |= self.other & (telling | headers | adrift) - signed
+
+
+def _signed_urls(group: Group) -> list[Line]:
+    """The source lines of a package that both sides show with a URL and its file."""
+    entries = group.old + group.new
+    is_shown = all(e.files and e.source and e.source.kind is SourceKind.URL for e in entries)
+    return (
+        [line for e in entries for line in e.source_lines]
+        if is_shown and group.old and group.new
+        else []
+    )
 
 
 def _starts_package(line: Line) -> bool:
@@ -205,8 +218,13 @@ def _unknowns(sides: Sides, lines: _Lines) -> Iterator[str]:
         yield (
             f"{count(len(lines.unread), 'changed line')} could change what is installed, "
             f"but could not be read as part of a package; the first is line {first}"
-            + "; name the whole lock with --repo or --root"
+            + f"; {_NAME_THE_LOCK}"
             * (not sides.is_whole)
+        )
+    if cut := min(_shown(removals.unsure_lines(sides)) - lines.unread, default=None):
+        yield (
+            f"The hunks do not show what source and hashes are left once line {cut + 1} is "
+            f"removed; {_NAME_THE_LOCK}"
         )
     unread = (line for reading in sides.readings[Side.NEW] for line in reading.unread)
     if unshown := [line for line in unread if line.is_changed and line.at is None]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from hunkwise.changes.apply.strip_level import target_paths
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.locks.model import LockDiff
-from hunkwise.changes.locks.reading import is_moved, read_lock
+from hunkwise.changes.locks.reading import read_lock
 from hunkwise.changes.memo import Topic
 from hunkwise.changes.model import Verdict
 from hunkwise.settings import Limits
-from hunkwise.sources.files import SourceError, has_file
+from hunkwise.sources.files import SourceError
 from hunkwise.syntax.model import Section, Side
 from hunkwise.syntax.rebuild import rebuild
 from hunkwise.text import from_bytes
@@ -27,11 +26,7 @@ def lock_diffs(
     known = analysis.memo[Topic.LOCKS]
     limits = analysis.evidence.locks.limits if analysis.evidence.locks else Limits()
     for section in sections:
-        data = (
-            _from_git(changes, section)
-            or _from_tree(analysis, section)
-            or _only_moved(analysis, changes, section)
-        )
+        data = _from_git(changes, section) or _from_tree(analysis, section)
         key = section.start, hash(data), limits, keeps_approvals
         if known.get(section.revision, (None,))[0] != key:
             whole = data and (from_bytes(data[0]), from_bytes(data[1]))
@@ -61,26 +56,3 @@ def _from_tree(analysis: Analysis, section: Section) -> tuple[bytes, bytes] | No
     if after is not None and before is None:
         return data, after
     return (before, data) if before is not None and after is None else None
-
-
-def _only_moved(
-    analysis: Analysis, changes: Changes, section: Section
-) -> tuple[bytes, bytes] | None:
-    """Take a file that is moved as it is, and so has no blob ids, from a tree that has the move."""
-    if section.hunks or not is_moved(section):
-        return None
-    tree = analysis.evidence.tree
-    old, new = target_paths(section, analysis.strip)
-    try:
-        files = tree.files if tree else changes.git and changes.git.work_tree
-        if not files or not old or not new or not has_file(files, new):
-            return None
-        data = files.read(new)
-        if has_file(files, old) and files.read(old) != data:
-            return None
-    except SourceError:
-        return None
-    # If another section has that name too, the tree's file may be the one before the move.
-    others = (each for each in analysis.document.sections if each.start != section.start)
-    is_reused = any(section.path in (each.old_path, each.new_path) for each in others)
-    return None if is_reused else (data, data)

@@ -11,7 +11,7 @@ from hunkwise.syntax.locks.entries import Entry, File, Line, Option, Reading, Ru
 from hunkwise.syntax.locks.model import LockFormat
 from hunkwise.syntax.locks.requirements import read_requirements
 from hunkwise.syntax.locks.toml_locks import read_toml
-from hunkwise.syntax.locks.values import identity_of, public_url, version_key
+from hunkwise.syntax.locks.values import exact_url, identity_of, version_key, without_query
 from hunkwise.syntax.model import Section, Side, Status
 from hunkwise.text import Text
 
@@ -42,6 +42,8 @@ class Sides:
         self.is_whole = whole is not None or _shows_all(section)
         self.is_all_new = whole is not None and not whole[0]
         """Whether there was no lock before, so that even a line that is not shown is a change."""
+        self.open_ends = [not _is_at_end(lines) for lines in hunks]
+        """For each hunk, whether the file may go on after it."""
         self.readings: dict[Side, list[Reading]] = {}
         for side, content in zip(Side, whole or (None, None), strict=True):
             runs = [
@@ -67,7 +69,7 @@ class Sides:
         options = [option for reading in self.readings[side] for option in reading.options]
         indexes = [option for option in options if option.name in ("--index-url", "--pypi-url")]
         kept = [o for o in options if o.name not in ("--index-url", "--pypi-url")] + indexes[-1:]
-        return {(o.name, public_url(o.value).rstrip("/")): o for o in kept}
+        return {(o.name, exact_url(o.value).rstrip("/")): o for o in kept}
 
     def _said(self, side: Side) -> set[object]:
         said: set[object] = set()
@@ -104,6 +106,8 @@ class Sides:
         for group in groups.values():
             if group.name:
                 group.old, group.new = self._merged(group.old), self._merged(group.new)
+            for entry in group.old + group.new:
+                _ignore_signing(entry)
         return list(groups.values())
 
     def _identified(self, entry: Entry) -> list[Entry]:
@@ -164,6 +168,11 @@ def _shows_all(section: Section) -> bool:
     return is_one_sided and len(section.hunks) == 1 and not section.hunks[0].context
 
 
+def _is_at_end(lines: list[HunkLine]) -> bool:
+    """Only at a file's end does a hunk have context before its changes, and none after."""
+    return bool(lines) and lines[0].is_context and not lines[-1].is_context
+
+
 def _shown(lines: list[HunkLine], side: Side) -> list[Line]:
     return [
         Line(line.content, number, line.line, line.column, not line.is_context)
@@ -182,6 +191,12 @@ def _whole_run(content: str, hunks: list[Run], is_all_new: bool) -> Run:
         else:
             lines.append(Line(text, number, is_changed=is_all_new))
     return Run(lines, True, True)
+
+
+def _ignore_signing(entry: Entry) -> None:
+    """Where hashes say which file it is, a URL's query may change, as a signed one does."""
+    if entry.source and entry.files and all(file.digests for file in entry.files):
+        entry.source = entry.source._replace(location=without_query(entry.source.location))
 
 
 def _note_neighbours(entries: list[Entry]) -> None:

@@ -10,13 +10,18 @@ from hunkwise.changes.locks.sides import Group, Sides
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.syntax.locks.entries import Digest, Entry, File, Line
 from hunkwise.syntax.locks.model import SourceKind
-from hunkwise.syntax.locks.values import host_of, public_url, version_key
+from hunkwise.syntax.locks.values import (
+    PYPI,
+    PYPI_FILES,
+    exact_url,
+    host_of,
+    version_key,
+    without_query,
+)
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
 from hunkwise.wording import clip, count, escape_unprintable
 
-_PYPI = "https://pypi.org/simple"
-_PYPI_PLACES = (_PYPI, "https://files.pythonhosted.org")
 _MOST_NAMED = 3
 
 
@@ -29,6 +34,7 @@ class Swaps:
         self._usual = Counter(place for entry in known for place in _remote_places(entry))
         self._knows_index = any(e.source and e.source.kind is SourceKind.INDEX for e in known)
         self._knows_host = any(_hosts(entry.files) for entry in known)
+        self._homes = {_home(entry) for entry in old} - {None}
         self._repeats = any(number > 1 for number in self._usual.values())
 
     def of_package(self, group: Group, span: Span) -> Iterator[Signal]:
@@ -70,11 +76,15 @@ class Swaps:
             place = _place(entry)
             if not entry.source or not place or place in before:
                 continue
+            is_hashed = any(file.digests for e in (entry, *group.old) for file in e.files)
+            if is_hashed and without_query(place) in map(without_query, before):
+                continue  # Hashes come or go, which has a signal of its own.
             lines = entry.source_lines or entry.lines
             if before and is_known:
                 return f"the source of {name} changed: {_listed(before)} → {_url(place)}", lines
             is_comparable = self._knows_index or entry.source.kind is not SourceKind.INDEX
             is_own = entry.source.kind is SourceKind.LOCAL and (self._is_first or place == ".")
+            is_own |= _home(entry) in self._homes
             if not group.old and is_comparable and not is_own and self._is_odd(place):
                 what = f"the new package {name}" if group.name else "a new package"
                 return f"{what} comes from {_url(place)}, {self._unlike}", lines
@@ -99,7 +109,7 @@ class Swaps:
         return None
 
     def _is_odd(self, place: str) -> bool:
-        if place in _PYPI_PLACES and (self._is_first or not self._sides.is_whole):
+        if place in (PYPI, PYPI_FILES) and (self._is_first or not self._sides.is_whole):
             return False  # The packages that are not shown may well come from there.
         if self._is_first:
             return self._repeats and self._usual[place] == 1
@@ -115,7 +125,7 @@ class Swaps:
         for name in dict.fromkeys(name for name, _ in new | old):
             gone = [o for key, o in old.items() if key[0] == name and key not in new]
             come = [o for key, o in new.items() if key[0] == name and key not in old]
-            was, now = (_listed(public_url(o.value) for o in side) for side in (gone, come))
+            was, now = (_listed(exact_url(o.value) for o in side) for side in (gone, come))
             if gone and come:
                 detail = f"The option {name} changed: {was} → {now}"
             else:
@@ -167,7 +177,7 @@ def _same_file(old: File, new: File) -> tuple[str, bool] | None:
     if old.hashes and not new.hashes and not new.is_cut:
         return f"the hash of {name} was dropped: {_hashes(old.hashes)}", True
     if not new.hashes and not new.is_cut and old.url and new.url and old.url != new.url:
-        was, now = (_url(public_url(url)) for url in (old.url, new.url))
+        was, now = (_url(exact_url(url)) for url in (old.url, new.url))
         return f"the URL of {name}, which has no hash, changed: {was} → {now}", True
     if None not in (old.size, new.size) and old.size != new.size:
         return f"the size of {name} changed: {clip(f'{old.size} → {new.size}')}", False
@@ -189,11 +199,18 @@ def _place(entry: Entry) -> str | None:
     if not entry.source:
         return None
     place = entry.source.place.rstrip("/")
-    return place.removesuffix(".git") if entry.source.kind is SourceKind.VCS else place or _PYPI
+    return place.removesuffix(".git") if entry.source.kind is SourceKind.VCS else place or PYPI
 
 
 def _places(entries: list[Entry]) -> set[str]:
     return set(filter(None, map(_place, entries)))
+
+
+def _home(entry: Entry) -> str | None:
+    """The folder around a local package, which the members of a workspace share."""
+    is_local = entry.source and entry.source.kind is SourceKind.LOCAL
+    place = _place(entry) if is_local and not entry.files else None
+    return place.rpartition("/")[0] if place and place != "." else None
 
 
 def _remote_places(entry: Entry) -> set[str]:

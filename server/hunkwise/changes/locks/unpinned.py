@@ -7,6 +7,7 @@ from dataclasses import replace
 from hunkwise.changes.locks.model import Uncovered
 from hunkwise.changes.locks.sides import Group, Sides
 from hunkwise.syntax.locks.entries import Line
+from hunkwise.syntax.locks.values import DEFAULT_INDEX
 from hunkwise.syntax.model import Side
 from hunkwise.text import Span
 from hunkwise.wording import count
@@ -32,9 +33,13 @@ class UnpinnedLines:
 
     @property
     def has_unread(self) -> bool:
-        """Whether a file with pins gains a line that was not understood."""
+        """Whether a file with pins gains a line that was not understood.
+
+        With no pin in view, such a line is taken for prose, unless pip would expand it.
+        """
         unread = (line for reading in self._sides.readings[Side.NEW] for line in reading.unread)
-        return self._has_pins and any(line.is_changed for line in unread)
+        gained = [line for line in unread if line.is_changed]
+        return not self._is_no_lock and any(self._has_pins or "${" in ln.text for ln in gained)
 
     def packages(self) -> list[Group]:
         """Take a new name in a file of nothing but pins as a package, which can be approved."""
@@ -43,6 +48,7 @@ class UnpinnedLines:
         for name, _, entry in self._new if self._was_all_pinned else ():
             if name and name not in known:
                 named = replace(entry, name=name, name_line=entry.lines[0], has_all_files=True)
+                named.source = DEFAULT_INDEX
                 groups.setdefault(name, Group(name)).new.append(named)
         return list(groups.values())
 

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hunkwise.changes.locks.model import Movement, PackageChange
-from hunkwise.syntax.locks.model import LockFormat
+from hunkwise.lazy import regex
+from hunkwise.syntax.locks.model import LockedRelease, LockFormat
 from hunkwise.syntax.locks.names import lock_format
 from hunkwise.syntax.model import Side
 from hunkwise.wording import clip, count, escape_unprintable
 
 _LONGEST = 60
+_COMMIT_ID = regex(r"[0-9a-f]{40,64}")
 
 
 def name_of(change: PackageChange) -> str:
@@ -20,11 +22,25 @@ def name_of(change: PackageChange) -> str:
 
 def versions_of(change: PackageChange) -> str:
     """Give `1.0 → 2.0`, or one side where there is no other or both are the same."""
-    old, new = (
-        ", ".join(change.versions(side)) or "?" * bool(change.releases(side)) for side in Side
-    )
-    sides = (escape_unprintable(clip(side, _LONGEST)) for side in dict.fromkeys((old, new)))
-    return " → ".join(filter(None, sides)).removeprefix("?" * (old == new))
+    commits = [{_commit(release) for release in change.releases(side)} for side in Side]
+    has_moved = all(commits) and commits[0] != commits[1]
+
+    def words(release: LockedRelease) -> str:
+        commit = _commit(release) if has_moved or not release.version else ""
+        return " ".join(filter(None, (release.version, commit and f"@{commit}")))
+
+    told = [
+        ", ".join(dict.fromkeys(filter(None, map(words, change.releases(side))))) for side in Side
+    ]
+    if any(told) and change.old and change.new:
+        told = [side or "?" for side in told]
+    sides = (escape_unprintable(clip(side, _LONGEST)) for side in dict.fromkeys(told))
+    return " → ".join(filter(None, sides))
+
+
+def _commit(release: LockedRelease) -> str:
+    commit = release.source.commit if release.source else ""
+    return commit[:12] if _COMMIT_ID.fullmatch(commit) else commit
 
 
 def label(change: PackageChange) -> str:

@@ -87,7 +87,8 @@ def _start(statements: list[Statement], format: LockFormat) -> tuple[str, ...]:
         are_lists = all(isinstance(value, list) for value in pairs.values())
         if has_files and pairs and are_lists and "files" not in pairs:
             return _LISTINGS
-        if pairs.keys() <= POETRY_SOURCE_KEYS and len(pairs) > 1:
+        has_array = any(s.shape in (Shape.ITEMS, Shape.CLOSE) for s in statements[:end])
+        if pairs.keys() <= POETRY_SOURCE_KEYS and len(pairs) > 1 and not has_array:
             return ("source",)
     elif any(isinstance(pairs.get(key), dict) for key in ("source", "sdist")):
         return ()

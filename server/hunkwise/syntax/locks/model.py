@@ -27,7 +27,8 @@ class SourceKind(StrEnum):
 class PackageSource(NamedTuple):
     kind: SourceKind
     location: str
-    """Without credentials. Empty for the default index. A repository's has its commit."""
+    """Without credentials. Empty for the default index. A repository's has its commit, and
+    a URL that no hash vouches for has a digest of its query."""
     commit: str = ""
     """What follows the last `@` of a repository's location: a commit, or else a tag or branch."""
 

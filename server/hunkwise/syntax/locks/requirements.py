@@ -11,7 +11,6 @@ from hunkwise.lazy import regex
 from hunkwise.syntax.layout import normal_name
 from hunkwise.syntax.locks import values
 from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Option, Reading, Run, Unpinned
-from hunkwise.syntax.locks.model import PackageSource, SourceKind
 
 _COMMENT = regex(r"(?:^|(?<=\s))#.*")
 _FIRST_OPTION = regex(r"(?:^|(?<= ))-")
@@ -177,19 +176,19 @@ def _read_requirement(text: str, entry: Entry, reading: Reading) -> bool:
 def _read_url(url: str, entry: Entry) -> None:
     entry.source_lines = lines = entry.lines[:1]
     entry.name_line = lines[0]
-    place = values.public_url(url)
+    place, folder = values.public_url(url), values.url_parameter(url, "subdirectory")
     if _REPOSITORY.match(url):
         repository, at, commit = place.removeprefix("git+").rpartition("@")
-        folder = values.url_parameter(url, "subdirectory")
         entry.source = values.repository_source(repository or commit, commit if at else "", folder)
         return
     is_remote = "://" in place and not place.startswith("file:")
-    entry.source = PackageSource(SourceKind.URL if is_remote else SourceKind.LOCAL, place)
+    entry.source = values.direct_source(url, is_remote=is_remote, folder=folder)
     name = values.file_name(url)
+    fragment = "#" + url.partition("#")[2]  # An installer checks no hash in the query.
     digests = tuple(
         Digest(algorithm, value)
         for algorithm in ("sha256", "sha384", "sha512", "sha224", "sha1", "md5")
-        if (value := values.url_parameter(url, algorithm))
+        if (value := values.url_parameter(fragment, algorithm))
     )
     if digests or (name.endswith(".whl") and not entry.files):
         entry.files.append(File(name, digests, lines=lines))

@@ -17,7 +17,7 @@ from hunkwise.syntax.locks.blocks import (
     read_blocks,
 )
 from hunkwise.syntax.locks.entries import Digest, Entry, File, Line, Reading, Run
-from hunkwise.syntax.locks.model import LockFormat, PackageSource, SourceKind
+from hunkwise.syntax.locks.model import LockFormat, PackageSource
 from hunkwise.syntax.locks.statements import Shape, Table, load, read_statement
 
 _FILE_KEYS = ("sdist", "archive", "wheels", "wheel", "files", UNKNOWN)
@@ -153,7 +153,7 @@ def _uv_source(block: Block) -> PackageSource | None:
             return values.repository_source(place, place.partition("#")[2], folder)
         if kind in ("url", "path", "directory", "editable", "virtual"):
             folder = _string(_table(source).get("subdirectory", ""))
-            return _direct(place, is_remote=kind == "url", folder=folder)
+            return values.direct_source(place, is_remote=kind == "url", folder=folder)
     return None
 
 
@@ -173,7 +173,9 @@ def _poetry_source(block: Block) -> PackageSource | None:
         commit = source.get("resolved_reference") or source.get("reference", "")
         return values.repository_source(url, commit, source.get("subdirectory", ""))
     if kind in ("url", "file", "directory"):
-        return _direct(url, is_remote=kind == "url", folder=source.get("subdirectory", ""))
+        return values.direct_source(
+            url, is_remote=kind == "url", folder=source.get("subdirectory", "")
+        )
     return values.index_source(url)
 
 
@@ -183,7 +185,7 @@ def _pylock_source(block: Block) -> PackageSource | None:
         place = source.get("url") or source.get("path")
         if place and key != "vcs":
             folder = source.get("subdirectory")
-            return _direct(place, is_remote="url" in source, folder=folder or "")
+            return values.direct_source(place, is_remote="url" in source, folder=folder or "")
         if place and (commit := source.get("commit-id")):
             return values.repository_source(place, commit, source.get("subdirectory", ""))
         if key in block.table:
@@ -199,13 +201,6 @@ _SOURCES = {
     LockFormat.POETRY: _poetry_source,
     LockFormat.PYLOCK: _pylock_source,
 }
-
-
-def _direct(place: str, *, is_remote: bool, folder: str) -> PackageSource:
-    return PackageSource(
-        SourceKind.URL if is_remote else SourceKind.LOCAL,
-        values.public_url(place) + (folder and f"#subdirectory={folder}"),
-    )
 
 
 def _spelled(value: object, depth: int = 0) -> str:

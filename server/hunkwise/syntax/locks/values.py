@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs, unquote
@@ -16,9 +17,12 @@ from hunkwise.syntax.locks.model import PackageSource, SourceKind
 from hunkwise.wording import count, quoted
 
 DEFAULT_INDEX = PackageSource(SourceKind.INDEX, "")
+PYPI = "https://pypi.org/simple"
+PYPI_FILES = "https://files.pythonhosted.org"
 
 _CREDENTIALS = regex(r"^([^/]*//)(?:[^/?#]*@|[^/?#@:\[]*:(?![0-9]*[/?#])[^@]*@)")
 _HOST = regex(r"[A-Za-z][A-Za-z0-9+.-]*://[^/]*")
+_QUERY_DIGEST = regex(r"\?digest-[0-9a-f]{32}")
 _NOT_HEX = regex(r"[^0-9a-fA-F]")
 _WHEEL = regex(r"([^-]+)-([^-]+)(?:-[^-]+){3,4}\.whl")
 _SDIST = regex(r"(.+)\.(?:tar\.(?:gz|bz2|xz|zst|lz|lzma)|tgz|tbz|txz|zip|(?<!\.tar\.)tar)")
@@ -70,6 +74,18 @@ def public_url(url: str) -> str:
     return bare.partition("#")[0].partition("?")[0]
 
 
+def exact_url(url: str) -> str:
+    """The public URL with a digest of its query, which may be what chooses the file."""
+    query = url.partition("#")[0].partition("?")[2]
+    digest = hashlib.sha256(query.encode(errors="surrogatepass")).hexdigest()[:32]
+    return public_url(url) + (query and f"?digest-{digest}")
+
+
+def without_query(location: str) -> str:
+    """Take out what `exact_url` adds."""
+    return _QUERY_DIGEST.sub("", location)
+
+
 def host_of(url: str) -> str | None:
     """With its scheme and port."""
     found = _HOST.match(public_url(url))
@@ -91,6 +107,14 @@ def url_parameter(url: str, name: str) -> str:
 
 def index_source(url: str) -> PackageSource:
     return PackageSource(SourceKind.INDEX, public_url(url))
+
+
+def direct_source(place: str, *, is_remote: bool, folder: str) -> PackageSource:
+    """That of an archive or a folder."""
+    within = folder and f"#subdirectory={folder}"
+    if is_remote:
+        return PackageSource(SourceKind.URL, exact_url(place) + within)
+    return PackageSource(SourceKind.LOCAL, public_url(place) + within)
 
 
 def repository_source(url: str, commit: str, folder: str = "") -> PackageSource:
