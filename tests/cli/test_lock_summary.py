@@ -163,6 +163,13 @@ def test_a_change_that_is_the_same_in_several_locks_reads_once(bump):
     assert len(summary(*arguments)["packages"]) == 16
 
 
+def test_a_package_that_is_missing_for_several_locks_is_one_failure(bump):
+    in_every_lock(bump)
+    next(bump.wheels.glob("loud-1.1*")).unlink()
+    result = cli("summary", bump.diff, "--wheels", bump.wheels)
+    assert (result.status, "loud" in result.err, "more failure" in result.err) == (2, True, False)
+
+
 def locks_of_loud(bump):
     out = cli("summary", bump.diff, "--package", "loud", "--format", "markdown").out
     return sorted(row.split("|")[-2].strip() for row in out.split("\n") if row.startswith("| loud"))

@@ -41,7 +41,8 @@ def package_failures(analysis: Analysis) -> Iterator[str]:
     if locks := analysis.locks:
         from hunkwise.changes.locks.wording import label
 
-        yield from (f"{label(p.change)}: {p.failure}" for p in locks.packages if p.failure)
+        failed = (package for package in locks.packages if package.failure)
+        yield from dict.fromkeys(f"{label(each.change)}: {each.failure}" for each in failed)
         if isinstance(locks.approvals, SourceError):
             yield str(locks.approvals)
 
