@@ -210,11 +210,12 @@ def test_a_signal_in_one_lock_keeps_its_change_apart(bump):
 
 
 def test_a_change_that_is_approved_in_only_some_locks_stays_apart(bump):
-    """A new package's host needs an approval, and only two of the formats have one."""
+    """A host other than PyPI's needs an approval, and only two of the formats name one."""
     old, new = (WRITERS["requirements.txt"]([bump.releases[k] for k in ks]) for ks in (OLD, NEW))
     bump.diff.write_text(lock_diff("requirements.txt", old, new))
     assert cli("approve", bump.diff, "--reviewer", "R").status == 0
     in_every_lock(bump)
+    bump.diff.write_text(bump.diff.read_text().replace("files.pythonhosted.org", "files.example"))
     rows = cli("summary", bump.diff, "--format", "markdown").out.split("\n")
     assert [row.split(" | ")[-2:] for row in rows if row.startswith("| fresh")] == [
         ["no", "uv.lock, pylock.toml |"],
