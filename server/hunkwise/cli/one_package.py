@@ -31,7 +31,7 @@ def write(analysis: Analysis, errors: Counter[str], options: Namespace) -> None:
         result = as_json(analyses, errors, []) | {
             "verdict": Verdict.weakest([*files, *map(verdict, packages)]),
             "signals": [signal_json(signal) for package in packages for signal in package.signals],
-            "packages": [package_summary.as_json(locks, package) for package in packages],
+            "packages": [package_summary.as_json(package) for package in packages],
         }
         print(json.dumps(result, indent=1))
         return

@@ -73,8 +73,8 @@ def _artifacts(listed: Sequence[Alike], whole: bool) -> Iterator[str]:
         yield "Pass --fetch to download them from your package index, or --wheels DIR"
 
 
-def as_json(locks: Locks, package: Package) -> dict[str, object]:
-    change, artifacts, found = package.change, package.artifacts, locks.standing(package.change)
+def as_json(package: Package) -> dict[str, object]:
+    change, artifacts, found = package.change, package.artifacts, package.standing
     contents = [each for each in package.contents if not each.failure]
     return {
         "name": change.name,

@@ -53,7 +53,7 @@ def _packages(analysis: Analysis) -> list[dict[str, object]]:
         return []
     from hunkwise.cli import package_summary
 
-    return [package_summary.as_json(locks, each) for each in locks.packages if each.change.name]
+    return [package_summary.as_json(each) for each in locks.packages if each.change.name]
 
 
 def _unknowns(analysis: Analysis) -> Iterator[str]:

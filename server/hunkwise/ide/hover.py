@@ -71,7 +71,7 @@ def _blocks(analysis: Analysis, line: int) -> Iterable[str]:
     if (locks := analysis.locks) and line != hunk.line and (package := locks.at(line)):
         from hunkwise.ide.package_hover import of_package
 
-        return of_package(locks, package, line)
+        return of_package(package, line)
     if pair := changes.pair_at(section, line):
         return changed_row(changes, pair)
     return _hunk(analysis, changes, section, hunk, line)

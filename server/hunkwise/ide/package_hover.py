@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from hunkwise.changes.locks import wording
 from hunkwise.changes.locks.model import LockDiff
 from hunkwise.changes.locks.package import Package
-from hunkwise.changes.locks.packages import Locks
 from hunkwise.changes.model import Verdict
 from hunkwise.ide import packages
 from hunkwise.ide.hover_wording import MARKS, listed
@@ -29,7 +28,7 @@ def of_lock(lock: LockDiff) -> Iterator[str]:
     yield _some([*map(markdown, lock.unknowns)])
 
 
-def of_package(locks: Locks, package: Package, line: int) -> Iterator[str]:
+def of_package(package: Package, line: int) -> Iterator[str]:
     """It does not wait for the package to be compared."""
     change = package.change
     yield f"**{markdown(wording.label(change))}** — {change.movement}"
@@ -42,7 +41,7 @@ def of_package(locks: Locks, package: Package, line: int) -> Iterator[str]:
     else:
         yield _some([markdown(signal.message) for signal in package.lock_signals])
         yield "Its files are still being read; hover again in a moment"
-    if found := locks.standing(change):
+    if found := package.standing:
         yield from (
             f"✓ Approved by {code(each.reviewer)}"
             + (f" on {each.day}" if each.day else "")

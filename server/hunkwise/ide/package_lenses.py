@@ -42,7 +42,7 @@ def lenses(review: Review, locks: Locks, lock: LockDiff) -> Iterator[Lens]:
         if signals:
             is_inside = any(map(package.inside_with, package.signals))
             yield Lens(line, count(signals, "signal"), "openSignal" * is_inside)
-        if found := locks.standing(change):
+        if found := package.standing:
             is_open = found.lacks and change.name and not package.is_contradicted
             state = "not approved" if found.lacks else "✓ Approved"
             yield Lens(line, "Approve", "approve") if is_open else Lens(line, state)

@@ -94,9 +94,9 @@ def inside(package: Package) -> str:
     return size
 
 
-def detail(locks: Locks, package: Package) -> str:
+def detail(package: Package) -> str:
     """Say in one line what is inside, and what is left to do."""
-    signals, found = len(package_headlines(package)), locks.standing(package.change)
+    signals, found = len(package_headlines(package)), package.standing
     approval = found and ("not approved" if found.lacks else "approved")
     facts = [inside(package), count(signals, "signal") * bool(signals), approval or ""]
     return " · ".join(filter(None, facts))

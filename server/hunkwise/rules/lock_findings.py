@@ -48,9 +48,9 @@ def findings(locks: Locks, text: Text) -> Iterator[Finding]:
             # No approval can be given for these, so an error could not be cleared.
             rule = UNREVIEWED_UPGRADE if uncovered.was_all_pinned else NOT_CHECKED
             yield rule.at(uncovered.span, uncovered.message, at_most=Severity.WARNING)
-    for change in locks.changes:
-        for lack in found.lacks if (found := locks.standing(change)) else ():
-            yield _unreviewed(change, lack)
+    for package in locks.packages:
+        for lack in package.standing.lacks if package.standing else ():
+            yield _unreviewed(package.change, lack)
 
 
 def _unreviewed(change: PackageChange, lack: Lack) -> Finding:

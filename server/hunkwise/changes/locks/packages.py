@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hunkwise.changes.changeset import Changes
 from hunkwise.changes.comparison import Comparison
-from hunkwise.changes.locks.approvals import Approvals, Standing, needs, standing
+from hunkwise.changes.locks.approvals import Approvals, needs, standing
 from hunkwise.changes.locks.contents import Inside, insides_of, read_in_processes
 from hunkwise.changes.locks.model import (
     ArtifactPair,
@@ -88,7 +88,7 @@ class Locks:
                 artifacts,
                 tuple(insides[pair] for pair in artifacts.pairs),
                 any(needs(change)),
-                self.standing(change),
+                standing(change, self.approvals) if isinstance(self.approvals, Approvals) else None,
             )
             for lock in self.diffs
             for change in lock.packages
@@ -181,10 +181,6 @@ class Locks:
         except SourceError as error:
             return error
         return None if records is None else Approvals(records)
-
-    def standing(self, change: PackageChange) -> Standing | None:
-        """None where the project keeps no approvals, or this change needs none."""
-        return standing(change, self.approvals) if isinstance(self.approvals, Approvals) else None
 
 
 def _parts_of(package: Package, insides: list[Inside]) -> Iterator[Part]:

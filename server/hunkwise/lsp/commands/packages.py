@@ -60,8 +60,8 @@ def in_bump(call: Call) -> Call | None:
     return found and Call(call.session, arguments)
 
 
-def described(diff: Snapshot, locks: Locks, package: Package) -> dict[str, object]:
-    change, found = package.change, locks.standing(package.change)
+def described(diff: Snapshot, package: Package) -> dict[str, object]:
+    change, found = package.change, package.standing
     return {
         "name": change.name,
         "status": change.movement,
@@ -70,7 +70,7 @@ def described(diff: Snapshot, locks: Locks, package: Package) -> dict[str, objec
         "lock": change.lock,
         "line": diff.mapper.position(package.line, 0).line,
         "label": f"{wording.name_of(change)} {packages.movement(change)}",
-        "detail": packages.detail(locks, package),
+        "detail": packages.detail(package),
         "verdict": packages.verdict(package),
         "approved": found and not found.lacks,
         "approvable": package.is_approvable,
@@ -83,7 +83,7 @@ def listed(call: Call) -> dict[str, object]:
         "uri": diff.source.uri,
         "current": package and package.change.name,
         "currentLine": package and diff.mapper.position(package.line, 0).line,
-        "packages": [described(diff, locks, each) for each in locks.ranked],
+        "packages": [described(diff, each) for each in locks.ranked],
     }
 
 

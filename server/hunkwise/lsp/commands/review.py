@@ -73,7 +73,7 @@ def changed_files(call: Call) -> dict[str, object]:
         "verdicts": glance.verdicts,
         "signals": signals + [{"message": unknown, "line": 0} for unknown in glance.unknowns],
         "commits": commits,
-        "packages": [described(snapshot, locks, each) for each in locks.ranked] if locks else [],
+        "packages": [described(snapshot, each) for each in locks.ranked] if locks else [],
         "files": files,
         "total": len(review.entries),
         "viewed": sum(map(review.has_viewed, review.entries)),
