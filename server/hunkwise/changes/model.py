@@ -146,7 +146,7 @@ class FileChange(NamedTuple):
     @property
     def same_content(self) -> bool:
         """Whether this is a move or a copy, and nothing more."""
-        if self.status not in (Status.RENAMED, Status.COPIED):
+        if not self.status.has_source:
             return False
         if self.old_hash and self.new_hash:
             return self.old_hash == self.new_hash

@@ -119,7 +119,7 @@ def _file(analysis: Analysis, changes: Changes, section: Section, with_hunks: bo
     elif with_hunks and not record and not _is_one_whole_hunk(section):
         children = [_hunk(text, hunk) for hunk in section.hunks]
     status = "" if change.status is Status.MODIFIED else change.status
-    was = f"from {change.old_path}" if change.status in (Status.RENAMED, Status.COPIED) else ""
+    was = f"from {change.old_path}" if change.status.has_source else ""
     detail = escape_unprintable(" ".join(filter(None, [status, was, measure(change)])))
     span, first = text.block_span(section.start, section.end), text.line_span(section.start)
     return Symbol(_file_name(change.path), detail, Shape.FILE, span, first, children)
@@ -182,7 +182,7 @@ def _row(text: Text, section: Section, pair: RowPair, change: FileChange) -> Sym
         else text.line_span(section.start)
     )
     detail = "" if change.growth is None or change.same_content else size_change(change.growth)
-    if change.status in (Status.RENAMED, Status.COPIED):
+    if change.status.has_source:
         detail = escape_unprintable(f"from {change.old_path} {detail}".rstrip())
     return Symbol(_file_name(change.path), detail, Shape.FILE, span, span)
 

@@ -28,7 +28,7 @@ from hunkwise.ide.review.review import Placed
 from hunkwise.ide.row_hover import changed_row, record_row, row_verdicts
 from hunkwise.sources.evidence import kind_sought
 from hunkwise.syntax.lines import heading, line_at
-from hunkwise.syntax.model import Commit, Hunk, Section, Side, Status, Title
+from hunkwise.syntax.model import Commit, Hunk, Section, Side, Title
 from hunkwise.text import Position, Span
 from hunkwise.wording import clip, code, markdown, signed
 
@@ -93,7 +93,7 @@ def _heading(analysis: Analysis, changes: Changes, title: Title | Commit) -> Ite
 def _file(analysis: Analysis, changes: Changes, section: Section) -> Iterator[str]:
     change = with_blob_sizes(changes, changes.change_of(section))
     origin = change.old_path and change.old_path != change.path
-    joint = "from" if change.status in (Status.RENAMED, Status.COPIED) else "and was"
+    joint = "from" if change.status.has_source else "and was"
     was = f" {joint} {code(change.old_path or '')}" if origin else ""
     yield f"{code(change.path) if change.path else 'Unnamed file'} — **{change.status}**{was}"
     facts = [line_counts(section), *reading_aids(changes, change)]

@@ -191,7 +191,7 @@ def _contradicted_names(files: list[FileChange]) -> str:
 
 
 def name_of(change: FileChange) -> str:
-    if change.status in (Status.RENAMED, Status.COPIED) and change.old_path and change.path:
+    if change.status.has_source and change.old_path and change.path:
         return join_arrow(change.old_path, change.path)
     return change.path or "(unnamed file)"
 

@@ -84,7 +84,7 @@ def _is_of_record(pair: RowPair) -> bool:
 def _status_of_row(pair: RowPair, change: FileChange | None) -> str:
     if pair.old and pair.new and _is_of_record(pair):
         return "**modified**: it is the list that you are reading"
-    if change and change.status in (Status.RENAMED, Status.COPIED):
+    if change and change.status.has_source:
         verb = "moved" if change.status is Status.RENAMED else "copied"
         if pair.new:
             return f"**{verb}** from {code(change.old_path or '')}"

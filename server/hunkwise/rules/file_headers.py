@@ -43,8 +43,6 @@ MALFORMED_BINARY = Rule(
 )
 RULES = (MALFORMED_FILE_HEADER, MALFORMED_BINARY)
 
-_MOVES = (Status.RENAMED, Status.COPIED)
-
 
 def check(analysis: Analysis) -> Iterator[Finding]:
     document, text, tree = analysis.document, analysis.text, analysis.evidence.tree
@@ -153,7 +151,7 @@ def _misread_name(text: Text, section: Section, tool: Tool) -> HeaderFault | Non
             message = "patch ends a name at a space, unless it is quoted or a tab follows it"
             return HeaderFault(line, message)
         if tool.is_git and section.dialect is Dialect.GIT:
-            has_cr = not named and tool is Tool.GIT_APPLY and section.status not in _MOVES
+            has_cr = not named and tool is Tool.GIT_APPLY and not section.status.has_source
             if raw.endswith((" ", "\r") if has_cr else " "):
                 return HeaderFault(
                     line, "git takes the space or CR at the end for part of the name"

@@ -191,7 +191,7 @@ class GitHeader:
             paths.read_stamped_name(self.fields[k].value)[0] for k in _NAMES if k in self.fields
         ]
         stated = section.old_path or "", section.new_path or ""
-        is_move = section.status in (Status.RENAMED, Status.COPIED)
+        is_move = section.status.has_source
         is_plain = section.status is Status.MODIFIED and names and stated[0] == stated[1]
         readings = names, [name.partition("/")[2] for name in names]
         if (is_move or is_plain) and (not names or list(stated) in readings):

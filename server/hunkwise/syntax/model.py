@@ -16,6 +16,11 @@ class Status(StrEnum):
     RENAMED = auto()
     COPIED = auto()
 
+    @property
+    def has_source(self) -> bool:
+        """Whether the file is moved or copied from another."""
+        return self in (Status.RENAMED, Status.COPIED)
+
 
 class Side(StrEnum):
     OLD = auto()

@@ -125,7 +125,7 @@ def remove_hunk(text: Text, section: Section, hunk: Hunk) -> list[Edit]:
                 text, other, other.first(Side.OLD), max(0, other.first(Side.NEW) - shift)
             )
         ]
-    moves = section.status in (Status.RENAMED, Status.COPIED)
+    moves = section.status.has_source
     changes_mode = section.status is Status.MODIFIED and section.old_mode != section.new_mode
     if section.dialect is Dialect.GIT and (moves or changes_mode):
         names = hunk.line - 2 if boundaries.is_name_pair(text, hunk.line - 2) else hunk.line

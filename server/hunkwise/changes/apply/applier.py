@@ -147,7 +147,7 @@ class Applier:
 
     def _kind(self, section: Section, entry: Entry) -> PathKind:
         """Tell what a section takes its file for. git states no mode for one that only moves."""
-        only_moves = section.status in (Status.RENAMED, Status.COPIED) and not (
+        only_moves = section.status.has_source and not (
             section.hunks or section.binary or section.old_mode or section.new_mode
         )
         if only_moves and self._tool.is_git and entry.kind in (PathKind.LINK, PathKind.FOLDER):

@@ -73,7 +73,7 @@ def existing_sample(sections: Sequence[Section]) -> list[Section]:
 def target_paths(section: Section, level: int) -> tuple[str | None, str | None]:
     """Give the old and the new path within the tree. One that is too short for the level is ""."""
     names = section.old_name, section.new_name
-    if section.dialect is Dialect.GIT and section.status in (Status.RENAMED, Status.COPIED):
+    if section.dialect is Dialect.GIT and section.status.has_source:
         names, level = (section.old_path, section.new_path), max(0, level - 1)
     old, new = (name and (strip_components(name, level) or "") for name in names)
     return old, new

@@ -48,10 +48,10 @@ def read_lock(
         sides = read_sides(text, section, format, files, limits)
         return _compared(text, section, sides, keeps_approvals)
 
-    was_lock = not _is_moved(section) or lock_format(section.old_path or "") is format
+    was_lock = not section.status.has_source or lock_format(section.old_path or "") is format
     try:
         edits = read(whole) if section.hunks and was_lock else None
-        if was_lock and not (_is_moved(section) and keeps_approvals):
+        if was_lock and not (section.status.has_source and keeps_approvals):
             return edits
         # Nothing was locked under this name, whatever file the diff makes it from.
         if not whole:
@@ -66,10 +66,6 @@ def read_lock(
     except SourceError as error:
         unread = LockDiff(section, format, False, (), is_past_limit=True)
         return _with_blind_spot(unread, str(error))
-
-
-def _is_moved(section: Section) -> bool:
-    return section.status in (Status.RENAMED, Status.COPIED)
 
 
 def _with_blind_spot(lock: LockDiff, why: str) -> LockDiff:
@@ -93,7 +89,7 @@ def _compared(text: Text, section: Section, sides: Sides, keeps_approvals: bool)
 
     # What stands for lines that the diff does not show.
     start = text.line_span(sides.changed[0], 1) if sides.changed else None
-    if not start or (sides.is_all_new and _is_moved(section)):
+    if not start or (sides.is_all_new and section.status.has_source):
         start = text.line_span(section.header_end - 1)
     changed = [group for group in sides.groups if movements.is_changed(group)]
     lines = _Lines(sides, changed)

@@ -50,7 +50,7 @@ class CommitClaims:
     def overwrites(self, section: Section) -> bool:
         """Tell whether a move or a copy replaces a file that no section shows, as with `-B`."""
         new = section.new_path
-        is_move = section.status in (Status.RENAMED, Status.COPIED)
+        is_move = section.status.has_source
         return is_move and new not in self._sources and bool(self.entry(Side.OLD, new))
 
     def fault(self, section: Section, ids: IndexLine | None) -> str | None:
@@ -84,7 +84,7 @@ class CommitClaims:
             if path and not self.entry(side, path):
                 when = "before" if side is Side.OLD else "after"
                 return f"There is no {escape_unprintable(path)} {when} {self._name}"
-        is_move = section.status in (Status.RENAMED, Status.COPIED)
+        is_move = section.status.has_source
         if new and not is_move and new not in self._uses and self.entry(Side.OLD, new):
             return (
                 f"{escape_unprintable(new)} was there before {self._name}, and the diff hides "
@@ -121,7 +121,7 @@ class CommitClaims:
         changes = []
         for path, (old, new) in self.changes.items():
             giver = self._gives.get(path)
-            if giver and giver.status in (Status.RENAMED, Status.COPIED) and new:
+            if giver and giver.status.has_source and new:
                 continue  # Whatever was there before is replaced.
             old, new = None if path in self._uses else old, None if giver else new
             if (old or new) and not self._is_reported(path):

@@ -37,7 +37,7 @@ class SummedFile:
         self._real = real
         self.changes_type = len(sections) > 1
         self.status = Status.MODIFIED if self.changes_type else sections[0].status
-        self._is_moved = self.status in (Status.RENAMED, Status.COPIED)
+        self._is_moved = self.status.has_source
         self.path = sections[-1].path or ""
         self.name = escape_unprintable(self.path)
         self.is_binary = any(section.binary for section in sections)
