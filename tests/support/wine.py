@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
@@ -65,8 +66,20 @@ class Wine:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        self._boot()
+
+    def _boot(self):
+        """Wait for Windows 10. A second program that starts any sooner can spoil the prefix."""
+        ready = self._folder / "ready"
         # As Windows 7, which is its default, Wine leaves Python's process pool waiting for ever.
-        self._quietly(self._wine, "winecfg", "-v", "win10")
+        version = r"reg add HKCU\Software\Wine /v Version /d win10 /f"
+        self._idle.stdin.write(f'{version} && echo > "{on_z(ready)}"\r\n'.encode())
+        self._idle.stdin.flush()
+        deadline = time.monotonic() + 300
+        while not ready.exists():
+            assert self._idle.poll() is None and time.monotonic() < deadline, "Wine did not start"
+            time.sleep(0.1)
+        assert self.python("import sys; print(sys.getwindowsversion().major)") == ["10"]
 
     def stop(self):
         self._quietly("wineserver", "--kill")  # Only that of our own prefix.
