@@ -12,7 +12,7 @@ import pytest
 from support.binary import binary_patch, block, delta
 from support.builders import write
 from support.caps import capped
-from support.checks import check
+from support.checks import check, cli
 from support.locks import lock_diff, made_up, requirements, uv_lock
 from support.sdists import member, sdist
 
@@ -103,6 +103,16 @@ def test_a_whole_lock_past_a_limit_is_refused_and_approves_nothing(tmp_path, lim
     assert check(*arguments).codes == ["too-large"]
     write(tmp_path, {"hunkwise-approvals.toml": "version = 1\n"})
     assert check(*arguments, "--ignore", "too-large").codes == ["unreviewed-upgrade"]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown"])
+@pytest.mark.parametrize("name", ["patches", "patches/series", "patches/a.patch"])
+def test_a_summary_fails_for_a_lock_past_a_limit(tmp_path, name, form):
+    diff = added("uv.lock", uv_lock(made_up(name, "1.0") for name in "abcdefgh"))
+    write(tmp_path, {"patches/a.patch": diff, "patches/series": "a.patch\n"})
+    assert cli("summary", tmp_path / name, "--format", form).status == 0
+    result = cli("summary", tmp_path / name, "--format", form, "--limit", "lock-lines=30")
+    assert (result.status, "raise limits.lock-lines" in result.err) == (2, True)
 
 
 def test_deep_approvals_are_refused(tmp_path):

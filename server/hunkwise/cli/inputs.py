@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hunkwise.changes.analysis import Analysis
@@ -20,6 +20,7 @@ from hunkwise.sources.files import SourceError
 from hunkwise.syntax import layout, series
 from hunkwise.syntax.document import Document, Kind
 from hunkwise.text import Encoding, decode
+from hunkwise.wording import count
 
 STDIN = "-"
 
@@ -45,6 +46,19 @@ def package_failures(analysis: Analysis) -> Iterator[str]:
         yield from dict.fromkeys(f"{label(each.change)}: {each.failure}" for each in failed)
         if isinstance(locks.approvals, SourceError):
             yield str(locks.approvals)
+
+
+def summary_status(analyses: Iterable[Analysis]) -> int:
+    """Give the exit status of a summary, which fails where a lock or a package was not read."""
+    failures: list[str] = []
+    for analysis in analyses:
+        failures += analysis.locks.refusals if analysis.locks else ()
+        failures += package_failures(analysis)
+    if not failures:
+        return 0
+    first, *others = dict.fromkeys(failures)
+    complain(first + f" (and {count(len(others), 'more failure')})" * bool(others))
+    return 2
 
 
 def read_packages(analysis: Analysis) -> None:

@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
     patches = [analysis for analysis in analyses if analysis.document.kind is not Kind.SERIES]
     if options.format == "json":
         print(json.dumps(as_json(patches, errors, lines), indent=1))
-        return 0
+        return inputs.summary_status(patches)
     statuses = Counter(str(j.status) if j else "not checked" for _, j in lines)
     totals = "; ".join(f"{status}: {number:,}" for status, number in statuses.items())
     title = count(len(lines), "patch", "patches") + (f" ({totals})" if totals else "")
@@ -63,7 +63,7 @@ def run(options: Namespace) -> int:
         print(_in_markdown(title, lines, notes), end="")
     else:
         print(title, *(f"  {line}" for line in lines), *map(inert, notes), sep="\n")
-    return 0
+    return inputs.summary_status(patches)
 
 
 def _in_markdown(title: str, lines: list[PatchLine], notes: list[str]) -> str:

@@ -12,7 +12,7 @@ from hunkwise.cli.context import wheel_pair
 from hunkwise.cli.series import PatchLine
 from hunkwise.cli.summary_json import as_json
 from hunkwise.cli.summary_text import Page, text_lines
-from hunkwise.cli.terminal import complain, progress
+from hunkwise.cli.terminal import progress
 from hunkwise.ide.export.summary import Lead, summary
 from hunkwise.ide.overview import Overview, overview
 from hunkwise.rules.engine import find_all
@@ -23,8 +23,6 @@ from hunkwise.settings import Settings
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.finder import pinned
 from hunkwise.wording import count
-
-_NOT_ALL_READ = 2
 
 
 def run(options: Namespace) -> int:
@@ -43,14 +41,7 @@ def run(options: Namespace) -> int:
         one_package.write(analysis, errors, options)
     else:
         _write(analysis, errors, options)
-    failures = [*(analysis.locks.refusals if analysis.locks else ())]
-    failures += inputs.package_failures(analysis)
-    if failures:  # The summary has told of each.
-        complain(
-            failures[0] + f" (and {count(len(failures) - 1, 'more failure')})" * (len(failures) > 1)
-        )
-        return _NOT_ALL_READ
-    return 0
+    return inputs.summary_status([analysis])
 
 
 def _read(options: Namespace) -> Analysis:
