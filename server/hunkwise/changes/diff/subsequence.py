@@ -67,10 +67,11 @@ def _between_ends(old: Items, new: Items, solve: Callable[[Items, Items], Marks]
 
 def _among_shared(old: Items, new: Items, checkpoint: Checkpoint, depth: int) -> Marks:
     """Set aside the items that only one side has, which in most edits is nearly all the change."""
-    if not (old and new and (shared := set(old).intersection(new))):
+    kept_new = bytes(map(set(old).__contains__, new))
+    if not (after := list(compress(new, kept_new))):
         return Marks.all_of(old, new)
-    kept = [bytes(map(shared.__contains__, items)) for items in (old, new)]
-    before, after = list(compress(old, kept[0])), list(compress(new, kept[1]))
+    kept_old = bytes(map(set(after).__contains__, old))
+    kept, before = (kept_old, kept_new), list(compress(old, kept_old))
     checkpoint()
     if before == after:
         return Marks(*(bytearray(flags).translate(b"\1".ljust(256, b"\0")) for flags in kept))
