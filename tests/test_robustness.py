@@ -1,8 +1,10 @@
 """Seeded property tests on damaged text, and files as people save them."""
 
+import gc
 import os
 import re
 import shutil
+import weakref
 from pathlib import Path
 from random import Random
 
@@ -11,14 +13,15 @@ import pytest
 from hunkwise.changes.analysis import Analysis
 from hunkwise.changes.memo import Memo
 from hunkwise.ide.code_actions import rewrites
+from hunkwise.ide.hover import hover
 from hunkwise.lsp.commands import COMMANDS
 from hunkwise.rules.engine import find_all
 from hunkwise.settings import Settings
 from hunkwise.sources.folder import Folder
 from hunkwise.syntax.document import Document
-from hunkwise.text import Edit, Span
+from hunkwise.text import Edit, Position, Span, Text, decode, from_bytes
 from support.builders import distribution, write
-from support.checks import check, findings, summary
+from support.checks import analyse, check, findings, summary
 from support.client import CAPABILITIES, Refused, between, position
 from support.mutation import SEEDS, random_document, random_edit
 from support.needs import EXAMPLES
@@ -165,6 +168,29 @@ def test_memory_stays_flat_over_edits_and_over_opening_and_closing(server):
 
     warm = work(3000)
     assert work(10_000) - warm < 8000
+
+
+@pytest.mark.parametrize("wheels", [None, EXAMPLES / "wheels"])
+def test_what_was_worked_out_is_freed_without_a_collection(wheels):
+    """A collection visits every line of every version, which stops typing in a large diff."""
+    gc.disable()
+    try:
+        analysis = analyse((EXAMPLES / "tampered.diff").read_text("utf-8"), wheels=wheels)
+        assert find_all(analysis, Settings()) and hover(analysis, Position(2, 0))
+        parts = [*map(weakref.ref, (analysis.document, analysis.account, *analysis.changesets))]
+        del analysis
+        assert not any(part() for part in parts)
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("end", [b"", b"\n", b"\n\n", b"\r\n", b"\nx"])
+def test_a_file_that_is_decoded_in_pieces_reads_as_it_does_whole(end):
+    random, lines = Random(1), [b"\n", b"\r\n", b"+\xff\n", "-é😀\n".encode(), b" a" * 50]
+    bodies = [b"x" * size for size in (0, 16_383, 16_384, 16_385)]
+    for body in (*bodies, b"".join(random.choices(lines, k=20_000))):
+        text, whole = decode(body + end)[0], Text.of(from_bytes(body + end))
+        assert (text.lines, text.marks) == (whole.lines, whole.marks)
 
 
 WAYS_OF_SAVING = {

@@ -21,7 +21,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_DECODE_CHUNK = 1 << 20
+_DECODE_CHUNK = 1 << 14
 
 
 class Position(NamedTuple):
@@ -175,13 +175,17 @@ def decode(data: bytes) -> tuple[Text, Encoding]:
     if encoding.codec != "utf-8":
         whole_units = data[start : len(data) - len(data) % 2]
         return Text.of(whole_units.decode(encoding.codec, "surrogatepass")), encoding
-    # In pieces, because one emoji would make a string of the whole file four times its size.
+    # In pieces that fit the processor's cache. Whole, one emoji would quadruple the string.
     lines: list[str] = []
-    while (end := data.find(b"\n", start + _DECODE_CHUNK)) >= 0:
-        lines += from_bytes(data[start:end]).split("\n")
+    marks = []
+    while start <= len(data):
+        if (end := data.find(b"\n", start + _DECODE_CHUNK)) < 0:
+            end = len(data)
+        piece = from_bytes(data[start:end]).split("\n")
+        lines += piece
+        marks.append(_marks(piece))
         start = end + 1
-    lines += from_bytes(data[start:]).split("\n")
-    return Text(lines), encoding
+    return Text(lines, "".join(marks)), encoding
 
 
 def is_binary(data: bytes) -> bool:

@@ -117,7 +117,7 @@ class Analysis(InTree):
     def account(self) -> Account:
         is_false_lock = self.locks.contradicts if self.locks else None
         return Account(
-            self.document, self.changesets, self.evidence, lambda: self.applications, is_false_lock
+            self.document, self.changesets, self.evidence, self.applications, is_false_lock
         )
 
     @property

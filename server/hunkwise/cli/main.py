@@ -34,7 +34,7 @@ check exits 0 with no errors, 1 with errors, and 2 when it could not check what 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     set_up_streams()
-    gc.set_threshold(200_000)  # Little here is cyclic, and a large diff has a million objects.
+    gc.set_threshold(1_000_000)  # Little here is cyclic, and a collection visits every line.
     options = _parser().parse_args(arguments)
     try:
         status: int = import_module(f"hunkwise.cli.{options.command}").run(options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterator
 
 from hunkwise.changes.memo import Topic
@@ -18,7 +19,8 @@ from hunkwise.syntax.record import Field
 
 class RowChecks:
     def __init__(self, pairing: Pairing, wheels: FilePair | None) -> None:
-        self._pairing = pairing
+        self._pairing: Pairing = weakref.proxy(pairing)
+        """It owns this. A cycle would keep the text of every keystroke until a collection."""
         self._wheels = wheels
         self._checks: dict[int, list[FieldCheck]] = {}
 

@@ -48,14 +48,18 @@ class RecordDiff:
                         self._old.append(row)
                     if in_new:
                         self._new.append(row)
-        self.as_read = self
-        """The same rows, perhaps on other lines. It is the quick way to what they say."""
+        self._unmoved: RecordDiff | None = None
         self._shift = 0
+
+    @property
+    def as_read(self) -> RecordDiff:
+        """The same rows, perhaps on other lines. It is the quick way to what they say."""
+        return self._unmoved or self
 
     def moved(self, sections: tuple[Section, ...]) -> RecordDiff:
         """Give the same rows on other lines. Only those that are asked for are renumbered."""
         first, moved = self.as_read, object.__new__(RecordDiff)
-        moved.sections, moved.section, moved.as_read = sections, sections[-1], first
+        moved.sections, moved.section, moved._unmoved = sections, sections[-1], first
         moved._shift = moved.section.start - first.section.start
         return moved
 

@@ -99,7 +99,7 @@ class Behaviour:
             return file.read(side) if file.change.side_path(side) else Module()
         except SourceError as error:
             if side is Side.NEW:
-                self._unread[index] = error
+                self._unread[index] = error.with_traceback(None)  # Its frames hold the analysis.
             return Module()
 
     def _signals(self) -> Iterator[Signal]:

@@ -34,7 +34,7 @@ class Account:
         document: Document,
         changesets: list[Changes],
         evidence: Evidence,
-        applications: Callable[[], dict[int, Application]],
+        applications: dict[int, Application],
         is_false_lock: Callable[[Section], bool] | None = None,
     ) -> None:
         self._is_false_lock = is_false_lock
@@ -58,7 +58,7 @@ class Account:
         if by_rows and by_rows.verdict is Verdict.CONTRADICTED:
             return by_rows
         by_tree = None
-        if self._tree and (application := self._applications().get(section.start)):
+        if self._tree and (application := self._applications.get(section.start)):
             by_tree = _by_tree(self._document.text, section, application, self._tree.guessed)
         by_git = changes.git.verification(section) if changes.git else None
         if best := self._better(by_git, by_tree):
