@@ -277,6 +277,18 @@ def test_the_files_of_two_versions_of_a_package_are_marked_apart(server, bump):
     assert [text.count("+one = ") for text in seen].count(1) == 2
 
 
+def test_a_signal_stands_on_its_own_version_and_opens_its_code(server, bump):
+    codes = {"1.0": "", "1.1": "a = 1\n", "2.1": "import os\nos.system('make')\n"}
+    old, *new = (release(wheel(bump.project, {"a.py": c}, v, "one")) for v, c in codes.items())
+    uri = server.open(bump.write(uv_lock([old]), uv_lock(new)))
+    [found] = [each for each in server.diagnostics(uri) if each["code"] == "capability-added"]
+    assert found["range"]["start"]["line"] == at(bump, "2.1")["line"]
+    assert found["message"].startswith("In 2.1: New call")
+    place = server.command("openSignal", uri=uri, position=at(bump, "2.1"))
+    lines = server.content(place["uri"]).split("\n")
+    assert lines[place["range"]["start"]["line"]] == "+os.system('make')"
+
+
 def test_each_listed_file_of_two_versions_opens_and_marks_its_own(server, bump):
     uri = open_twins(server, bump, "one 1.0 1.1", "one 2.0 2.1")
 

@@ -14,8 +14,10 @@ from hunkwise.changes.locks.model import (
 )
 from hunkwise.changes.signals.model import Signal
 from hunkwise.sources.files import Archive
-from hunkwise.syntax.locks.model import SourceKind
+from hunkwise.syntax.locks.model import LockedRelease, SourceKind
+from hunkwise.syntax.locks.values import identity_of, version_key
 from hunkwise.text import Span
+from hunkwise.wording import clip, escape_unprintable
 
 _NO_SIGNAL = 3
 
@@ -98,9 +100,22 @@ class Package(NamedTuple):
     @property
     def found_signals(self) -> list[Signal]:
         """Those of its index and its contents, on its line."""
-        within = (signal for contents in self.contents for signal in contents.signals)
-        placed = (s._replace(span=self.change.span, package=self.change.name) for s in within)
-        return [*self.artifacts.signals, *placed]
+        return [*self.artifacts.signals, *(s for one in self.insides for s in self._within(one))]
+
+    def _within(self, inside: Inside) -> list[Signal]:
+        """Where several versions were read, each signal names its own and stands on its line."""
+        release = self._release_of(inside) if self.insides[1:] else None
+        span = (release and release.span) or self.change.span
+        opening = f"In {escape_unprintable(clip(release.version or ''))}: " if release else ""
+        return [
+            signal._replace(span=span, package=self.change.name, detail=opening + signal.detail)
+            for signal in inside.contents().signals
+        ]
+
+    def _release_of(self, inside: Inside) -> LockedRelease | None:
+        identity = identity_of(inside.pair.new.name)
+        version = identity and version_key(identity.version)
+        return next((r for r in self.change.new if version_key(r.version) == version), None)
 
     @property
     def signals(self) -> list[Signal]:
@@ -123,7 +138,7 @@ class Package(NamedTuple):
             (
                 inside
                 for inside in self.insides
-                if any((s.kind, s.path, s.detail) == key for s in inside.contents().signals)
+                if any((s.kind, s.path, s.detail) == key for s in self._within(inside))
             ),
             None,
         )
@@ -131,9 +146,9 @@ class Package(NamedTuple):
     def inside_at(self, line: int) -> Inside:
         """Where a lock has several versions, find the comparison of the one above a line."""
         above = [r for r in self.change.new if r.span and r.span.line <= line and r.version]
-        version = max(above, key=lambda r: r.span or Span.at(0)).version if above else ""
-        named = (one for one in self.insides if f"-{version}-" in one.pair.new.name)
-        return next(named, self.insides[0])
+        nearest = max(above, key=lambda r: r.span or Span.at(0), default=None)
+        own = (one for one in self.insides if self._release_of(one) is nearest)
+        return next(own, self.insides[0])
 
     @property
     def rank(self) -> tuple[bool, int, int, str]:
