@@ -416,3 +416,17 @@ def test_hashes_that_pip_no_longer_joins_to_their_pin():
 @pytest.mark.parametrize("write", [uv_lock, pylock, poetry_lock])
 def test_a_file_that_is_no_lock(write):
     assert read("notes.toml", "", write(RELEASES)) is None
+
+
+@pytest.mark.parametrize("context", [None, 3])
+def test_a_path_beside_a_files_url_is_where_it_comes_from(context):
+    url = f'url = "{WHEEL.url}"'
+    lock = edit("pylock.toml", url, f'path = "vendor/{WHEEL.name}", {url}', context)
+    assert [signal.kind for signal in lock.signals] == [Kind.SOURCE_CHANGED]
+    assert details(lock)[0].endswith(f"→ the local path vendor/{WHEEL.name}")
+
+
+def test_an_archives_path_comes_before_its_url():
+    old = '[[packages]]\nname = "a"\narchive = { url = "https://h/a.zip", hashes = {} }\n'
+    lock = read("pylock.toml", old, old.replace("{ url", '{ path = "b.zip", url'))
+    assert details(lock) == ["The source of a changed: https://h/a.zip → b.zip"]

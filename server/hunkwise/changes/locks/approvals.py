@@ -86,7 +86,8 @@ def needs(change: PackageChange) -> Iterator[Need]:
         before = [old for old in change.old if _same_version(old.version, release.version)]
         hashes = _hashes(release).difference(*map(_hashes, before))
         hosts = _hosts(release) - old_hosts
-        is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, before)))
+        alike = (old for old in before if _is_same_kind(old.source, release.source))
+        is_unhashed = bool(_unhashed(release).difference(*map(_unhashed, alike)))
         # Where no hash vouches for a new package, only its source does.
         does_source_count = bool(change.old) or is_unhashed or not hashes
         has_new_source = bool(release.source and release.source not in sources)
@@ -165,6 +166,10 @@ def _is_own_code(release: LockedRelease, before: set[PackageSource | None]) -> b
     if not source or source.kind is not SourceKind.LOCAL or release.artifacts:
         return False
     return source in before or (source.location == "." and not before)
+
+
+def _is_same_kind(one: PackageSource | None, other: PackageSource | None) -> bool:
+    return not one or not other or one.kind is other.kind
 
 
 def _same_version(one: str | None, other: str | None) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hunkwise.changes.locks.model import Movement
 from hunkwise.changes.locks.sides import Group, Sides
+from hunkwise.changes.locks.twins import counterparts, unhashed_twins
 from hunkwise.syntax.locks import values
 from hunkwise.syntax.locks.entries import Entry, File, Line
 from hunkwise.syntax.locks.model import LockedArtifact, LockedRelease, LockFormat
@@ -23,7 +24,9 @@ def releases_in(entries: list[Entry]) -> list[Entry]:
 
 def is_changed(group: Group) -> bool:
     old, new = releases_in(group.old), releases_in(group.new)
-    if _files(old) != _files(new):
+    if _files(old) != _files(new) or any(unhashed_twins(old, new)):
+        return True
+    if any(pair.differ for pair in counterparts(old, new)):
         return True
     if (group.name and bool(old) != bool(new)) or _versions(old) != _versions(new):
         return True

@@ -34,7 +34,7 @@ class Plan:
     def __init__(self, package: PackageChange, files: LockedFiles) -> None:
         self._package, self._files = package, files
         self._ties = {
-            (side, id(locked)): Ties(release, locked, side, package.span, files)
+            (side, id(locked)): Ties(release, locked, side, package, files)
             for side, release, locked in choice.releases(package)
         }
         self._steps: list[tuple[Step, Ties | None, Ties, Choice]] = []

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hunkwise.changes.locks.movements import releases_in
 from hunkwise.changes.locks.sides import Group, Sides
+from hunkwise.changes.locks.twins import counterparts, unhashed_twins
 from hunkwise.changes.signals.model import Kind, Signal
 from hunkwise.syntax.locks.entries import Digest, Entry, File, Line
 from hunkwise.syntax.locks.model import SourceKind
@@ -15,7 +16,6 @@ from hunkwise.syntax.locks.values import (
     PYPI_FILES,
     exact_url,
     host_of,
-    version_key,
     without_query,
 )
 from hunkwise.syntax.model import Side
@@ -54,20 +54,23 @@ class Swaps:
             host = None  # The files went with their index.
         for found in filter(None, () if group.may_be_two_packages else (source, host)):
             yield signal(Kind.SOURCE_CHANGED, *found)
-        before = _files_by_version(group.old)
-        entries: dict[object, Entry] = {version_key(e.version): e for e in group.new}
+        old, new = releases_in(group.old), releases_in(group.new)
         has_moved = _places(group.old) != _places(group.new)
-        for version, files in _files_by_version(group.new).items():
-            is_unsure = group.may_be_two_releases and any(file.is_cut for file in files)
-            if version not in before or is_unsure:
+        dropped: list[Entry] = []
+        for pair in counterparts(old, new):
+            (before, after), entry = pair.files, pair.new[-1]
+            if group.may_be_two_releases and any(file.is_cut for file in after):
                 continue
-            entry = entries[version]
             if group.name and not entry.version and has_moved:
                 continue
-            release = clip(f"{subject} {entry.version or ''}".strip())
-            is_all = entry.has_all_files
-            for found_file in _file_changes(before[version], files, release, is_all):
+            dropped += [] if after else pair.new
+            release = _release(subject, entry)
+            for found_file in _file_changes(before, after, release, entry.has_all_files):
                 yield signal(Kind.ARTIFACT_CHANGED, *found_file)
+        for entry in unhashed_twins(old, new):
+            if entry not in dropped:
+                detail = f"another entry now locks {_release(subject, entry)} with no hash"
+                yield signal(Kind.ARTIFACT_CHANGED, detail, entry.lines, True)
 
     def _new_source(self, group: Group, name: str) -> tuple[str, Sequence[Line]] | None:
         before = _places(group.old)
@@ -97,11 +100,14 @@ class Swaps:
         places = {(file.name, file.url and host_of(file.url)) for file in old}
         earlier = {file.name: file for file in old}
         for file in new:
+            what = clip(file.name or f"a file of {name}", 120)
+            if file.path and before and not any(each.path for each in old):
+                now = f"the local path {_url(file.path)}"
+                return f"the host of {what} changed: {_listed(before)} → {now}", file.lines
             host = file.url and host_of(file.url)
             if not host or (file.name, host) in places:
                 continue
             was = _hosts([earlier[file.name]]) if file.name in earlier else before
-            what = clip(file.name or f"a file of {name}", 120)
             if was and host not in was:
                 return f"the host of {what} changed: {_listed(was)} → {_url(host)}", file.lines
             if not was and self._knows_host and self._is_odd(host):
@@ -188,11 +194,8 @@ def _platform(file: File) -> tuple[str, ...]:
     return tuple((file.name or "").split("-")[-3:])
 
 
-def _files_by_version(entries: list[Entry]) -> dict[object, list[File]]:
-    files: dict[object, list[File]] = {}
-    for entry in releases_in(entries):
-        files.setdefault(version_key(entry.version), []).extend(entry.files)
-    return files
+def _release(name: str, entry: Entry) -> str:
+    return clip(f"{name} {entry.version or ''}".strip())
 
 
 def _place(entry: Entry) -> str | None:

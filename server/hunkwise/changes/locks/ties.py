@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from hunkwise.changes.locks.model import FaultKind, LockFault
+from hunkwise.changes.locks.model import FaultKind, LockFault, PackageChange
 from hunkwise.sources.artifact_spec import fits_this_machine
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.index.answers import Question, Release
@@ -64,11 +64,17 @@ class Ties:
     """Which of the files at hand are those that the lock lists, and which only look like them."""
 
     def __init__(
-        self, release: Release, locked: LockedRelease, side: Side, span: Span, files: LockedFiles
+        self,
+        release: Release,
+        locked: LockedRelease,
+        side: Side,
+        package: PackageChange,
+        files: LockedFiles,
     ) -> None:
         self.release, self.locked, self.side = release, locked, side
         self.answer = files.answer(release)
-        self._span, self._files = span, files
+        self._span, self._files = package.span, files
+        self._of_twins = _hashes_of_twins(locked, package.releases(side))
         self.usable: dict[str, Copy] = {}
         """By name, those that match the lock, or that may once they are downloaded.
 
@@ -189,7 +195,7 @@ class Ties:
         if wrong:
             # A stray file in a folder that no option named does not outweigh the real one.
             is_stray = bool(right) and not self._files.is_asked_for
-            copy = next((copy for copy in wrong if copy.place is Place.INDEX), wrong[0])
+            copy = min(wrong, key=lambda c: (self._is_of_twin(c), c.place is not Place.INDEX))
             self._report(artifact, copy, not (is_stray and copy.place is Place.FOLDER))
             if not right:
                 self.refused[copy.name] = "it does not match the lock"
@@ -197,7 +203,10 @@ class Ties:
                 self.usable.pop(copy.name, None)
 
     def _report(self, artifact: LockedArtifact, copy: Copy, is_proven: bool) -> None:
-        if (key := _difference(artifact, copy)) == "size":
+        if (key := _difference(artifact, copy)) != "size" and self._is_of_twin(copy):
+            self._warn_of_twin(artifact, copy)
+            return
+        if key == "size":
             kind, span = FaultKind.SIZE_MISMATCH, artifact.size_span
             said, real = count(artifact.size or 0, "byte"), count(copy.size or 0, "byte")
             advice = "Lock the package again"
@@ -256,13 +265,25 @@ class Ties:
                 self._warn_unlisted(artifact, what)
 
     def _report_uncovered(self, artifacts: list[LockedArtifact], copies: list[Copy]) -> None:
-        first, copy = artifacts[0], copies[0]
+        first, copy = artifacts[0], min(copies, key=self._is_of_twin)
+        if self._is_of_twin(copy):
+            self._warn_of_twin(first, copy)
+            return
         algorithm = next((name for name in first.hashes if name in copy.hashes), "sha256")
         said = _first_hash(first) + _and_more(len(artifacts))
         real = show(f"{algorithm}:{copy.hashes.get(algorithm)}")
         what = f"says {said} for {self.release}, but {copy} has {real}, which it does not list"
         span = None if artifacts[1:] else first.hash_span
         self._fault(FaultKind.HASH_MISMATCH, span, what, _ADVICE, is_proven=True)
+
+    def _is_of_twin(self, copy: Copy) -> bool:
+        return not self._of_twins.isdisjoint(copy.hashes.items())
+
+    def _warn_of_twin(self, artifact: LockedArtifact, copy: Copy) -> None:
+        """Two indexes may have different files of one name, and only one of them is found."""
+        what = f"says {_first_hash(artifact)}, but {copy} is that of another entry of this version"
+        advice = "This hash was not checked; find out whether another index has it"
+        self._fault(FaultKind.HASH_MISMATCH, artifact.hash_span, what, advice, is_proven=False)
 
     def _fault(
         self, kind: FaultKind, span: Span | None, what: str, advice: str, is_proven: bool
@@ -280,6 +301,20 @@ class Ties:
             message = f"{what}. Find out where that file comes from."
             span = artifact.hash_span or self._span
             self.faults.append(LockFault(FaultKind.HASH_MISMATCH, span, message, False))
+
+
+def _hashes_of_twins(
+    locked: LockedRelease, releases: Iterable[LockedRelease]
+) -> set[tuple[str, str]]:
+    """Gather those of the same version from another source. Requirements do not name theirs."""
+    return {
+        item
+        for other in releases
+        if other is not locked and other.version == locked.version
+        for artifact in other.artifacts
+        if other.source != locked.source or not artifact.name
+        for item in artifact.hashes.items()
+    }
 
 
 def _shared(artifact: LockedArtifact, copy: Copy) -> list[str]:

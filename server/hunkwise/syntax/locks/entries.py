@@ -58,6 +58,8 @@ class File(NamedTuple):
     lines: Sequence[Line] = ()
     is_cut: bool = False
     """Whether more of it may be outside the hunk."""
+    path: str | None = None
+    """Where it is on disk. An installer takes that rather than its URL."""
 
     @property
     def hashes(self) -> frozenset[Digest]:
@@ -65,7 +67,7 @@ class File(NamedTuple):
 
     @property
     def meaning(self) -> tuple[object, ...]:
-        return self.name, self.hashes, repr(self.size), self.url
+        return self.name, self.hashes, repr(self.size), self.url, self.path
 
     def line_with(self, part: str) -> Line | None:
         if len(self.lines) == 1:

@@ -131,12 +131,14 @@ def _file(block: Block, key: str, index: int, item: Table) -> File:
     digests = [Digest(name, _string(value)) for name, value in _table(item.get("hashes")).items()]
     if "hash" in item:
         digests.append(values.digest_of(_string(item["hash"])))
-    place = _string(item.get("url") or item.get("path") or "")
+    path = _string(item.get("path") or "")
+    place = _string(item.get("url") or path)
     name = _string(item.get("name") or item.get("file") or item.get("filename") or "")
     is_inline = any("{" in line.text for line in lines[:1])
     is_cut = not is_inline and not (block.has_start and block.has_end) and not (digests and place)
     name = name or values.file_name(place)
-    return File(name or None, tuple(digests), item.get("size"), place or None, lines, is_cut)
+    size = item.get("size")
+    return File(name or None, tuple(digests), size, place or None, lines, is_cut, path or None)
 
 
 def _uv_source(block: Block) -> PackageSource | None:
@@ -182,12 +184,11 @@ def _poetry_source(block: Block) -> PackageSource | None:
 def _pylock_source(block: Block) -> PackageSource | None:
     for key in ("vcs", "directory", "archive"):
         source = {k: _string(value) for k, value in _table(block.table.get(key)).items()}
-        place = source.get("url") or source.get("path")
-        if place and key != "vcs":
-            folder = source.get("subdirectory")
-            return values.direct_source(place, is_remote="url" in source, folder=folder or "")
-        if place and (commit := source.get("commit-id")):
-            return values.repository_source(place, commit, source.get("subdirectory", ""))
+        url, path, folder = (source.get(name, "") for name in ("url", "path", "subdirectory"))
+        if (url or path) and key != "vcs":  # An installer takes the path rather than the URL.
+            return values.direct_source(path or url, is_remote=not path, folder=folder)
+        if (url or path) and (commit := source.get("commit-id")):
+            return values.repository_source(url or path, commit, folder)
         if key in block.table:
             return None
     if "index" in block.table:
