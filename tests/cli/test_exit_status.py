@@ -125,3 +125,11 @@ def test_diff_never_writes_over_a_wheel(tmp_path):
         before = target.read_bytes()
         assert cli("diff", old, new, "-o", target).status == 2
         assert target.read_bytes() == before
+
+
+@pytest.mark.parametrize("others", [[], ["fix.patch"]])
+def test_an_environment_with_nothing_in_it_is_not_passed(project, others):
+    write(project, {"env/pyvenv.cfg": "", "env/lib/python3.12/site-packages/README.txt": ""})
+    result = cli("check", "env", *others)
+    assert (result.status, "env: no diff, RECORD, wheel" in result.err) == (2, True)
+    assert "no diff" not in cli("check", ".").err

@@ -37,6 +37,8 @@ from hunkwise.sources.watch import Shared
 from hunkwise.syntax.document import Document
 from hunkwise.text import Encoding, Span, Text
 
+_NOTHING_FOUND = "no diff, RECORD, wheel or installed distribution found"
+
 
 def run(options: Namespace) -> int:
     checker = _Checker(options)
@@ -100,6 +102,16 @@ class _Checker:
                 self._note(target, judge_flaw(target.listed, self._root_applies))
             else:
                 self._guarded(target)
+        if not self.failures:
+            self._require_reports(names)
+
+    def _require_reports(self, names: list[str]) -> None:
+        """Fail for a folder that gave none, such as an environment with nothing installed."""
+        folders = {up for report in self.reports for up in Path(report.file).absolute().parents}
+        for name in names:
+            path = Path(name).absolute()
+            if name != inputs.STDIN and path.is_dir() and path not in folders:
+                self._fail(name, _NOTHING_FOUND)
 
     def _note(self, target: Target, judgement: Judgement | None) -> None:
         if judgement:
@@ -110,7 +122,7 @@ class _Checker:
             return [name]
         found = [target for path in search.search(Path(name)) for target in self._expanded(path)]
         if not found:
-            self._fail(name, "no diff, RECORD, wheel or installed distribution found")
+            self._fail(name, _NOTHING_FOUND)
         return list(map(str, found))
 
     def require_options_used(self) -> None:
