@@ -212,3 +212,24 @@ def test_a_script_whose_row_was_not_updated_names_the_cause(site):
     assert (result.status, result.codes) == (0, ["hash-mismatch"])
     assert "only in its #!python line" in messages(result)
     assert check(write(site, {tool: "import evil\nprint(1)\n"})).status == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "codes", "status"),
+    [
+        ("evil.pth", ["unrecorded-file"], 1),
+        ("sitecustomize.py", ["unrecorded-file"], 1),
+        ("sitecustomize/__init__.py", ["unrecorded-file"], 1),
+        ("demo.py", [], 1),
+        ("demo/__init__.py", [], 1),
+        ("Scripts/activate_this.py", [], 0),
+        ("CACHEDIR.TAG", [], 0),
+    ],
+)
+def test_code_in_the_top_folder_counts_only_on_windows(tmp_path, path, codes, status):
+    for name, site in (("windows", "Lib"), ("posix", "lib/python3.12")):
+        write(tmp_path / name, {"pyvenv.cfg": "", path: "import os\n"})
+        write(tmp_path / name / site / "site-packages", distribution({"demo/a.py": "a = 1\n"}))
+    result = check(tmp_path / "windows", "--strict")
+    assert (result.codes, result.status) == (codes, status)
+    assert check(tmp_path / "posix", "--strict").status == 0

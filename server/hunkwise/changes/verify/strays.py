@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.file_verdict import FileVerdict, ProblemKind
 from hunkwise.sources.environment import Site, paths
-from hunkwise.sources.files import Progress, SourceError, no_progress
+from hunkwise.sources.files import Progress, SourceError, has_file, no_progress
 from hunkwise.syntax import layout
 
 _EASY_INSTALL_LINES = (
@@ -42,6 +42,7 @@ def check_strays(
             yield FileVerdict.unchecked(path, reason)
         elif file:
             yield file
+    yield from _in_top_folder(site)
     for name, listed in site.egg_infos.items():
         if name not in site.conda.distributions:
             lacks = "hashes" if listed else "list of files"
@@ -52,6 +53,23 @@ def check_strays(
             yield from (
                 FileVerdict.unchecked(path, f"{name} has no hashes") for path in in_packages
             )
+
+
+def _in_top_folder(site: Site) -> Iterator[FileVerdict]:
+    """On Windows, Python treats an environment's top folder as it does site-packages."""
+    top = site.to_prefix or ""
+    for name in site.files.names("", top) if site.has_windows_layout else ():
+        package = f"{name}/__init__.py"
+        module = package if has_file(site.files, top + package) else name
+        if not paths.is_code(module) or (path := top + module) in site.listed:
+            continue
+        if path in site.conda.files:
+            continue
+        if paths.is_startup_hook(module):
+            message = f"No distribution owns {path}, yet on Windows Python reads it at every start"
+            yield FileVerdict.contradicted(path, ProblemKind.UNRECORDED, message)
+        else:
+            yield FileVerdict.unchecked(path, "no RECORD lists it, and Windows can import it")
 
 
 def _check_stray(site: Site, path: str) -> FileVerdict | None:

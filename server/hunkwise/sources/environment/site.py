@@ -20,6 +20,7 @@ from hunkwise.text import from_bytes, split_lines
 
 _PREFIX = regex(r"(.+)/(?:lib(?:64)?/(?:python|pypy)[^/]*|Lib)/(?:site|dist)-packages$")
 _ROUNDABOUT = regex(r"^/|^[A-Za-z]:/|//|(?:^|/)\.\.?(?:/|$)")
+_LONGEST_PATH = 4096
 
 
 class Site:
@@ -44,10 +45,14 @@ class Site:
             if place.is_dir() and place.resolve().name.endswith(".dist-info")
         ]
 
+    @property
+    def has_windows_layout(self) -> bool:
+        return self.to_prefix == "../../"
+
     @lazy
     def scripts(self) -> str:
         """The folder of commands, with a final slash."""
-        return f"{self.to_prefix or ''}{'Scripts' if self.to_prefix == '../../' else 'bin'}/"
+        return f"{self.to_prefix or ''}{'Scripts' if self.has_windows_layout else 'bin'}/"
 
     @lazy
     def conda(self) -> CondaRecords:
@@ -57,7 +62,7 @@ class Site:
         """Give the one spelling, from this folder, of the file that a list of files names."""
         if "\\" in path and (windows_paths.IS_WINDOWS or not has_file(self.files, path)):
             path = path.replace("\\", "/")
-        if path.startswith("//") or len(path) > 4096 or self.is_off_limits(path):
+        if path.startswith("//") or len(path) > _LONGEST_PATH or self.is_off_limits(path):
             return path
         if not _ROUNDABOUT.search(path):
             return self._in_case_on_disk(path)
@@ -80,8 +85,27 @@ class Site:
         folder, _, name = path.rpartition("/")
         if folder not in self._spellings:
             real = os.path.realpath(self._real / folder).replace(os.sep, "/")[-len(folder) :]
-            self._spellings[folder] = real if real.lower() == folder.lower() else folder
+            is_alike = real != folder and real.lower() == folder.lower()
+            self._spellings[folder] = real if is_alike and not self._is_renamed(real) else folder
         return f"{self._spellings[folder]}/{name}"
+
+    def _is_renamed(self, folder: str) -> bool:
+        """Whether no owner spells a folder so. Python then cannot import from it."""
+        return any(
+            names and each.rpartition("/")[2] not in names
+            for each in paths.folders_of(f"{folder}/")
+            for names in [self._folder_names.get(each.lower())]
+        )
+
+    @lazy
+    def _folder_names(self) -> dict[str, set[str]]:
+        """For each folder in lower case, how the RECORDs spell its last part."""
+        names: dict[str, set[str]] = {}
+        for dist_info in self.dist_infos:
+            for path, _ in _rows(self.lines(f"{dist_info}/RECORD")):
+                for folder in paths.folders_of(path[:_LONGEST_PATH].replace("\\", "/")):
+                    names.setdefault(folder.lower(), set()).add(folder.rpartition("/")[2])
+        return names
 
     @lazy
     def records(self) -> dict[str, dict[str, str]]:
