@@ -8,7 +8,7 @@ import pytest
 
 from support.builders import distribution, numbered, row, wheel, wheels, write
 from support.bumps import Bump
-from support.checks import cli
+from support.checks import check, cli
 from support.needs import EXAMPLES
 from support.wine import on_z
 
@@ -133,6 +133,34 @@ def test_an_environment_in_the_layout_of_windows(wine, tmp_path):
     messages = [message for _, message in findings(result)]
     assert result.status == 1
     assert ["b.exe" in messages[0], "evil.pth" in messages[1], len(messages)] == [True, True, 2]
+
+
+def test_a_package_folder_that_was_renamed_to_another_case_is_found(wine, tmp_path):
+    files = distribution({"demo/__init__.py": "", "demo/sub/a.py": "a = 1\n"})
+    site = write(tmp_path / "env/Lib/site-packages", files)
+    assert wine.hunkwise("check", site, "--strict").status == 0
+    (site / "demo/sub").rename(site / "demo/Sub")
+    result = wine.hunkwise("check", site, "--format=json")
+    assert (result.status, "demo/Sub/a.py" in findings(result)[0][1]) == (1, True)
+
+
+def test_one_file_under_two_spellings_is_not_checked(wine, tmp_path):
+    def change(name, old, new):
+        return f"--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{old}\n+{new}\n"
+
+    patches = {
+        "clash/1.patch": change("f", "a", "b"),
+        "clash/2.patch": change("F", "a", "c"),
+        "clash/series": "1.patch\n2.patch\n",
+        "chain.patch": change("f", "a", "b") + change("F", "b", "c"),
+        "move.patch": "diff --git a/f b/F\nrename from f\nrename to F\n",
+    }
+    write(tmp_path, patches | {"tree/f": "a\n"})
+    for name in ("clash/series", "chain.patch", "move.patch"):
+        result = wine.hunkwise("summary", name, "--root=tree", "--format=json", cwd=tmp_path)
+        last = json.loads(result.out)["patches"][-1]
+        assert (last["status"], "letter case" in last["reason"]) == ("not checked", True)
+    assert check(tmp_path / "move.patch", "--root", tmp_path / "tree", "--strict").status == 0
 
 
 def test_a_bump_is_summarised_and_approved_and_no_code_of_the_checkout_is_run(wine, tmp_path):

@@ -6,10 +6,12 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 
+from hunkwise.lazy import lazy
 from hunkwise.settings import Limits
 from hunkwise.sources import disk, windows_paths
 from hunkwise.sources.files import CHUNK, FileRef, SourceError, reason
@@ -74,6 +76,15 @@ class Folder:
             return sorted(path.name for path in place.iterdir() if path.name.endswith(suffix))
         except (SourceError, OSError):
             return []
+
+    @lazy
+    def ignores_case(self) -> bool:
+        """Whether names that differ only in letter case are one file here."""
+        with suppress(OSError):
+            names = {path.name for path in self.location.iterdir()}
+            for other in sorted({name.swapcase() for name in names} - names)[:1]:
+                return os.path.lexists(self.location / other)
+        return windows_paths.IS_WINDOWS
 
     def may_have(self, path: str) -> bool:
         """Whether the file is there, or is where it cannot be looked for."""

@@ -102,6 +102,7 @@ class Applier:
         path = old or new or ""
         if unfit := targets.unfit_name(section, old, new):
             return Application(path or section.path or "", {}, conflict=unfit, missing=True)
+        self._overlay.require_one_spelling([*filter(None, (old, new))])
         if self._tool and _has_lines_of_absent_side(section):
             return Application(path, {}, whole=Outcome.FAILS)
         moves = bool(old and new and old != new)

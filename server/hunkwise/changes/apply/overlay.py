@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hunkwise.sources.files import SourceError
 from hunkwise.sources.folder import Folder, PathKind
 from hunkwise.text import from_bytes, split_lines
+from hunkwise.wording import escape_unprintable
 
 
 class Entry(NamedTuple):
@@ -32,6 +33,8 @@ class History:
 
     def __init__(self) -> None:
         self.steps = 0
+        self.spellings: dict[str, set[str]] = {}
+        """The paths that patches have named, by their lower case."""
         self._entries: dict[str, list[tuple[int, Entry]]] = {}
 
     def add_step(self, changes: dict[str, Entry]) -> None:
@@ -78,6 +81,16 @@ class Overlay:
             return Entry(kind, [self.files.link_target(path)])
         data = self.files.read(path) if kind is PathKind.FILE else b""
         return Entry(kind, split_lines(from_bytes(data)))
+
+    def require_one_spelling(self, paths: list[str]) -> None:
+        """Raise `SourceError` where one file would be changed under two names."""
+        for path in paths:
+            spellings = self._history.spellings.setdefault(path.lower(), set())
+            spellings.add(path)
+            for other in spellings if len(spellings) > 1 and self.files.ignores_case else ():
+                if other != path and (other in paths or self._changed(other)):
+                    names = " and ".join(map(escape_unprintable, (other, path)))
+                    raise SourceError(f"{names} are one file here, since letter case is ignored")
 
     def _changed(self, path: str) -> Entry | None:
         return self.changes.get(path) or self._history.before(self._steps, path)
