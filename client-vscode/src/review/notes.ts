@@ -37,7 +37,9 @@ export class Notes implements Disposable {
     private readonly server: Server,
     review: Review,
   ) {
-    this.threads = new Threads(this.controller, server, review);
+    this.threads = new Threads(this.controller, server, review, () => {
+      this.offerLines();
+    });
     this.controller.options = { prompt: "Add a note", placeHolder: "A note for your review" };
     this.offerLines();
     // A pasted diff gets its language late, and VS Code asks again only for a new provider.

@@ -75,6 +75,8 @@ export class Threads implements Disposable {
     private readonly controller: CommentController,
     private readonly server: Server,
     private readonly review: Review,
+    /** Has VS Code ask for all threads again. */
+    private readonly redraw: () => void,
   ) {
     this.listeners = Disposable.from(
       this.timer,
@@ -150,6 +152,7 @@ export class Threads implements Disposable {
   private draw(document: TextDocument, notes: Note[]): void {
     const before = this.drawn.get(document.uri.toString()) ?? new Map<string, CommentThread>();
     const after = new Map<string, CommentThread>();
+    const isFirst = !this.drawn.has(document.uri.toString());
     for (const note of notes) {
       const range = rangeOf(document, note);
       const thread = before.get(note.id) ?? this.create(document.uri, range);
@@ -171,6 +174,10 @@ export class Threads implements Disposable {
     }
     Disposable.from(...before.values()).dispose();
     this.drawn.set(document.uri.toString(), after);
+    // While an editor opens, VS Code may replace new threads with a list that it made before them.
+    if (isFirst && after.size) {
+      this.redraw();
+    }
   }
 
   private create(uri: Uri, range: Range): CommentThread {
