@@ -138,12 +138,11 @@ TOLERATED = {
     "prose before a dependency": metadata("some words\nRequires-Dist: six"),
     "a dependency after a CR": metadata("Summary: hi\rRequires-Dist: six"),
     "an indented METADATA": editing(METADATA, "Metadata-V", " Metadata-V"),
-    "a legacy Requires-Python": metadata("Requires-Python: >=3.6.*"),
+    "a final comma in Requires-Python": metadata("Requires-Python: >=3.6,"),
     "an invalid extra": metadata("Provides-Extra: a b!"),
     "indented scripts": scripts("  tool = demo:a", "  other = demo:b"),
     "a plugin with an odd value": scripts("[other]", "plugin = a b c!"),
     "a dot before a name": adding("./demo/b.py"),
-    "a folder listed twice": both(unrecorded("demo/", b""), unrecorded("demo/", b"")),
     "a folder with no compressed data": unrecorded("d/", b"", repack=lambda _: b""),
     "a capital in the .dist-info": renaming("demo-", "Demo-"),
     "a stale name in an extra field": on_entry(extra=unicode_path(b"demo/z.py", "x")),
@@ -226,6 +225,7 @@ _INVALID_STRUCTURE = {
 }
 
 _INVALID_LAYOUT = {
+    "a folder listed twice": both(unrecorded("demo/", b""), unrecorded("demo/", b"")),
     "a backslash in a name": on_entry(MODULE, name="demo\\a.py"),
     "a tab in a name": adding("demo/a\tb"),
     "data over the interpreter": adding(f"{DATA}/data/bin/python"),
@@ -312,6 +312,9 @@ _INVALID_CONTENT = {
     "an empty dependency": metadata("Requires-Dist:"),
     "a dependency with a legacy version": metadata("Requires-Dist: six (>=1.0.*)"),
     "a dependency with an invalid marker": metadata("Requires-Dist: six; colour == 'red'"),
+    "a legacy Requires-Python": metadata("Requires-Python: >=3.6.*"),
+    "a quoted Requires-Python": metadata("Requires-Python: '>=3.6'"),
+    "an empty part of Requires-Python": metadata("Requires-Python: >=3.6, ,<4"),
     "an invalid Requires-Python": metadata("Requires-Python: three"),
     "a script with no function": scripts("tool = demo.a"),
     "a script with no value": scripts("tool"),

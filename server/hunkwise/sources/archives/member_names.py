@@ -25,7 +25,9 @@ def check(entries: list[zipfile.ZipInfo], files: Files) -> Iterator[Flaw]:
         yield from _check_entry(entry, for_windows)
     names = [entry.filename.replace("\\", "/") for entry in entries]
     for name, number in Counter(names).items():
-        if number > 1 and not name.endswith("/"):
+        if number > 1 and name.endswith("/"):
+            yield Flaw("The folder {} is listed more than once; uv refuses it", name)
+        elif number > 1:
             template, kind = (
                 "The wheel has more than one member named {}",
                 FaultKind.REPEATED_MEMBER,

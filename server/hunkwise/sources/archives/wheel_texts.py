@@ -92,11 +92,11 @@ def _parse_dependency(value: str) -> None:
 
 
 def _parse_python_range(value: str) -> None:
-    """Allow the slips of old wheels that uv mends: stray wildcards and quotes, missing commas."""
-    from packaging.specifiers import SpecifierSet
+    """uv takes one final comma, but no other empty part, which packaging passes over."""
+    from packaging.specifiers import Specifier
 
-    mended = re.sub(r"(?<=\d)\.?\*(?=\s*(?:,|$))|['\"]", "", value)
-    SpecifierSet(re.sub(r"(?<=\d)(?=[<>=!~])", ",", mended))
+    for part in value.strip().removesuffix(",").split(",") if value.strip() else ():
+        Specifier(part)
 
 
 def _parse_name(value: str) -> None:
