@@ -19,6 +19,7 @@ from hunkwise.syntax.model import Changeset, Dialect, Hunk, Section, Side, Statu
 from hunkwise.syntax.rebuild import rebuild
 from hunkwise.text import BLANK, Text, to_bytes
 
+_BLANK_LINES = regex(f"{BLANK}*+")
 _BULLET = regex(r"- \S")
 _LIST_LINE = regex(r"- \S| |$")
 _SHORTEST_MARKER = 11
@@ -54,7 +55,8 @@ def _shown(text: Text, section: Section, side: Side) -> bytes:
 def _lines_due(text: Text, hunk: Hunk) -> tuple[int, int]:
     """Count the old and new lines that a hunk lacks, if it ends the document and has no extra."""
     old, new = hunk.old_count - hunk.old_length, hunk.new_count - hunk.new_length
-    return (0, 0) if min(old, new) < 0 or text.marks[hunk.end :].strip(BLANK) else (old, new)
+    is_last = _BLANK_LINES.fullmatch(text.marks, hunk.end)
+    return (old, new) if is_last and min(old, new) >= 0 else (0, 0)
 
 
 def is_cut_short(text: Text, section: Section, hunk: Hunk) -> bool:
