@@ -53,6 +53,8 @@ class Session:
         self.sent_to_top: set[str] = set()
         """The documents in which the last step to an unviewed file led to the first line."""
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._retired: list[Snapshot] = []
+        """The last one replaced. Freeing it takes time, so that waits until after an answer."""
         self._pushed: set[str] = set()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -122,7 +124,11 @@ class Session:
                 raise Refusal(as_notice(str(error))) from error
 
         self._loop = asyncio.get_running_loop()
-        return self._loop.run_in_executor(self._slow if slow else self._quick, guarded)
+        result = self._loop.run_in_executor(self._slow if slow else self._quick, guarded)
+        result.add_done_callback(
+            lambda done: done.get_loop().call_later(0.001, self._retired.clear)
+        )
+        return result
 
     def unsaved(self, path: Path) -> str | None:
         """Ask the editor for a file's unsaved text. It waits, so it is only for a worker."""
@@ -179,6 +185,7 @@ class Session:
     def _replace(self, snapshot: Snapshot, delay: float = 0) -> None:
         if previous := self.documents.get(snapshot.source.uri):
             previous.stale = True
+            self._retired[:] = [previous]
         self.documents[snapshot.source.uri] = snapshot
         if not self.client.pulls_diagnostics:
             uri = snapshot.source.uri

@@ -66,7 +66,8 @@ def _leads_to(root: PurePath, name: str, level: int) -> bool:
 
 def existing_sample(sections: Sequence[Section]) -> list[Section]:
     """Pick sections from all over a patch whose files should be there before it is applied."""
-    existing = [section for section in sections if section.status is not Status.ADDED]
+    added = Status.ADDED  # Looking a member up takes longer than the rest of the loop.
+    existing = [section for section in sections if section.status is not added]
     return existing[:: len(existing) // _SAMPLED + 1]
 
 
