@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from hunkwise.syntax.locks.entries import Entry, File
@@ -53,14 +53,15 @@ def _lists_no_file(entry: Entry) -> bool:
 
 
 def _by_version(entries: list[Entry]) -> dict[object, list[Entry]]:
-    found: dict[object, list[Entry]] = {}
-    for entry in entries:
-        found.setdefault(version_key(entry.version), []).append(entry)
-    return found
+    return _grouped(entries, lambda entry: version_key(entry.version))
 
 
 def _by_wording(entries: list[Entry]) -> dict[object, list[Entry]]:
+    return _grouped(entries, lambda entry: (entry.source, *entry.rest[:1]))
+
+
+def _grouped(entries: list[Entry], key: Callable[[Entry], object]) -> dict[object, list[Entry]]:
     found: dict[object, list[Entry]] = {}
     for entry in entries:
-        found.setdefault((entry.source, *entry.rest[:1]), []).append(entry)
+        found.setdefault(key(entry), []).append(entry)
     return found
