@@ -233,3 +233,12 @@ def test_code_in_the_top_folder_counts_only_on_windows(tmp_path, path, codes, st
     result = check(tmp_path / "windows", "--strict")
     assert (result.codes, result.status) == (codes, status)
     assert check(tmp_path / "posix", "--strict").status == 0
+
+
+@pytest.mark.parametrize(("name", "codes"), [("sitecustomize", ["unrecorded-file"]), ("demo", [])])
+def test_a_link_out_of_the_top_folder_is_not_passed(tmp_path, name, codes):
+    write(tmp_path, {"env/pyvenv.cfg": "", "outside/__init__.py": "import os\n"})
+    write(tmp_path / "env/Lib/site-packages", distribution({"demo/a.py": "a = 1\n"}))
+    (tmp_path / "env" / name).symlink_to(tmp_path / "outside")
+    result = check(tmp_path / "env", "--strict")
+    assert (result.codes, result.status) == (codes, 1)

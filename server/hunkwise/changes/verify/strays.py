@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hunkwise.changes.model import Verdict
 from hunkwise.changes.verify.file_verdict import FileVerdict, ProblemKind
 from hunkwise.sources.environment import Site, paths
-from hunkwise.sources.files import Progress, SourceError, has_file, no_progress
+from hunkwise.sources.files import Progress, SourceError, no_progress
 from hunkwise.syntax import layout
 
 _EASY_INSTALL_LINES = (
@@ -60,7 +60,7 @@ def _in_top_folder(site: Site) -> Iterator[FileVerdict]:
     top = site.to_prefix or ""
     for name in site.files.names("", top) if site.has_windows_layout else ():
         package = f"{name}/__init__.py"
-        module = package if has_file(site.files, top + package) else name
+        module = package if "." not in name and site.files.may_have(top + package) else name
         if not paths.is_code(module) or (path := top + module) in site.listed:
             continue
         if path in site.conda.files:
